@@ -1,1 +1,5 @@
-//! editors
+//! Finds editors' MCP configs and edits them without loss.
+
+mod view;
+
+pub use view::*;

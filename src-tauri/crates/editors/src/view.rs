@@ -1,0 +1,228 @@
+//! What the wizard and the command line draw: findings, plans and results.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The editor that a config belongs to.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct Editor {
+    /// As given to `--client`, such as `claude-desktop`.
+    pub id: String,
+    /// As people know it, such as `Claude Desktop`.
+    pub label: String,
+    /// How to make it read a changed config.
+    pub restart: String,
+}
+
+/// How far a config reaches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum ConfigScope {
+    Global,
+    Project,
+    /// A file that is in none of its editor's usual places.
+    Other,
+}
+
+/// One config file as it is on disk now.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct ConfigFile {
+    pub path: PathBuf,
+    pub editor: Editor,
+    pub scope: ConfigScope,
+    /// Git tracks the file, so the wizard leaves its servers unticked.
+    pub git_tracked: bool,
+    pub notices: Vec<ConfigNotice>,
+    /// Why the file cannot be changed. A read-only file still lists its servers.
+    pub fault: Option<ConfigFault>,
+    pub servers: Vec<ConfigServer>,
+}
+
+/// One server entry of a config.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct ConfigServer {
+    /// The entry's key in the file.
+    pub name: String,
+    pub state: WrapState,
+    /// Why it is skipped.
+    pub reason: Option<String>,
+    /// The server's own program and arguments, without Midwire. Empty when it has none.
+    pub command: Vec<String>,
+    /// The `--client` that its traffic is recorded under once it is wrapped.
+    pub traffic_client: String,
+    /// The `--name` that its traffic is recorded under once it is wrapped.
+    pub traffic_name: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum WrapState {
+    Wrapped,
+    Unwrapped,
+    Skipped,
+}
+
+/// Something to know before changing a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct ConfigNotice {
+    pub kind: ConfigNoticeKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum ConfigNoticeKind {
+    /// The editor loses edits that are made while it runs.
+    QuitFirst,
+    GitTracked,
+    ByteOrderMark,
+    /// Of two files of one editor, this is the one that it probably reads.
+    LikelyLive,
+}
+
+/// Why a file is left untouched.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS, thiserror::Error)]
+#[error("{message}")]
+#[ts(export)]
+pub struct ConfigFault {
+    pub kind: ConfigFaultKind,
+    /// The whole cause, with line and column when there are any, and without the file's name.
+    pub message: String,
+    /// Counted from 1.
+    pub line: Option<usize>,
+    /// Counted from 1.
+    pub column: Option<usize>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum ConfigFaultKind {
+    Missing,
+    Unreadable,
+    Empty,
+    TooLarge,
+    Encoding,
+    Syntax,
+    /// Valid JSON, but not laid out as a config.
+    Shape,
+    ReadOnly,
+    /// The file is no longer as it was in the preview: plan again.
+    Changed,
+    WriteFailed,
+}
+
+impl ConfigFault {
+    pub(crate) fn new(kind: ConfigFaultKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), line: None, column: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum WrapAction {
+    Wrap,
+    Unwrap,
+}
+
+/// The servers to change in one file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct ServerChoice {
+    pub path: PathBuf,
+    pub servers: Vec<String>,
+}
+
+/// Exactly what applying would change. Files with nothing to change are left out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct WrapPlan {
+    pub action: WrapAction,
+    /// The program that wrapped entries start.
+    pub proxy: PathBuf,
+    pub files: Vec<FilePlan>,
+    /// Chosen files that cannot be changed.
+    pub refused: Vec<RefusedFile>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct FilePlan {
+    pub path: PathBuf,
+    pub editor: Editor,
+    /// The entries that change.
+    pub servers: Vec<String>,
+    pub notices: Vec<ConfigNotice>,
+    pub hunks: Vec<DiffHunk>,
+    /// The backup that will be saved, unless there is one already.
+    pub backup: Option<PathBuf>,
+    pub git_exclude: Option<GitExclude>,
+    /// Stands for the text before and after, so that only the previewed change is applied.
+    pub token: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct RefusedFile {
+    pub path: PathBuf,
+    pub fault: ConfigFault,
+}
+
+/// The line that will keep the backup out of git.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct GitExclude {
+    pub file: PathBuf,
+    pub line: String,
+}
+
+/// A run of changed lines with their context.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct DiffHunk {
+    pub lines: Vec<DiffLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct DiffLine {
+    pub kind: DiffLineKind,
+    /// Counted from 1; none for an added line.
+    pub old_number: Option<usize>,
+    /// Counted from 1; none for a removed line.
+    pub new_number: Option<usize>,
+    /// Without its line end.
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum DiffLineKind {
+    Context,
+    Removed,
+    Added,
+}
+
+/// What applying did to one file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct FileResult {
+    pub path: PathBuf,
+    pub editor: Editor,
+    /// The entries that changed, as they are now. Empty when there is a fault.
+    pub servers: Vec<ConfigServer>,
+    /// The backup that was saved.
+    pub backup: Option<PathBuf>,
+    pub fault: Option<ConfigFault>,
+}
