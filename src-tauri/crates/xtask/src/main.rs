@@ -1,1 +1,50 @@
-fn main() {}
+//! `cargo xtask`: one command each to run and to test Midwire, on a new machine too.
+
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "a tool for the terminal")]
+
+mod checks;
+mod npm;
+mod setup;
+mod workspace;
+
+use std::{env, ffi::OsString, process::Command};
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install what is missing, build Midwire and open its window
+    Run {
+        /// Build without optimisation: quicker to compile, slower to run
+        #[arg(long)]
+        debug: bool,
+        /// Passed on to the app, as in `-- --home DIR`
+        #[arg(last = true)]
+        app_args: Vec<OsString>,
+    },
+    /// Install what is missing, then run the linters, the type check and every test
+    Test {
+        /// Run only these
+        checks: Vec<checks::Check>,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Run { debug, app_args } => open_app(debug, &app_args),
+        Task::Test { checks } => checks::run_all(&checks),
+    }
+}
+
+fn open_app(debug: bool, args: &[OsString]) -> Result<()> {
+    setup::check_node()?;
+    setup::install_packages(setup::BUILD_PACKAGES)?;
+    // The build script would do this too, but cargo hides its progress.
+    npm::install(&workspace::root().join("ui"))?;
+    let (profile, folder) = if debug { ("dev", "debug") } else { ("release", "release") };
+    workspace::run(&mut workspace::cargo(&["build", "--locked", "--profile", profile]))?;
+    let app = format!("midwire-app{}", env::consts::EXE_SUFFIX);
+    workspace::run(Command::new(workspace::target()?.join(folder).join(app)).args(args))
+}
