@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { Client as ModernClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
+import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { SIDECAR, TESTS } from "./machine.js";
+
+const node = (script, ...args) => ({ command: "node", args: [join(TESTS, script), ...args] });
+
+/** Config entries for real servers. */
+export const servers = {
+  everything: () => node("node_modules/.bin/mcp-server-everything", "stdio"),
+  filesystem: (folder) => node("node_modules/.bin/mcp-server-filesystem", folder),
+  /** Speaks both protocol eras, which the reference servers do not. Its one tool is `now`. */
+  clock: () => node("support/clock-server.js"),
+};
+
+/** The entry as a user would wrap it by hand. */
+export function wrapped({ command, args }, { client, name }) {
+  return { command: SIDECAR, args: ["--client", client, "--name", name, "--", command, ...args] };
+}
+
+/**
+ * Starts a config entry as an editor does, with the official SDK's client: the `legacy` era opens
+ * with `initialize`, the `modern` one has no handshake. The client is closed with the machine.
+ */
+export async function connect(machine, entry, options = {}) {
+  const { era = "legacy", name = "Test Editor", version = "1.2.3" } = options;
+  const launch = { ...entry, env: { ...machine.env, ...entry.env }, stderr: "ignore" };
+  const client =
+    era === "modern"
+      ? new ModernClient({ name, version }, { versionNegotiation: { mode: "auto" } })
+      : new LegacyClient({ name, version });
+  machine.defer(() => client.close());
+  await client.connect(new (era === "modern" ? ModernTransport : LegacyTransport)(launch));
+  return client;
+}

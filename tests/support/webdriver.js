@@ -1,0 +1,60 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { APP } from "./machine.js";
+import { until } from "./wait.js";
+
+/** Starts a program in its own process group, which ends with the machine or with this process. */
+async function start(machine, program, args, options) {
+  const child = spawn(program, args, { ...options, detached: true });
+  await once(child, "spawn");
+  const exited = once(child, "exit");
+  const end = () => {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+  };
+  process.once("exit", end);
+  machine.defer(() => {
+    process.off("exit", end);
+    end();
+    return exited;
+  });
+  return child;
+}
+
+/** Starts a private X server and returns its `DISPLAY`. */
+export async function startDisplay(machine) {
+  const args = ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"];
+  const xvfb = await start(machine, "Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] });
+  for await (const number of xvfb.stdout) return `:${String(number).trim()}`;
+  throw new Error("Xvfb ended before it opened a display");
+}
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Launches the app under WebKitWebDriver and returns `send(method, path, body)` for its session. */
+export async function startSession(machine, { args, env }) {
+  const port = await freePort();
+  await start(machine, "WebKitWebDriver", [`--port=${port}`], {
+    cwd: machine.home,
+    env: { ...machine.env, ...env, TAURI_WEBVIEW_AUTOMATION: "true" },
+    stdio: process.env.MIDWIRE_TEST_VERBOSE ? "inherit" : "ignore",
+  });
+  const send = async (method, path, body) => {
+    const request = { method, body: body && JSON.stringify(body) };
+    const response = await fetch(`http://127.0.0.1:${port}${path}`, request);
+    const { value } = await response.json();
+    if (!response.ok) throw new Error(`${value.error}: ${value.message} (${method} ${path})`);
+    return value;
+  };
+  await until("WebKitWebDriver to listen", () => send("GET", "/status"));
+  const { sessionId } = await send("POST", "/session", {
+    capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary: APP, args } } },
+  });
+  return (method, path, body) => send(method, `/session/${sessionId}${path}`, body);
+}

@@ -1,0 +1,211 @@
+/**
+ * Drives the real window as a user would. Everything waits for what it needs.
+ *
+ *     const machine = await Machine.create(test);
+ *     const window = await openWindow(machine, { theme: "dark" });
+ *     await window.click({ role: "button", name: /demo/ });
+ *     await window.waitForText("timed out");
+ *     await window.press("ArrowDown");
+ *     await window.screenshot("demo");
+ *
+ * A target is `{ role, name? }`, `{ label }`, `{ text }` or `{ css }`, with an optional `within`
+ * target, `containing` text and `nth` match. Strings match whole, as in Testing Library, except
+ * for `containing`; regular expressions work too.
+ */
+
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { inspect } from "node:util";
+import { TESTS } from "./machine.js";
+import { until } from "./wait.js";
+import { startDisplay, startSession } from "./webdriver.js";
+
+const OUTPUT = join(TESTS, "output");
+const TESTING_LIBRARY = "node_modules/@testing-library/dom/dist/@testing-library/dom.umd.min.js";
+
+/** WebDriver's code points for keys that type no character. */
+const KEYS = {
+  Backspace: "\uE003",
+  Tab: "\uE004",
+  Enter: "\uE006",
+  Shift: "\uE008",
+  Control: "\uE009",
+  Alt: "\uE00A",
+  Escape: "\uE00C",
+  Space: "\uE00D",
+  PageUp: "\uE00E",
+  PageDown: "\uE00F",
+  End: "\uE010",
+  Home: "\uE011",
+  ArrowLeft: "\uE012",
+  ArrowUp: "\uE013",
+  ArrowRight: "\uE014",
+  ArrowDown: "\uE015",
+  Delete: "\uE017",
+};
+
+/** Opens the app on a display of its own. It is closed with the machine. */
+export async function openWindow(machine, { theme = "light", size, args = [], env } = {}) {
+  const display = await startDisplay(machine);
+  const desktop = {
+    DISPLAY: display,
+    GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
+    LANG: "C.UTF-8",
+    // Keeps GTK from looking for a session bus, and WebKit from emulating a GPU.
+    DBUS_SESSION_BUS_ADDRESS: "disabled:",
+    GSETTINGS_BACKEND: "memory",
+    NO_AT_BRIDGE: "1",
+    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
+  };
+  const send = await startSession(machine, { args, env: { ...desktop, ...env } });
+  const window = new Window(send, (...words) =>
+    machine.run("xdotool", words, { env: { DISPLAY: display } }),
+  );
+  await until("the first screen", () => window.text());
+  await window.send("POST", "/execute/sync", {
+    script: await readFile(join(TESTS, TESTING_LIBRARY), "utf8"),
+    args: [],
+  });
+  if (size) await window.resize(...size);
+  return window;
+}
+
+/** Runs in the page. */
+function query(json) {
+  const library = window.TestingLibraryDom;
+  const revive = (_, value) => (value?.source ? new RegExp(value.source, value.flags) : value);
+  const search = ({ within, containing, role, label, text, css, nth, ...options }) => {
+    const found = (within ? search(within) : [document.body]).flatMap((root) => {
+      if (role) return library.queryAllByRole(root, role, options);
+      if (label) return library.queryAllByLabelText(root, label);
+      return text ? library.queryAllByText(root, text) : [...root.querySelectorAll(css)];
+    });
+    const matches = found.filter(({ innerText = "" }) =>
+      containing?.test ? containing.test(innerText) : innerText.includes(containing ?? ""),
+    );
+    return nth === undefined ? matches : [matches.at(nth)].filter(Boolean);
+  };
+  return search(JSON.parse(json, revive));
+}
+
+const serialise = (target) =>
+  JSON.stringify(target, (_, value) =>
+    value instanceof RegExp ? { source: value.source, flags: value.flags } : value,
+  );
+
+class Window {
+  constructor(send, xdotool) {
+    this.send = send;
+    this.xdotool = xdotool;
+  }
+
+  /** Calls `script` in the page. Arguments and the result are JSON or elements. */
+  evaluate(script, ...args) {
+    return this.send("POST", "/execute/sync", { script: `return (${script})(...arguments)`, args });
+  }
+
+  /** What matches right now, without waiting. */
+  all(target) {
+    return this.evaluate(query, serialise(target));
+  }
+
+  find(target) {
+    return this.until(inspect(target), async () => (await this.all(target))[0]);
+  }
+
+  waitUntilGone(target) {
+    return this.until(`${inspect(target)} to go`, async () => !(await this.all(target)).length);
+  }
+
+  /** The visible text of a target, or of the whole window. */
+  async text(target) {
+    const element = target && (await this.find(target));
+    return this.evaluate((element) => (element ?? document.body).innerText, element);
+  }
+
+  waitForText(text, within = { css: "body > *" }) {
+    return this.find({ ...within, containing: text });
+  }
+
+  /** Retries while the element is disabled, covered or replaced by a new render. */
+  click(target) {
+    return this.until(`a click on ${inspect(target)}`, async () => {
+      const [element] = await this.all(target);
+      if (!element) return false;
+      // A styled checkbox hides its input and takes clicks on its label.
+      const surface = await this.evaluate(
+        (e) =>
+          e.disabled ? null : (e.matches("[type=checkbox], [type=radio]") && e.labels[0]) || e,
+        element,
+      );
+      if (surface) await this.send("POST", `/element/${Object.values(surface)[0]}/click`, {});
+      return surface;
+    });
+  }
+
+  async type(target, text) {
+    const [id] = Object.values(await this.find(target));
+    await this.send("POST", `/element/${id}/value`, { text });
+  }
+
+  /** Presses each chord in turn, as in `press("ArrowDown", "Control+f", "?")`. */
+  async press(...chords) {
+    const actions = chords.flatMap((chord) => {
+      const keys = chord.split(/\+(?=.)/).map((key) => KEYS[key] ?? key);
+      return [
+        ...keys.map((value) => ({ type: "keyDown", value })),
+        ...keys.toReversed().map((value) => ({ type: "keyUp", value })),
+      ];
+    });
+    await this.send("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+  }
+
+  async resize(width, height) {
+    await this.xdotool("windowsize", await this.#xWindow("^Midwire$"), `${width}`, `${height}`);
+    await this.until("the new size", () => this.evaluate((w) => innerWidth === w, width));
+  }
+
+  /** Answers the native file or folder dialog whose title matches the pattern `title`. */
+  async chooseInDialog(title, path) {
+    const dialog = await this.#xWindow(title);
+    await this.xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l");
+    await this.xdotool("type", "--delay", "30", path);
+    // GTK ignores Enter until it has looked the path up.
+    await this.until("the dialog to close", async () => {
+      if (!(await this.#xWindows(title)).length) return true;
+      await this.xdotool("key", "--delay", "500", "Return");
+    });
+  }
+
+  /** Saves `tests/output/NAME.png` and returns its path. */
+  async screenshot(name) {
+    const path = join(OUTPUT, `${name}.png`);
+    await mkdir(OUTPUT, { recursive: true });
+    await writeFile(path, await this.send("GET", "/screenshot"), "base64");
+    return path;
+  }
+
+  /** Like `until`, but a failure also tells what the window showed. */
+  async until(what, probe) {
+    try {
+      return await until(what, probe);
+    } catch (error) {
+      const picture = await this.screenshot(`failure-${Date.now()}`);
+      const shown = await this.text();
+      throw new Error(`${error.message}. The window (${picture}) shows:\n${shown}`, {
+        cause: error.cause,
+      });
+    }
+  }
+
+  #xWindow(title) {
+    return this.until(`a window titled ${title}`, async () => (await this.#xWindows(title))[0]);
+  }
+
+  async #xWindows(title) {
+    const search = this.xdotool("search", "--onlyvisible", "--name", title);
+    // xdotool reports "no match" as a failure.
+    const { stdout } = await search.catch(() => ({ stdout: "" }));
+    return stdout.split("\n").filter(Boolean);
+  }
+}
