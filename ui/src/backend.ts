@@ -1,0 +1,60 @@
+// The one module that talks to Tauri.
+import { invoke } from "@tauri-apps/api/core";
+import { listen } from "@tauri-apps/api/event";
+import { writeText } from "@tauri-apps/plugin-clipboard-manager";
+import { open } from "@tauri-apps/plugin-dialog";
+import type { Commands } from "./bindings/Commands";
+import type { Event } from "./bindings/Event";
+import type { Failure } from "./bindings/Failure";
+
+export type Command = keyof Commands;
+export type RequestOf<Name extends Command> = Commands[Name]["request"];
+export type ResponseOf<Name extends Command> = Commands[Name]["response"];
+
+const listeners = new Set<(event: Event) => void>();
+let listening: Promise<unknown> | undefined;
+
+/** Runs a command in Rust. Rejects with a `Failure`. */
+export async function call<Name extends Command>(
+  command: Name,
+  request: RequestOf<Name>,
+): Promise<ResponseOf<Name>> {
+  try {
+    // Listen before asking, so that no change falls between an answer and the first event.
+    listening ??= listen<Event>("midwire", ({ payload }) => {
+      for (const listener of listeners) listener(payload);
+    });
+    await listening;
+    return await invoke<ResponseOf<Name>>("rpc", { command, request });
+  } catch (error) {
+    throw asFailure(error);
+  }
+}
+
+/** Hears of changes to what commands have answered. Returns the function that stops it. */
+export function onEvent(listener: (event: Event) => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** Whatever was thrown, as a `Failure`. Tauri's own errors are plain strings. */
+export function asFailure(error: unknown): Failure {
+  if (typeof error === "object" && error !== null && "code" in error && "message" in error) {
+    return error as Failure;
+  }
+  return { code: "internal", message: error instanceof Error ? error.message : String(error) };
+}
+
+/** Asks for a folder in a native dialog. Null when the user cancels. */
+export function pickFolder(title: string): Promise<string | null> {
+  return open({ title, directory: true });
+}
+
+/** Asks for a file in a native dialog. Null when the user cancels. */
+export function pickFile(title: string): Promise<string | null> {
+  return open({ title });
+}
+
+export function copyText(text: string): Promise<void> {
+  return writeText(text);
+}

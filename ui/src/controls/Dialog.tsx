@@ -1,0 +1,32 @@
+import { X } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
+import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import { Button } from "./Button";
+import "./Dialog.css";
+
+interface Props {
+  title: string;
+  size?: "small" | "large";
+  /** The buttons at the foot, the main one last. */
+  actions?: ReactNode;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** A modal dialog, open while it is mounted. Esc closes it, and focus returns to where it was. */
+export function Dialog({ title, size = "small", actions, onClose, children }: Props): ReactElement {
+  return (
+    <ModalOverlay className="dialog-backdrop" isOpen onOpenChange={onClose}>
+      <Modal className="dialog-frame" data-size={size}>
+        <AriaDialog className="dialog">
+          <header>
+            <Heading slot="title">{title}</Heading>
+            <Button variant="quiet" icon={X} title="Close" onClick={onClose} />
+          </header>
+          <div className="dialog-body">{children}</div>
+          {actions && <footer>{actions}</footer>}
+        </AriaDialog>
+      </Modal>
+    </ModalOverlay>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ReactElement } from "react";
+import { Dialog } from "../controls/Dialog";
+import { registry } from "./useKeys";
+import "./KeysDialog.css";
+
+const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
+const CAPS: Record<string, string> = {
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+  PageUp: "Page Up",
+  PageDown: "Page Down",
+};
+
+function keyCap(key: string): string {
+  return CAPS[key] ?? key.replace("Mod+", MODIFIER).replace(/^([A-Z])$/, "Shift+$1");
+}
+
+/** Lists the keys that work on the current screen. */
+export function KeysDialog({ onClose }: { onClose: () => void }): ReactElement {
+  const groups = registry.groups().sort((a, b) => a.title.localeCompare(b.title));
+  return (
+    <Dialog title="Keyboard shortcuts" onClose={onClose}>
+      {groups.map((group) => (
+        <section key={group.title} className="key-group">
+          <h3>{group.title}</h3>
+          <dl>
+            {group.bindings.map((binding) => (
+              <div key={binding.label}>
+                <dt>{binding.label}</dt>
+                <dd>
+                  {binding.keys.map((key) => (
+                    <kbd key={key}>{keyCap(key)}</kbd>
+                  ))}
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </section>
+      ))}
+    </Dialog>
+  );
+}

@@ -1,0 +1,31 @@
+import { useEffect, useLayoutEffect, useRef } from "react";
+import { type Binding, type Focus, KeyRegistry } from "./registry";
+
+const POPUPS = "[role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+const FIELDS =
+  "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true]:not([aria-readonly=true])";
+
+export const registry = new KeyRegistry();
+
+/** Binds keys while the component is mounted, and lists them under `title` in the `?` dialog. */
+export function useKeys(title: string, bindings: readonly Binding[]): void {
+  const latest = useRef({ title, bindings });
+  useLayoutEffect(() => {
+    latest.current = { title, bindings };
+  });
+  useEffect(() => registry.add(() => latest.current), []);
+}
+
+/** The window's one key listener. A control that used the key itself has prevented its default. */
+export function dispatchKey(event: KeyboardEvent): void {
+  if (event.defaultPrevented || event.isComposing) return;
+  const binding = registry.match(event, focusOf(event.target));
+  if (!binding) return;
+  event.preventDefault();
+  binding.run();
+}
+
+function focusOf(target: EventTarget | null): Focus {
+  if (document.querySelector(POPUPS)) return "popup";
+  return target instanceof Element && target.closest(FIELDS) ? "field" : "page";
+}
