@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Machine, openWindow, servers, TESTS, wrapped } from "./support/index.js";
+
+// A new network namespace keeps the editors from calling home. Containers may forbid it.
+const OFFLINE = [["--net"], ["--net", "--map-current-user"]].find(
+  (flags) => spawnSync("unshare", [...flags, "true"]).status === 0,
+);
+const skip = !OFFLINE && "this machine does not allow `unshare --net`";
+
+async function listServers(machine, editor) {
+  const program = join(TESTS, "node_modules/.bin", editor);
+  const { stdout, stderr } = await machine.run("unshare", [...OFFLINE, program, "mcp", "list"]);
+  return stdout + stderr;
+}
+
+async function calls(machine) {
+  const rows = (await machine.log()).filter((row) => row.kind === "call" && row.from === "client");
+  return new Set(rows.map((row) => `${row.client} ${row.server} ${row.method} ${row.outcome}`));
+}
+
+test("Gemini CLI connects through the sidecar and shows under its own name", {
+  skip,
+}, async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write(".gemini/settings.json", {
+    security: { folderTrust: { enabled: false } },
+    privacy: { usageStatisticsEnabled: false },
+    mcpServers: { everything: servers.everything() },
+  });
+  await machine.midwire("wrap", "--yes");
+  const [{ client }] = (await machine.midwire("status", "--json")).stdout
+    .trim()
+    .split("\n")
+    .map(JSON.parse);
+
+  assert.match(await listServers(machine, "gemini"), /everything.*Connected/);
+
+  const seen = await calls(machine);
+  assert.ok(seen.has(`${client} everything initialize ok`), [...seen].join("\n"));
+  assert.ok(seen.has(`${client} everything ping ok`), [...seen].join("\n"));
+  const window = await openWindow(machine);
+  await window.waitForText(/Gemini CLI/, { role: "navigation" });
+});
+
+test("OpenCode connects through the sidecar and shows under its own name", { skip }, async (t) => {
+  const machine = await Machine.create(t);
+  const { command, args } = wrapped(servers.everything(), { client: "mine", name: "everything" });
+  await machine.write(".config/opencode/opencode.json", {
+    autoupdate: false,
+    mcp: { everything: { type: "local", command: [command, ...args], timeout: 60_000 } },
+  });
+
+  assert.match(await listServers(machine, "opencode"), /everything.*connected/);
+
+  const seen = await calls(machine);
+  assert.ok(seen.has("mine everything initialize ok"), [...seen].join("\n"));
+  assert.ok(seen.has("mine everything tools/list ok"), [...seen].join("\n"));
+  const window = await openWindow(machine);
+  await window.waitForText(/opencode\s+1\.19\.5/i, { role: "navigation" });
+});

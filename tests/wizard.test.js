@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { connect, Machine, openWindow, servers } from "./support/index.js";
+
+const CURSOR = ".cursor/mcp.json";
+const CLAUDE = ".config/Claude/claude_desktop_config.json";
+const DIALOG = { role: "dialog" };
+
+const button = (name) => ({ role: "button", name });
+const checkbox = (name) => ({ role: "checkbox", name });
+const line = (name) => ({ css: ".server-line", containing: new RegExp(`^${name}\\b`) });
+const entries = async (machine, file) => JSON.parse(await machine.read(file)).mcpServers;
+
+async function wrapChosen(window) {
+  await window.click(button("Review changes"));
+  await window.click(button(/^Wrap \d/));
+  await window.find(button("Done"));
+}
+
+test("wrap in the wizard, watch real traffic, and unwrap to the same bytes", async (t) => {
+  const machine = await Machine.create(t);
+  const note = await machine.write("My Files/note.txt", "Grüße from the disk");
+  const mcpServers = {
+    everything: servers.everything(),
+    filesystem: servers.filesystem(machine.path("My Files")),
+    remote: { url: "https://example.com/mcp" },
+  };
+  const original = JSON.stringify({ mcpServers }, null, "\t").replaceAll("\n", "\r\n");
+  await machine.write(CURSOR, original);
+
+  const window = await openWindow(machine);
+  await window.find({ ...checkbox("filesystem"), checked: true });
+  await window.waitForText("skipped", line("remote"));
+  await window.click(button("Review changes"));
+  await window.waitForText(machine.path(".midwire/bin/midwire"), { role: "figure" });
+  assert.equal(await machine.read(CURSOR), original, "a preview changes nothing");
+  await window.click(button("Wrap 2 servers"));
+  await window.waitForText("waiting", line("everything"));
+  assert.equal(await machine.read(`${CURSOR}.midwire-backup`), original);
+
+  const wrapped = await entries(machine, CURSOR);
+  const everything = await connect(machine, wrapped.everything);
+  await window.waitForText("connected", line("everything"));
+  assert.match(await window.text(line("filesystem")), /waiting/);
+  const filesystem = await connect(machine, wrapped.filesystem);
+  await window.waitForText("All set");
+  await window.click(button("Done"));
+
+  await filesystem.callTool({ name: "read_text_file", arguments: { path: note } });
+  await window.click({ role: "row", containing: "read_text_file" });
+  await window.waitForText(note, { role: "region", name: "Request" });
+  await window.waitForText("Grüße from the disk", { role: "region", name: "Response" });
+
+  const slow = { name: "trigger-long-running-operation", arguments: { duration: 3, steps: 1 } };
+  await assert.rejects(everything.callTool(slow, undefined, { timeout: 300 }), { code: -32001 });
+  await window.waitForText(/gave up on tools\/call #\d+ after .* \(timeout\)/);
+  await everything.callTool(slow);
+  await window.waitForText("retry after a timeout: the first call may have run");
+  await window.screenshot("traffic");
+  const [first, retry] = (await machine.log()).filter((row) => row.tool === slow.name);
+  assert.deepEqual([first.outcome, retry.outcome, retry.retry_of], ["timed_out", "ok", first.ref]);
+
+  await window.click({ text: "Editors", within: { role: "navigation" } });
+  await window.click(button("Unwrap filesystem"));
+  await window.click(button("Unwrap 1 server"));
+  await window.waitForText("not wrapped", line("filesystem"));
+  assert.deepEqual(await entries(machine, CURSOR), {
+    ...mcpServers,
+    everything: wrapped.everything,
+  });
+  await window.waitUntilGone(DIALOG);
+  await window.click(button("Unwrap all…"));
+  await window.click(button("Unwrap 1 server"));
+  await window.waitForText("0 of 3 servers wrapped");
+  assert.equal(await machine.read(CURSOR), original);
+});
+
+test("a project is picked in the native dialog and remembered, and its tracked file starts unticked", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write("shop/.mcp.json", { mcpServers: { clock: servers.clock() } });
+  await machine.run("git", ["init", "--quiet", "shop"]);
+  await machine.run("git", ["-C", "shop", "add", ".mcp.json"]);
+
+  const first = await openWindow(machine);
+  await first.click(button("Add project folder…"));
+  await first.chooseInDialog("Add a project folder", machine.path("shop"));
+  await first.find(checkbox("clock"));
+
+  const window = await openWindow(machine);
+  await window.click({ ...checkbox("clock"), checked: false });
+  await window.waitForText(/git/i, { role: "note" });
+  await window.click(button("Review changes"));
+  await window.waitForText("~/shop/.git/info/exclude");
+  await window.click(button("Wrap 1 server"));
+  await window.find(button("Done"));
+  assert.match(await machine.read("shop/.git/info/exclude"), /\.mcp\.json\.midwire-backup/);
+});
+
+test("Claude Desktop has to be quit first, and what it saves on the way out survives", async (t) => {
+  const machine = await Machine.create(t);
+  const mcpServers = { clock: servers.clock() };
+  await machine.write(CLAUDE, { mcpServers });
+  await machine.write(CURSOR, '{\n  "mcpServers": {\n    "cut');
+
+  const window = await openWindow(machine);
+  await window.waitForText(/line 3/i, { role: "alert" });
+  await window.click(button("Review changes"));
+  const wrap = await window.find(button("Wrap 1 server"));
+  assert.ok(await window.evaluate((button) => button.disabled, wrap));
+
+  await machine.write(CLAUDE, { mcpServers, preferences: { saved: true } });
+  await window.click(checkbox("I have quit Claude Desktop"));
+  await window.click(button("Wrap 1 server"));
+  await window.waitForText("changed after the preview");
+  assert.deepEqual(await entries(machine, CLAUDE), mcpServers);
+
+  await window.click(button("Wrap 1 server"));
+  await window.find(button("Done"));
+  const after = JSON.parse(await machine.read(CLAUDE));
+  assert.deepEqual(after.preferences, { saved: true });
+  assert.equal(after.mcpServers.clock.command, machine.path(".midwire/bin/midwire"));
+});
+
+test("a server that cannot start is shown with its command and the PATH searched", async (t) => {
+  const machine = await Machine.create(t);
+  const broken = { command: "no-such-npx", args: [], env: { PATH: "/usr/bin:/bin" } };
+  await machine.write(CURSOR, { mcpServers: { broken } });
+
+  const window = await openWindow(machine);
+  await wrapChosen(window);
+  await window.click({ text: /Likely causes/ });
+  await window.waitForText("has not read the file again");
+
+  await assert.rejects(connect(machine, (await entries(machine, CURSOR)).broken));
+  await window.waitForText(/failed[\s\S]*no-such-npx[\s\S]*\/usr\/bin:\/bin/, line("broken"));
+});
+
+test("the wizard stays shut once something is wrapped", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write(CURSOR, { mcpServers: { clock: servers.clock() } });
+  await machine.midwire("wrap", "--yes");
+
+  const window = await openWindow(machine);
+  await window.click({ text: "Editors", within: { role: "navigation" } });
+  await window.waitForText("1 of 1 server wrapped");
+  assert.deepEqual(await window.all(DIALOG), []);
+  await window.click(button("Wrap servers…"));
+  await window.waitForText("already wrapped", DIALOG);
+});

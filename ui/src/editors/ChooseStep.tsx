@@ -1,0 +1,61 @@
+import { Check } from "lucide-react";
+import type { ReactElement } from "react";
+import type { ConfigFile } from "../bindings/ConfigFile";
+import type { ConfigServer } from "../bindings/ConfigServer";
+import type { SetupScan } from "../bindings/SetupScan";
+import { Badge } from "../controls/Badge";
+import { ConfigList } from "./ConfigList";
+import { canWrap, isTicked, serverKey, type Ticks } from "./configs";
+import { NothingFound } from "./NothingFound";
+import { ServerFacts } from "./ServerFacts";
+import { Sources } from "./Sources";
+
+interface Props {
+  scan: SetupScan;
+  ticks: Ticks;
+  onTicks: (ticks: Ticks) => void;
+}
+
+export function ChooseStep({ scan, ticks, onTicks }: Props): ReactElement {
+  function renderServer(file: ConfigFile, server: ConfigServer): ReactElement {
+    if (server.state === "wrapped") {
+      return (
+        <div className="server-line" data-tone="accent">
+          <Check aria-hidden />
+          <ServerFacts server={server} />
+          <Badge tone="accent">already wrapped</Badge>
+        </div>
+      );
+    }
+    return (
+      <label className="server-line">
+        <input
+          type="checkbox"
+          aria-label={server.name}
+          disabled={!canWrap(file, server)}
+          checked={isTicked(ticks, file, server)}
+          onChange={({ target }) =>
+            onTicks({ ...ticks, [serverKey(file, server)]: target.checked })
+          }
+        />
+        <ServerFacts server={server} />
+      </label>
+    );
+  }
+
+  return (
+    <>
+      <p className="muted">
+        A wrapped server starts through Midwire, which records its traffic and passes it on
+        unchanged. Your editor keeps working while this app is closed.
+      </p>
+      {scan.files.length === 0 && <NothingFound />}
+      <ConfigList
+        scan={scan}
+        notices={["git_tracked", "byte_order_mark", "likely_live"]}
+        renderServer={renderServer}
+      />
+      <Sources scan={scan} />
+    </>
+  );
+}

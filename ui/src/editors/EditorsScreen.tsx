@@ -1,0 +1,127 @@
+import { Check, Circle, Plus, RefreshCw, Undo2 } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { ConfigFile } from "../bindings/ConfigFile";
+import type { ConfigServer } from "../bindings/ConfigServer";
+import type { FileResult } from "../bindings/FileResult";
+import type { ServerChoice } from "../bindings/ServerChoice";
+import { Badge } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { ErrorNotice, Notice } from "../controls/Notice";
+import { useKeys } from "../keys/useKeys";
+import { visible } from "../text/visible";
+import { useQuery } from "../useQuery";
+import { ConfigList } from "./ConfigList";
+import { byEditor, choose, serverCount } from "./configs";
+import { NothingFound } from "./NothingFound";
+import { ServerFacts } from "./ServerFacts";
+import { Sources } from "./Sources";
+import { type Signal, signalOf } from "./signal";
+import { UnwrapDialog } from "./UnwrapDialog";
+import { rescan, useScan } from "./useScan";
+import { count } from "./wording";
+import "./EditorsScreen.css";
+
+/** What is wrapped and where, and the way back. */
+export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement {
+  const { scan, error } = useScan();
+  const { data: overview } = useQuery("overview", {});
+  const [unwrapping, setUnwrapping] = useState<ServerChoice[]>();
+  const [unwrapped, setUnwrapped] = useState<FileResult[]>([]);
+  const files = scan?.files ?? [];
+  const wrapped = choose(files, (_, server) => server.state === "wrapped");
+
+  function unwrap(chosen: ServerChoice[]): void {
+    if (chosen.length === 0) return;
+    setUnwrapped([]);
+    setUnwrapping(chosen);
+  }
+  function wrap(): void {
+    setUnwrapped([]);
+    onWrap();
+  }
+
+  useKeys("Editors", [
+    { keys: ["w"], label: "Wrap servers", run: wrap },
+    { keys: ["u"], label: "Unwrap all", run: () => unwrap(wrapped) },
+    { keys: ["r"], label: "Read the configs again", run: rescan },
+  ]);
+
+  function renderServer(file: ConfigFile, server: ConfigServer): ReactElement {
+    if (server.state !== "wrapped") {
+      return (
+        <div className="server-line" data-tone="neutral">
+          <Circle aria-hidden />
+          <ServerFacts server={server} />
+          <Badge>not wrapped</Badge>
+        </div>
+      );
+    }
+    const signal = signalOf(overview, server);
+    return (
+      <div className="server-line" data-tone="accent">
+        <Check aria-hidden />
+        <ServerFacts server={server} />
+        <SignalBadge signal={signal} />
+        <Badge tone="accent">wrapped</Badge>
+        <Button
+          aria-label={`Unwrap ${server.name}`}
+          disabled={file.fault !== null}
+          onClick={() => unwrap([{ path: file.path, servers: [server.name] }])}
+        >
+          Unwrap…
+        </Button>
+        {signal.kind === "failed" && <p className="server-line-more">{visible(signal.cause)}</p>}
+      </div>
+    );
+  }
+
+  return (
+    <div className="screen">
+      <div className="toolbar">
+        <h1>Editors</h1>
+        {files.length > 0 && (
+          <span className="muted">
+            {serverCount(wrapped)} of {count(serverCount(files), "server")} wrapped
+          </span>
+        )}
+        <span className="spacer" />
+        <Button variant="quiet" icon={RefreshCw} title="Read the configs again" onClick={rescan} />
+        <Button icon={Undo2} disabled={wrapped.length === 0} onClick={() => unwrap(wrapped)}>
+          Unwrap all…
+        </Button>
+        <Button variant="primary" icon={Plus} onClick={wrap}>
+          Wrap servers…
+        </Button>
+      </div>
+      {error && <ErrorNotice error={error} onRetry={rescan} />}
+      {byEditor(unwrapped).map(({ editor, files }) => (
+        <Notice key={editor.id} tone="success">
+          Unwrapped {count(serverCount(files), "server")} in {editor.label}. {editor.restart}
+        </Notice>
+      ))}
+      {scan && (
+        <div className="editors-page">
+          <div className="editors-stack">
+            {files.length === 0 && <NothingFound />}
+            <ConfigList scan={scan} notices={["likely_live"]} renderServer={renderServer} />
+            <Sources scan={scan} />
+          </div>
+        </div>
+      )}
+      {scan && unwrapping && (
+        <UnwrapDialog
+          files={unwrapping}
+          userHome={scan.user_home}
+          onUnwrapped={(written) => setUnwrapped([...unwrapped, ...written])}
+          onClose={() => setUnwrapping(undefined)}
+        />
+      )}
+    </div>
+  );
+}
+
+function SignalBadge({ signal }: { signal: Signal }): ReactElement | null {
+  if (signal.kind === "failed") return <Badge tone="danger">failed</Badge>;
+  if (signal.kind !== "heard") return <Badge>no traffic yet</Badge>;
+  return signal.isRunning ? <Badge tone="success">connected</Badge> : null;
+}

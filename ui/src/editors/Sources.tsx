@@ -1,0 +1,62 @@
+import { FileBraces, FilePlus, Folder, FolderPlus, X } from "lucide-react";
+import type { ReactElement } from "react";
+import { call, pickFile, pickFolder } from "../backend";
+import type { SetupScan } from "../bindings/SetupScan";
+import { Button } from "../controls/Button";
+import { ErrorNotice } from "../controls/Notice";
+import { useAction } from "../useAction";
+import { EditorGroup } from "./Card";
+import { rescan } from "./useScan";
+import { shortPath } from "./wording";
+import "./Sources.css";
+
+/** The folders and files that are looked at beside the editors' global configs. */
+export function Sources({ scan }: { scan: SetupScan }): ReactElement {
+  const add = useAction(async (picking: () => Promise<string | null>) => {
+    const path = await picking();
+    if (path === null) return;
+    await call("setup_remember", { path });
+    await rescan();
+  });
+  const forget = useAction(async (path: string) => {
+    await call("setup_forget", { path });
+    await rescan();
+  });
+  const error = add.error ?? forget.error;
+  const sources = [
+    ...scan.folders.map((path) => ({ path, Icon: Folder })),
+    ...scan.picked_files.map((path) => ({ path, Icon: FileBraces })),
+  ];
+
+  return (
+    <EditorGroup
+      title="Projects and other files"
+      hint="Midwire looks at each editor's global config and at what you add here, nowhere else."
+    >
+      {error && <ErrorNotice error={error} />}
+      <div className="sources">
+        {sources.map(({ path, Icon }) => {
+          const shown = shortPath(path, scan.user_home);
+          return (
+            <span key={path} className="source">
+              <Icon aria-hidden />
+              <code className="truncate">{shown}</code>
+              <Button
+                variant="quiet"
+                icon={X}
+                title={`Forget ${shown}`}
+                onClick={() => forget.run(path)}
+              />
+            </span>
+          );
+        })}
+        <Button icon={FolderPlus} onClick={() => add.run(() => pickFolder("Add a project folder"))}>
+          Add project folder…
+        </Button>
+        <Button icon={FilePlus} onClick={() => add.run(() => pickFile("Add a config file"))}>
+          Add config file…
+        </Button>
+      </div>
+    </EditorGroup>
+  );
+}

@@ -1,0 +1,43 @@
+import { useEffect, useSyncExternalStore } from "react";
+import { asFailure, call } from "../backend";
+import type { Failure } from "../bindings/Failure";
+import type { SetupScan } from "../bindings/SetupScan";
+
+interface Scanned {
+  scan?: SetupScan;
+  error?: Failure;
+}
+
+// Shared, so that the Editors screen behind a dialog shows what the dialog has changed.
+let scanned: Scanned = {};
+let newest: Promise<void> | undefined;
+const listeners = new Set<() => void>();
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+/** The configs on disk. They are read again when the user comes back from another window. */
+export function useScan(): Scanned {
+  useEffect(() => {
+    const look = (): void => void rescan();
+    look();
+    window.addEventListener("focus", look);
+    return () => window.removeEventListener("focus", look);
+  }, []);
+  return useSyncExternalStore(subscribe, () => scanned);
+}
+
+/** Reads the configs, after any scan that is under way. Resolves once the lists have the result. */
+export function rescan(): Promise<void> {
+  newest = Promise.resolve(newest).then(async () => {
+    try {
+      scanned = { scan: await call("setup_scan", null) };
+    } catch (error) {
+      scanned = { ...scanned, error: asFailure(error) };
+    }
+    for (const listener of listeners) listener();
+  });
+  return newest;
+}
