@@ -1,1 +1,18 @@
-//! capture
+//! The home folder and the session logs in it. `docs/formats.md` describes the files.
+
+mod home;
+mod reader;
+mod record;
+mod session;
+mod writer;
+
+pub use home::{Home, HomeError, owner_only};
+pub use reader::{Line, LogReader};
+pub use record::{Body, Ending, Exit, FORMAT_VERSION, Gap, Raw, Record, Start, Stderr};
+pub use session::{LogName, SessionId, SessionLock};
+pub use writer::{Limits, LogWriter, WriteError};
+
+/// The wall clock, as records state it.
+pub fn now() -> midwire_protocol::Micros {
+    jiff::Timestamp::now().as_microsecond()
+}

@@ -1,0 +1,237 @@
+//! Appends one session's records to its log, within the limits, and marks what it leaves out.
+
+mod batch;
+mod handshake;
+mod part;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use midwire_protocol::{Micros, SECOND};
+
+use crate::{Body, Gap, Home, LogName, SessionId, SessionLock, Start};
+use batch::Batch;
+use handshake::Handshake;
+use part::Part;
+
+const MIB: u64 = 1 << 20;
+/// Free space is looked at after this many bytes, or a second of traffic, whichever comes first.
+const CHECK_EVERY_BYTES: u64 = 16 * MIB;
+const FAILED: &str = "recording failed";
+
+/// How much a session may record, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// A longer line is recorded cut.
+    pub line: usize,
+    /// A new part begins where a file would grow past this.
+    pub part: u64,
+    /// Past this, the oldest part gives way.
+    pub session: u64,
+    /// Past this, stderr is no longer recorded.
+    pub stderr: u64,
+    /// Recording pauses while less is free.
+    pub free_disk: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            line: 32 << 20,
+            part: 256 * MIB,
+            session: 1024 * MIB,
+            stderr: 64 * MIB,
+            free_disk: 500 * MIB,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error("cannot write to {}: {source}", folder.display())]
+    Io { folder: PathBuf, source: io::Error },
+    #[error("less than {} MiB of disk is free", wanted / MIB)]
+    LowDisk { wanted: u64 },
+}
+
+/// The log of a running session. No error is final: each append tries again.
+#[derive(Debug)]
+pub struct LogWriter {
+    home: Home,
+    start: Start,
+    limits: Limits,
+    /// The name of the newest part; number 0 before there is one.
+    newest: LogName,
+    current: Option<Part>,
+    /// The full parts and their sizes, oldest first.
+    earlier: VecDeque<(LogName, u64)>,
+    lock: Option<SessionLock>,
+    handshake: Handshake,
+    /// Gaps that have yet to be written.
+    gaps: Vec<Gap>,
+    latest: Micros,
+    checked: Micros,
+    written_since_check: u64,
+    paused: bool,
+    stderr_bytes: u64,
+    buffer: Vec<u8>,
+}
+
+impl LogWriter {
+    /// Touches no file: the first [`Self::append`], even of nothing, creates the log.
+    pub fn new(home: Home, start: Start, limits: Limits) -> Self {
+        Self {
+            home,
+            start,
+            limits,
+            newest: LogName { session: SessionId::generate(crate::now()), part: 0 },
+            current: None,
+            earlier: VecDeque::new(),
+            lock: None,
+            handshake: Handshake::default(),
+            gaps: Vec::new(),
+            latest: 0,
+            checked: 0,
+            written_since_check: 0,
+            paused: false,
+            stderr_bytes: 0,
+            buffer: Vec::new(),
+        }
+    }
+
+    pub fn session(&self) -> &SessionId {
+        &self.newest.session
+    }
+
+    /// Records `bodies` with one write, which the kernel has taken when this returns.
+    ///
+    /// The time is passed in; a clock that was set back stands still in the log instead.
+    pub fn append(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
+        self.latest = self.latest.max(now);
+        let mut batch = Batch::new(self.latest, std::mem::take(&mut self.buffer));
+        let written = self.write(now, bodies, &mut batch);
+        self.buffer = batch.into_buffer();
+        // Only now, or a part that begins with these lines would hold them twice.
+        self.handshake.observe(bodies);
+
+        if let Err(source) = written {
+            // One gap stands for a whole run of failures.
+            if !bodies.is_empty() && !self.gaps.iter().any(|gap| gap.reason.starts_with(FAILED)) {
+                self.mark_gap(format!("{FAILED}: {source}"), None);
+            }
+            return Err(WriteError::Io { folder: self.home.sessions(), source });
+        }
+        if self.paused { Err(self.low_disk()) } else { Ok(()) }
+    }
+
+    fn write<'a>(
+        &mut self,
+        now: Micros,
+        bodies: &'a [Body],
+        batch: &mut Batch<'a>,
+    ) -> io::Result<()> {
+        let check_is_due = !(self.checked..self.checked + SECOND).contains(&now)
+            || self.written_since_check >= CHECK_EVERY_BYTES;
+        if self
+            .current
+            .take_if(|part| part.is_deleted() || check_is_due && part.is_moved())
+            .is_some()
+        {
+            self.mark_gap("the log so far was deleted".into(), None);
+        }
+        if check_is_due || self.current.is_none() {
+            self.check_lock_and_disk(now)?;
+        }
+
+        for body in bodies {
+            match body {
+                Body::Exit(_) => batch.push(body),
+                _ if self.paused => {}
+                Body::Stderr(_) => self.push_stderr(body, batch),
+                _ => batch.push(body),
+            }
+        }
+
+        let limit = self.limits.part;
+        if let Some(full) = self.current.take_if(|part| !part.has_room(batch.len(), limit)) {
+            self.retire(&full);
+        }
+        let part = match &mut self.current {
+            Some(part) => part,
+            none => none.insert(Part::create(&self.home, &mut self.newest)?),
+        };
+        if !part.has_header() {
+            let start = Body::Start(Box::new(self.start.clone()));
+            part.write_header(&Batch::of(
+                self.latest,
+                [start].into_iter().chain(self.handshake.repeated()),
+            ))?;
+        }
+        if !self.gaps.is_empty() {
+            part.write(&Batch::of(self.latest, self.gaps.iter().cloned().map(Body::Gap)))?;
+            self.gaps.clear();
+        }
+        self.written_since_check += batch.len();
+        part.write(batch)
+    }
+
+    fn check_lock_and_disk(&mut self, now: Micros) -> io::Result<()> {
+        // The lock's file goes when somebody clears out the whole home folder.
+        if self.lock.is_none() || !SessionLock::is_held(&self.home, self.session()) {
+            self.lock = None;
+            self.lock = Some(SessionLock::acquire(&self.home, self.session())?);
+        }
+        let folder = self.home.create_dir(Home::SESSIONS)?;
+        // Some network file systems cannot tell. A full one still fails the write.
+        let is_low = fs4::available_space(folder).is_ok_and(|free| free < self.limits.free_disk);
+        if is_low && !self.paused {
+            self.mark_gap(self.low_disk().to_string(), None);
+        }
+        (self.paused, self.checked, self.written_since_check) = (is_low, now, 0);
+        Ok(())
+    }
+
+    /// Counts what the records take on disk: a flood of empty lines is mostly their framing.
+    fn push_stderr<'a>(&mut self, line: &'a Body, batch: &mut Batch<'a>) {
+        if self.stderr_bytes > self.limits.stderr {
+            return;
+        }
+        let before = batch.len();
+        batch.push(line);
+        self.stderr_bytes += batch.len() - before;
+        if self.stderr_bytes > self.limits.stderr {
+            let reason = format!("stderr is not recorded past {} MiB", self.limits.stderr / MIB);
+            batch.push_copy(Body::Gap(Gap { reason, bytes: None }));
+        }
+    }
+
+    /// Files a full part away, and deletes the oldest ones until the next has room.
+    fn retire(&mut self, full: &Part) {
+        self.earlier.push_back((self.newest.clone(), full.size()));
+        self.earlier.retain(|(name, _)| name.path(&self.home).exists());
+        let mut kept: u64 = self.earlier.iter().map(|(_, size)| size).sum();
+        while kept + self.limits.part > self.limits.session
+            && let Some((oldest, size)) = self.earlier.pop_front()
+        {
+            kept -= size;
+            if fs::remove_file(oldest.path(&self.home)).is_ok() {
+                let limit = self.limits.session / MIB;
+                self.mark_gap(
+                    format!("the oldest part of the log gave way at {limit} MiB"),
+                    Some(size),
+                );
+            }
+        }
+    }
+
+    fn mark_gap(&mut self, reason: String, bytes: Option<u64>) {
+        self.gaps.push(Gap { reason, bytes });
+    }
+
+    fn low_disk(&self) -> WriteError {
+        WriteError::LowDisk { wanted: self.limits.free_disk }
+    }
+}

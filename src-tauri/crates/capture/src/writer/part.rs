@@ -1,0 +1,97 @@
+//! The file that is being appended to.
+
+use std::fs::File;
+use std::io::{self, IoSlice, Write};
+use std::path::PathBuf;
+
+use super::batch::Batch;
+use crate::{Home, LogName, owner_only};
+
+#[derive(Debug)]
+pub(super) struct Part {
+    file: File,
+    path: PathBuf,
+    size: u64,
+    /// Where `start` and the repeated handshake end, once they are written.
+    header_size: Option<u64>,
+    /// A failed write stopped in the middle of a line.
+    torn: bool,
+}
+
+impl Part {
+    /// Creates the part after `newest`, and advances `newest` to it.
+    pub fn create(home: &Home, newest: &mut LogName) -> io::Result<Self> {
+        home.create_dir(Home::SESSIONS)?;
+        let path = LogName { part: newest.part + 1, ..newest.clone() }.path(home);
+        let file = owner_only().append(true).create_new(true).open(&path)?;
+        newest.part += 1;
+        Ok(Self { file, path, size: 0, header_size: None, torn: false })
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.header_size.is_some()
+    }
+
+    /// A part with nothing but its header takes any batch: a new one would have no more room.
+    pub fn has_room(&self, bytes: u64, limit: u64) -> bool {
+        bytes == 0
+            || self.size + bytes <= limit
+            || self.header_size.is_none_or(|header| header == self.size)
+    }
+
+    /// Cheap enough to ask before every write.
+    #[cfg(target_os = "linux")]
+    pub fn is_deleted(&self) -> bool {
+        use rustix::fs::{AtFlags, StatxFlags, statx};
+        // Not `metadata`: after a look at the file's times, Linux updates them on the next write
+        // however soon it comes, and that costs a journal entry for each message.
+        match statx(&self.file, c"", AtFlags::EMPTY_PATH, StatxFlags::NLINK) {
+            Ok(status) => status.stx_nlink == 0,
+            Err(_) => self.is_moved(),
+        }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub fn is_deleted(&self) -> bool {
+        self.is_moved()
+    }
+
+    /// Whether the file has left its place, perhaps for the wastebasket.
+    pub fn is_moved(&self) -> bool {
+        !self.path.exists()
+    }
+
+    pub fn write_header(&mut self, header: &Batch) -> io::Result<()> {
+        self.write(header)?;
+        self.header_size = Some(self.size);
+        Ok(())
+    }
+
+    pub fn write(&mut self, batch: &Batch) -> io::Result<()> {
+        if batch.len() == 0 {
+            return Ok(());
+        }
+        let mut slices = batch.slices();
+        if self.torn {
+            slices.insert(0, IoSlice::new(b"\n"));
+        }
+        let mut rest = &mut slices[..];
+        while !rest.is_empty() {
+            match self.file.write_vectored(rest) {
+                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                Ok(written) => {
+                    IoSlice::advance_slices(&mut rest, written);
+                    self.size += written as u64;
+                    self.torn = !rest.is_empty();
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}

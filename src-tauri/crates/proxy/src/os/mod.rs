@@ -1,0 +1,17 @@
+//! Everything that differs between operating systems, and the only `unsafe` code in the proxy.
+//!
+//! Both implementations export the same names.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(unix)]
+use unix as imp;
+
+#[cfg(windows)]
+mod windows;
+#[cfg(windows)]
+use windows as imp;
+
+pub(crate) use imp::{
+    ClientWatch, Group, ServerOutput, Signal, Signals, Stream, exit_like, signal_of,
+};

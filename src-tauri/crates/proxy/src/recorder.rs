@@ -1,0 +1,95 @@
+//! The session's log, shared by the threads that feed it. Its failures never stop traffic.
+
+use std::sync::Arc;
+
+use midwire_capture::{Body, Exit, LogWriter};
+use parking_lot::Mutex;
+
+use crate::lines::Lines;
+
+type OnFailure = Box<dyn FnOnce(String) + Send>;
+
+pub(crate) struct Recorder {
+    /// `None` when there is nowhere to record, and once the session has ended.
+    writer: Mutex<Option<LogWriter>>,
+    on_failure: Mutex<Option<OnFailure>>,
+    /// Kept here, so that half a line is recorded even when its thread is still waiting for more.
+    streams: Mutex<Vec<Arc<Mutex<Lines>>>>,
+}
+
+impl Recorder {
+    /// Creates the log. `on_failure` hears of the first failure only, and must not block.
+    pub fn start(
+        writer: Option<LogWriter>,
+        on_failure: impl FnOnce(String) + Send + 'static,
+    ) -> Arc<Self> {
+        let homeless = writer.is_none();
+        let recorder = Self {
+            writer: Mutex::new(writer),
+            on_failure: Mutex::new(Some(Box::new(on_failure))),
+            streams: Mutex::default(),
+        };
+        if homeless {
+            recorder.report("there is no home folder; pass --home or set MIDWIRE_HOME");
+        }
+        recorder.append(&[]);
+        Arc::new(recorder)
+    }
+
+    pub fn tap(self: &Arc<Self>, lines: Lines) -> Tap {
+        let lines = Arc::new(Mutex::new(lines));
+        self.streams.lock().push(Arc::clone(&lines));
+        Tap { recorder: Arc::clone(self), lines }
+    }
+
+    /// Records unfinished lines and the exit, and releases the session's lock.
+    pub fn finish(&self, exit: Exit) {
+        for lines in self.streams.lock().iter() {
+            lines.lock().finish(|bodies| self.append(bodies));
+        }
+        let writer = self.writer.lock().take();
+        if let Some(mut writer) = writer {
+            self.append_to(&mut writer, &[Body::Exit(exit)]);
+        }
+    }
+
+    fn append(&self, bodies: &[Body]) {
+        if let Some(writer) = &mut *self.writer.lock() {
+            self.append_to(writer, bodies);
+        }
+    }
+
+    fn append_to(&self, writer: &mut LogWriter, bodies: &[Body]) {
+        if let Err(error) = writer.append(midwire_capture::now(), bodies) {
+            self.report(error);
+        }
+    }
+
+    fn report(&self, cause: impl std::fmt::Display) {
+        if let Some(on_failure) = self.on_failure.lock().take() {
+            on_failure(format!("traffic passes but is not being recorded: {cause}"));
+        }
+    }
+}
+
+/// One stream's way into the log.
+pub(crate) struct Tap {
+    recorder: Arc<Recorder>,
+    lines: Arc<Mutex<Lines>>,
+}
+
+impl Tap {
+    /// Returns when every line that `chunk` finishes is in the log.
+    pub fn record(&self, chunk: &[u8]) {
+        self.lines.lock().feed(chunk, |bodies| self.recorder.append(bodies));
+    }
+
+    /// The length of the line in progress: 0 between lines.
+    pub fn unfinished(&self) -> u64 {
+        self.lines.lock().unfinished()
+    }
+
+    pub fn finish(&self) {
+        self.lines.lock().finish(|bodies| self.recorder.append(bodies));
+    }
+}
