@@ -87,6 +87,14 @@ pub enum ConfigNoticeKind {
     ByteOrderMark,
     /// Of two files of one editor, this is the one that it probably reads.
     LikelyLive,
+    /// Anything else that may keep a wrapped server from working.
+    Caution,
+}
+
+impl ConfigNotice {
+    pub(crate) fn new(kind: ConfigNoticeKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
 }
 
 /// Why a file is left untouched.
@@ -201,7 +209,7 @@ pub struct DiffLine {
     pub old_number: Option<usize>,
     /// Counted from 1; none for a removed line.
     pub new_number: Option<usize>,
-    /// Without its line end.
+    /// Without its line end, and with the values of `env` and `headers` masked.
     pub text: String,
 }
 

@@ -1,10 +1,49 @@
 //! The wizard and the Editors screen: find configs, preview a change, apply it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use midwire_editors::{ConfigFile, FileResult, ServerChoice, WrapAction, WrapPlan};
+use midwire_capture::Home;
+use midwire_editors::{
+    ConfigFile, FileResult, ProxyPath, Roots, ServerChoice, WrapAction, WrapPlan, Wrapping,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use crate::settings::{Settings, SettingsError};
+
+const FOLDERS_KEY: &str = "project_folders";
+const FILES_KEY: &str = "config_files";
+
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error(transparent)]
+    Editors(#[from] midwire_editors::Error),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("{0} is not a folder.")]
+    NotAFolder(String),
+    #[error("{0} is not a file.")]
+    NotAFile(String),
+}
+
+/// What every function here works on.
+pub struct Setup {
+    home: Home,
+    wrapping: Wrapping,
+}
+
+impl Setup {
+    /// `sidecar` is this build's `midwire` program. Nothing is read or written yet.
+    pub fn new(home: Home, sidecar: &Path) -> Result<Self, SetupError> {
+        let roots = Roots::of_this_user(home.root(), home.is_default())?;
+        Ok(Self { home, wrapping: Wrapping::new(roots, sidecar, ProxyPath::Stable)? })
+    }
+
+    /// For the app's start: after an update, wrapped entries get the new proxy.
+    pub fn refresh_stable_copy(&self) -> Result<(), SetupError> {
+        Ok(self.wrapping.refresh_stable_copy()?)
+    }
+}
 
 /// Every config that is global, in a remembered folder, picked, or wrapped from anywhere.
 #[derive(Debug, Serialize, TS)]
@@ -25,7 +64,7 @@ pub struct SetupScan {
 #[derive(Debug, Deserialize, TS)]
 #[ts(export)]
 pub struct SetupPath {
-    pub path: PathBuf,
+    pub path: String,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -46,4 +85,135 @@ pub struct ApplyRequest {
 #[ts(export)]
 pub struct Applied {
     pub files: Vec<FileResult>,
+}
+
+/// Reads the configs as they are now. A fault in Midwire's own files is a warning, not an error.
+pub fn scan(setup: &Setup) -> SetupScan {
+    let mut warnings = Vec::new();
+    let (folders, picked_files) = remembered(&setup.home).unwrap_or_else(|error| {
+        warnings.push(error.to_string());
+        Default::default()
+    });
+    let roots = setup.wrapping.roots();
+    let mut paths = roots.discover(&folders);
+    paths.extend_from_slice(&picked_files);
+    match setup.wrapping.wrapped_files() {
+        Ok(wrapped) => paths.extend(wrapped),
+        Err(error) => warnings.push(error.to_string()),
+    }
+    let files = setup.wrapping.inspect(&paths);
+    SetupScan { files, folders, picked_files, user_home: roots.user_home.clone(), warnings }
+}
+
+/// Remembers a project folder, and scans again.
+pub fn add_folder(setup: &Setup, SetupPath { path }: SetupPath) -> Result<SetupScan, SetupError> {
+    if !Path::new(&path).is_dir() {
+        return Err(SetupError::NotAFolder(path));
+    }
+    Settings::update(&setup.home, |settings| settings.add_to_list(FOLDERS_KEY, &path))?;
+    Ok(scan(setup))
+}
+
+/// Remembers a config file, and scans again.
+pub fn add_file(setup: &Setup, SetupPath { path }: SetupPath) -> Result<SetupScan, SetupError> {
+    if !Path::new(&path).is_file() {
+        return Err(SetupError::NotAFile(path));
+    }
+    Settings::update(&setup.home, |settings| settings.add_to_list(FILES_KEY, &path))?;
+    Ok(scan(setup))
+}
+
+/// Forgets a folder or file, and scans again. What is still wrapped stays listed.
+pub fn forget(setup: &Setup, SetupPath { path }: SetupPath) -> Result<SetupScan, SetupError> {
+    Settings::update(&setup.home, |settings| {
+        settings.remove_from_list(FOLDERS_KEY, &path);
+        settings.remove_from_list(FILES_KEY, &path);
+        Ok(())
+    })?;
+    Ok(scan(setup))
+}
+
+pub fn plan(
+    setup: &Setup,
+    PlanRequest { action, files }: PlanRequest,
+) -> Result<WrapPlan, SetupError> {
+    Ok(setup.wrapping.plan(action, &files)?)
+}
+
+pub fn apply(setup: &Setup, ApplyRequest { plan }: ApplyRequest) -> Result<Applied, SetupError> {
+    Ok(Applied { files: setup.wrapping.apply(&plan)? })
+}
+
+/// The folders, then the files.
+fn remembered(home: &Home) -> Result<(Vec<PathBuf>, Vec<PathBuf>), SettingsError> {
+    let settings = Settings::load(home)?;
+    let paths = |key| settings.get(key).map(Option::unwrap_or_default);
+    Ok((paths(FOLDERS_KEY)?, paths(FILES_KEY)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use midwire_editors::WrapState;
+
+    use super::*;
+
+    /// A user with one project, whose `.mcp.json` has the server `git`.
+    fn user() -> (tempfile::TempDir, Setup, String) {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        let project = root.join("project");
+        fs::create_dir(&project).unwrap();
+        fs::write(project.join(".mcp.json"), r#"{"mcpServers": {"git": {"command": "g"}}}"#)
+            .unwrap();
+        let home = Home::locate(Some(root.join(".midwire"))).unwrap();
+        let roots = Roots {
+            user_home: root.into(),
+            config_dir: root.join(".config"),
+            packages_dir: None,
+            home: home.root().into(),
+            home_is_default: true,
+        };
+        let wrapping = Wrapping::new(roots, &root.join("midwire"), ProxyPath::Local).unwrap();
+        let project = project.to_str().unwrap().to_owned();
+        (folder, Setup { home, wrapping }, project)
+    }
+
+    #[test]
+    fn a_forgotten_folder_stays_listed_while_it_is_wrapped() {
+        let (_folder, setup, project) = user();
+        assert!(scan(&setup).files.is_empty());
+        let found = add_folder(&setup, SetupPath { path: project.clone() }).unwrap();
+        assert_eq!(found.folders, [Path::new(&project)]);
+        let change = |action| {
+            let path = found.files[0].path.clone();
+            let files = vec![ServerChoice { path, servers: vec!["git".into()] }];
+            let plan = plan(&setup, PlanRequest { action, files }).unwrap();
+            apply(&setup, ApplyRequest { plan }).unwrap()
+        };
+
+        change(WrapAction::Wrap);
+        let after = forget(&setup, SetupPath { path: project }).unwrap();
+        assert!(after.folders.is_empty());
+        assert_eq!(after.files[0].servers[0].state, WrapState::Wrapped);
+        change(WrapAction::Unwrap);
+        assert!(scan(&setup).files.is_empty());
+    }
+
+    #[test]
+    fn a_picked_file_is_remembered_and_a_folder_is_no_file() {
+        let (_folder, setup, project) = user();
+        let error = add_file(&setup, SetupPath { path: project.clone() }).unwrap_err();
+        assert!(matches!(error, SetupError::NotAFile(_)));
+        add_file(&setup, SetupPath { path: format!("{project}/.mcp.json") }).unwrap();
+        assert_eq!(scan(&setup).files[0].editor.id, "claude-code");
+    }
+
+    #[test]
+    fn broken_settings_are_a_warning() {
+        let (_folder, setup, _) = user();
+        fs::write(setup.home.create_dir("").unwrap().join("settings.json"), "{").unwrap();
+        assert!(scan(&setup).warnings[0].contains("settings.json"));
+    }
 }

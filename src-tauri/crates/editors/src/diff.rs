@@ -1,0 +1,40 @@
+//! The preview of a change.
+
+use std::time::Duration;
+
+use similar::{ChangeTag, TextDiff};
+
+use crate::document::Document;
+use crate::splice::{self, Edit};
+use crate::view::{DiffHunk, DiffLine, DiffLineKind};
+
+const CONTEXT_LINES: usize = 3;
+
+/// Past this, the diff is still right but may not be the shortest.
+const SEARCH_TIME: Duration = Duration::from_secs(2);
+
+pub(crate) fn hunks(old: &Document, new: &Document) -> Vec<DiffHunk> {
+    let (old, new) = (masked(old), masked(new));
+    let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(old.as_str(), new.as_str());
+    let hunk = |operations: &Vec<similar::DiffOp>| DiffHunk {
+        lines: (operations.iter().flat_map(|operation| diff.iter_changes(operation)))
+            .map(|change| DiffLine {
+                kind: match change.tag() {
+                    ChangeTag::Equal => DiffLineKind::Context,
+                    ChangeTag::Delete => DiffLineKind::Removed,
+                    ChangeTag::Insert => DiffLineKind::Added,
+                },
+                old_number: change.old_index().map(|index| index + 1),
+                new_number: change.new_index().map(|index| index + 1),
+                text: change.value().trim_end_matches(['\r', '\n']).to_owned(),
+            })
+            .collect(),
+    };
+    diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+}
+
+/// Previews end up in screenshots and bug reports, and tokens sit right next to `args`.
+fn masked(document: &Document) -> String {
+    let secrets = document.entries.iter().flat_map(|entry| &entry.secrets);
+    splice::apply(&document.text, secrets.map(|span| Edit::replace(span, "\"••••\"")).collect())
+}

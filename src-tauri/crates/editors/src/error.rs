@@ -1,0 +1,18 @@
+//! What stops a whole run. Trouble with one config is a [`crate::ConfigFault`] and stops no other.
+
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Cannot find your home folder. Set HOME.")]
+    NoUserHome,
+    #[error("{} is not valid Unicode, so no config can name it. Choose another folder.", .0.display())]
+    NotUnicode(PathBuf),
+    #[error("Cannot {verb} {}: {cause}.", path.display())]
+    Io { verb: &'static str, path: PathBuf, cause: io::Error },
+    #[error("{} is damaged: {cause}. Delete it: unwrapping works without it.", path.display())]
+    DamagedLedger { path: PathBuf, cause: serde_json::Error },
+    #[error("{} was written by a newer Midwire. Update this one.", path.display())]
+    NewerLedger { path: PathBuf },
+}

@@ -1,0 +1,94 @@
+//! The proxy's command line: written into entries, and recognised there.
+
+use crate::clients::Client;
+use crate::entry::Launch;
+
+/// The proxy's options that take the next word as their value.
+const VALUE_OPTIONS: [&str; 4] = ["--client", "--name", "--home", "--record"];
+
+/// The program that wrapped entries start.
+pub(crate) struct Proxy {
+    pub program: String,
+    /// Written into entries when it is not the default, since editors pass few variables on.
+    pub home: Option<String>,
+}
+
+impl Proxy {
+    /// The arguments that go before the server's own command, `--` included.
+    pub fn arguments(&self, client: &Client, key: &str) -> Vec<String> {
+        let mut arguments = vec!["--client".into(), client.id.into()];
+        let name = traffic_name(client, key);
+        // As a word of its own, `-x` would be read as an option and `~` expanded by VS Code.
+        if name.starts_with(['-', '~']) {
+            arguments.push(format!("--name={name}"));
+        } else {
+            arguments.extend(["--name".into(), name]);
+        }
+        if let Some(home) = &self.home {
+            arguments.extend(["--home".into(), home.clone()]);
+        }
+        arguments.push("--".into());
+        arguments
+    }
+
+    /// Why this client could not start the proxy.
+    pub fn obstacle(&self, client: &Client) -> Option<String> {
+        let path = [Some(&self.program), self.home.as_ref()]
+            .into_iter()
+            .flatten()
+            .find(|path| client.would_expand(path))?;
+        Some(format!(
+            "{} would read the $ in {path} as a variable. Choose another folder with --home.",
+            client.label
+        ))
+    }
+}
+
+/// The entry's key, as far as it can pass through the editor as an argument.
+pub(crate) fn traffic_name(client: &Client, key: &str) -> String {
+    if key.is_empty() {
+        return "unnamed".into();
+    }
+    let expands = client.would_expand(key);
+    key.replace(|c: char| c.is_control() || (expands && c == '$'), "_")
+}
+
+/// An entry that starts its server through the proxy, whoever wrote it.
+pub(crate) struct Wrapped<'a> {
+    pub client: Option<&'a str>,
+    pub name: Option<&'a str>,
+    /// The position in `args` of the server's program.
+    pub program_index: usize,
+}
+
+pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
+    if !starts_midwire(launch) {
+        return None;
+    }
+    let (mut client, mut name) = (None, None);
+    let mut words = launch.arguments().iter().map(|word| word.value.as_str()).enumerate();
+    loop {
+        let (_, word) = words.next()?;
+        let (option, value) = match word.split_once('=') {
+            _ if word == "--" => break,
+            _ if !word.starts_with("--") => return None,
+            Some((option, value)) => (option, value),
+            None if VALUE_OPTIONS.contains(&word) => (word, words.next()?.1),
+            None => continue,
+        };
+        match option {
+            "--client" => client = Some(value),
+            "--name" => name = Some(value),
+            _ => {}
+        }
+    }
+    Some(Wrapped { client, name, program_index: words.next()?.0 })
+}
+
+pub(crate) fn starts_midwire(launch: &Launch) -> bool {
+    let file = launch.command.value.rsplit(['/', '\\']).next().unwrap_or_default();
+    let file = file.to_ascii_lowercase();
+    // A download may be called `midwire-0.1.0`, but so may somebody's server.
+    let has_our_options = launch.arguments().first().is_some_and(|word| word.value == "--client");
+    file == "midwire" || file == "midwire.exe" || (file.starts_with("midwire") && has_our_options)
+}

@@ -1,0 +1,151 @@
+//! The way in: look at configs, plan a change, apply the plan.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use crate::apply::{self, Books};
+use crate::change::Change;
+use crate::config::{self, Config};
+use crate::discovery::{Roots, absolute, distinct};
+use crate::invocation::Proxy;
+use crate::ledger::Ledger;
+use crate::view::{
+    ConfigFault, ConfigFile, FilePlan, FileResult, RefusedFile, ServerChoice, WrapAction, WrapPlan,
+};
+use crate::{Error, disk, stable};
+
+/// The program that wrapped entries are pointed at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ProxyPath {
+    /// A copy of the sidecar in the home folder.
+    Stable,
+    /// The sidecar where it is now.
+    Local,
+}
+
+pub struct Wrapping {
+    roots: Roots,
+    proxy: Proxy,
+    /// What the stable copy is made from. None when entries point at the sidecar itself.
+    stable_source: Option<PathBuf>,
+}
+
+impl Wrapping {
+    /// `sidecar` is this build's `midwire` program. Nothing is read or written yet.
+    pub fn new(roots: Roots, sidecar: &Path, proxy_path: ProxyPath) -> Result<Self, Error> {
+        let unicode = |path: PathBuf| {
+            path.into_os_string().into_string().map_err(|path| Error::NotUnicode(path.into()))
+        };
+        let (program, stable_source) = match proxy_path {
+            ProxyPath::Stable => (stable::path_in(&roots.home), Some(sidecar.to_owned())),
+            ProxyPath::Local => (absolute(sidecar), None),
+        };
+        let home = (!roots.home_is_default).then(|| unicode(roots.home.clone())).transpose()?;
+        Ok(Self { roots, proxy: Proxy { program: unicode(program)?, home }, stable_source })
+    }
+
+    pub fn roots(&self) -> &Roots {
+        &self.roots
+    }
+
+    /// The files in any folder that were wrapped and still exist.
+    pub fn wrapped_files(&self) -> Result<Vec<PathBuf>, Error> {
+        Ok(Ledger::load(&self.roots.home)?.wrapped_files().filter(|path| path.exists()).collect())
+    }
+
+    /// Reads each file, once however many of the paths lead to it.
+    pub fn inspect(&self, paths: &[PathBuf]) -> Vec<ConfigFile> {
+        let describe = |path: &PathBuf| config::describe(self.roots.locate(path), &self.proxy);
+        distinct(paths).into_iter().map(describe).collect()
+    }
+
+    /// Changes nothing.
+    pub fn plan(&self, action: WrapAction, choices: &[ServerChoice]) -> Result<WrapPlan, Error> {
+        let ledger = match action {
+            WrapAction::Wrap => Ledger::load(&self.roots.home)?,
+            WrapAction::Unwrap => Ledger::load(&self.roots.home).unwrap_or_default(),
+        };
+        let (mut files, mut refused) = (Vec::new(), Vec::new());
+        for ServerChoice { path, servers } in choices {
+            let location = self.roots.locate(path);
+            match Change::prepare(action, &location, servers, &self.proxy, &ledger) {
+                Ok(change) => files.extend(change.map(Change::preview)),
+                Err(fault) => refused.push(RefusedFile { path: location.path, fault }),
+            }
+        }
+        Ok(WrapPlan { action, proxy: self.proxy.program.clone().into(), files, refused })
+    }
+
+    /// Makes exactly the previewed changes. A file that fails stops no other.
+    pub fn apply(&self, plan: &WrapPlan) -> Result<Vec<FileResult>, Error> {
+        if plan.files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let home = self.roots.home.clone();
+        let opened = self.lock().and_then(|lock| Ok((lock, Ledger::load(&home)?)));
+        let (lock, ledger) = match (opened, plan.action) {
+            (Ok((lock, ledger)), _) => (Some(lock), ledger),
+            (Err(error), WrapAction::Wrap) => return Err(error),
+            // The way out must not depend on the state of Midwire's own folder.
+            (Err(_), WrapAction::Unwrap) => (None, Ledger::load(&home).unwrap_or_default()),
+        };
+        if let (WrapAction::Wrap, Some(sidecar)) = (plan.action, &self.stable_source) {
+            stable::refresh(&home, sidecar)?;
+        }
+        let mut books = Books { home, ledger, is_writable: lock.is_some() };
+        let results = plan.files.iter().map(|file| {
+            self.apply_to(plan.action, file, &mut books).unwrap_or_else(|fault| FileResult {
+                path: file.path.clone(),
+                editor: file.editor.clone(),
+                servers: Vec::new(),
+                backup: None,
+                fault: Some(fault),
+            })
+        });
+        Ok(results.collect())
+    }
+
+    /// Brings the stable copy up to this build, or back, if configs may point at it.
+    pub fn refresh_stable_copy(&self) -> Result<(), Error> {
+        let Some(sidecar) = &self.stable_source else { return Ok(()) };
+        let is_in_use = stable::path_in(&self.roots.home).exists()
+            || self.wrapped_files().is_ok_and(|files| !files.is_empty());
+        if is_in_use {
+            let _lock = self.lock()?;
+            stable::refresh(&self.roots.home, sidecar)?;
+        }
+        Ok(())
+    }
+
+    fn apply_to(
+        &self,
+        action: WrapAction,
+        file: &FilePlan,
+        books: &mut Books,
+    ) -> Result<FileResult, ConfigFault> {
+        let location = self.roots.locate(&file.path);
+        let mut change =
+            Change::prepare(action, &location, &file.servers, &self.proxy, &books.ledger)?
+                .filter(|change| change.token() == file.token)
+                .ok_or_else(apply::changed_since_preview)?;
+        apply::write(&mut change, books)?;
+        let config = Config { document: change.new, ..change.old };
+        let changed = change.servers.iter().filter_map(|name| config.document.entry(name));
+        Ok(FileResult {
+            path: location.path,
+            editor: config.document.client.editor(),
+            servers: changed.map(|entry| config.server(entry, &self.proxy)).collect(),
+            backup: change.backup,
+            fault: None,
+        })
+    }
+
+    fn lock(&self) -> Result<File, Error> {
+        let home = &self.roots.home;
+        disk::lock(home, "wraps").map_err(|cause| Error::Io {
+            verb: "write to",
+            path: home.clone(),
+            cause,
+        })
+    }
+}
