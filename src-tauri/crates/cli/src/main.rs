@@ -1,1 +1,84 @@
-fn main() {}
+//! `midwire`: the sidecar proxy that editors start, and the command line.
+
+mod demo;
+mod log;
+mod proxy;
+mod scope;
+mod terminal;
+mod wrap;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use midwire_capture::Home;
+
+/// Shows and controls what AI editors say to their MCP servers.
+///
+/// Without a subcommand it is the proxy: it starts COMMAND, passes every byte through and
+/// records it.
+#[derive(Parser)]
+#[command(
+    version,
+    arg_required_else_help = true,
+    override_usage = "midwire [OPTIONS] -- COMMAND...\n       midwire <SUBCOMMAND> [OPTIONS]",
+    subcommand_help_heading = "Subcommands"
+)]
+struct Cli {
+    /// Where Midwire keeps its files, if not in `$MIDWIRE_HOME` or ~/.midwire
+    #[arg(long, global = true, value_name = "DIR")]
+    home: Option<PathBuf>,
+    #[command(flatten)]
+    proxy: proxy::ProxyArgs,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Point editors' MCP servers at Midwire
+    Wrap(wrap::WrapArgs),
+    /// Give wrapped servers their own commands back
+    Unwrap(wrap::UnwrapArgs),
+    /// Show which servers are wrapped
+    Status(wrap::StatusArgs),
+    /// Print recorded traffic
+    Log(log::LogArgs),
+    /// Record some sample traffic, with no editor
+    Demo,
+    #[command(hide = true)]
+    DemoServer { server: demo::Server },
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let home = Home::locate(cli.home);
+    let Some(command) = cli.command else { return proxy::run(cli.proxy, home.ok()) };
+    if cli.proxy.client.is_some() || cli.proxy.name.is_some() {
+        let kind = clap::error::ErrorKind::ArgumentConflict;
+        clap::Error::raw(kind, "a subcommand's options go after its name\n").exit();
+    }
+    home.map_err(Into::into).and_then(|home| run(command, &home)).unwrap_or_else(|it| report(&it))
+}
+
+fn run(command: Command, home: &Home) -> Result<ExitCode> {
+    match command {
+        Command::Wrap(args) => wrap::wrap(args, home),
+        Command::Unwrap(args) => wrap::unwrap(args, home),
+        Command::Status(args) => wrap::status(args, home),
+        Command::Log(args) => log::run(args, home),
+        Command::Demo => demo::run(home),
+        Command::DemoServer { server } => demo::serve(server),
+    }
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    if kind == Some(io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "midwire: {}", terminal::visible(&format!("{error:#}")));
+    ExitCode::FAILURE
+}

@@ -1,1 +1,27 @@
-//! protocol
+//! What Midwire knows of JSON-RPC and MCP: reading messages, pairing them, naming outcomes.
+//!
+//! Nothing here does I/O or reads a clock, and nothing re-serialises traffic: every view borrows
+//! the original text.
+
+mod call;
+mod clients;
+mod id;
+mod json;
+pub mod mcp;
+mod message;
+mod pairing;
+mod retry;
+
+pub use call::{Call, Cancel, Outcome, ReplyKind};
+pub use clients::KnownClient;
+pub use id::Id;
+pub use json::{Json, MAX_DEPTH, is_json};
+pub use message::{Direction, Message, Shape};
+pub use pairing::{Link, Pairing};
+pub use retry::{Attempt, RETRY_WINDOW, RetryCause, call_signature};
+
+/// Microseconds: since the Unix epoch for an instant, or the length of a span.
+pub type Micros = i64;
+
+pub const MILLISECOND: Micros = 1_000;
+pub const SECOND: Micros = 1_000 * MILLISECOND;

@@ -1,0 +1,67 @@
+//! The one folder that holds everything Midwire stores.
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    #[error("this user has no home folder: pass --home or set MIDWIRE_HOME")]
+    Unknown,
+    #[error("the home folder cannot be resolved: {0}")]
+    Unresolved(#[from] io::Error),
+}
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    pub const SESSIONS: &str = "sessions";
+    pub const RUN: &str = "run";
+
+    /// `--home`, else `$MIDWIRE_HOME`, else `~/.midwire`. Never from `XDG_*`: editors drop those
+    /// variables, and the app and the proxies have to agree.
+    pub fn locate(flag: Option<PathBuf>) -> Result<Self, HomeError> {
+        let variable = || env::var_os("MIDWIRE_HOME").filter(|root| !root.is_empty());
+        let root = flag.or_else(|| variable().map(PathBuf::from)).or_else(default_root);
+        Ok(Self { root: std::path::absolute(root.ok_or(HomeError::Unknown)?)? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether a proxy that gets neither the flag nor the variable finds this folder.
+    pub fn is_default(&self) -> bool {
+        default_root().is_some_and(|root| root == self.root)
+    }
+
+    pub fn sessions(&self) -> PathBuf {
+        self.root.join(Self::SESSIONS)
+    }
+
+    /// Creates a folder in the home, and the home if need be, for the owner alone.
+    pub fn create_dir(&self, name: impl AsRef<Path>) -> io::Result<PathBuf> {
+        let path = self.root.join(name);
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&path)?;
+        Ok(path)
+    }
+}
+
+/// Options with which a new file is readable by its owner alone.
+pub fn owner_only() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+fn default_root() -> Option<PathBuf> {
+    Some(dirs::home_dir()?.join(".midwire"))
+}

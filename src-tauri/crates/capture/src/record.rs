@@ -1,0 +1,290 @@
+//! One line of a session log.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use midwire_protocol::{Direction, Json, Micros};
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record<'a> {
+    pub t: Micros,
+    pub body: Body<'a>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body<'a> {
+    Start(Box<Start>),
+    /// A line that is JSON, as it was written.
+    Msg {
+        dir: Direction,
+        text: &'a str,
+        ending: Ending,
+        /// A copy of the handshake at the top of a later part. It was not sent again.
+        repeat: bool,
+    },
+    Raw(Raw<'a>),
+    Stderr(Stderr<'a>),
+    Gap(Gap),
+    Exit(Exit),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Start {
+    pub v: u32,
+    pub client: Option<String>,
+    pub name: String,
+    pub command: String,
+    pub args: Vec<String>,
+    pub cwd: String,
+    /// The `PATH` that the editor gave: the only value of the environment that is recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// The version of the proxy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub midwire: Option<String>,
+}
+
+/// How a line ended on the wire.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    #[default]
+    Lf,
+    Crlf,
+    /// The stream ended first.
+    None,
+}
+
+impl Ending {
+    /// Splits a line into its content and its ending.
+    pub fn split(line: &[u8]) -> (&[u8], Self) {
+        match line {
+            [content @ .., b'\r', b'\n'] => (content, Self::Crlf),
+            [content @ .., b'\n'] => (content, Self::Lf),
+            _ => (line, Self::None),
+        }
+    }
+
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    fn is_lf(&self) -> bool {
+        *self == Self::Lf
+    }
+}
+
+/// A line that is not JSON, or one too long to record whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Raw<'a> {
+    pub dir: Direction,
+    #[serde(default, rename = "eol", skip_serializing_if = "Ending::is_lf")]
+    pub ending: Ending,
+    /// The line's true length in bytes. Only a cut line has it, and then `text` is its head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
+    /// The last bytes of a cut line, where some SDKs put the id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tail: Option<String>,
+    #[serde(borrow)]
+    pub text: Cow<'a, str>,
+    /// The exact bytes, when they are not UTF-8 and `text` only comes close.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base64: Option<String>,
+}
+
+impl<'a> Raw<'a> {
+    pub fn new(dir: Direction, content: &'a [u8], ending: Ending) -> Self {
+        let (text, base64) = losslessly(content);
+        Self { dir, ending, size: None, tail: None, text, base64 }
+    }
+}
+
+/// One line of the server's stderr without its newline, or a piece of a very long one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stderr<'a> {
+    #[serde(borrow)]
+    pub text: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base64: Option<String>,
+}
+
+impl<'a> Stderr<'a> {
+    pub fn new(content: &'a [u8]) -> Self {
+        let (text, base64) = losslessly(content);
+        Self { text, base64 }
+    }
+}
+
+fn losslessly(bytes: &[u8]) -> (Cow<'_, str>, Option<String>) {
+    let text = String::from_utf8_lossy(bytes);
+    let base64 = matches!(text, Cow::Owned(_)).then(|| BASE64_STANDARD.encode(bytes));
+    (text, base64)
+}
+
+/// Something was left out here.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Gap {
+    /// A phrase for people, such as "less than 500 MiB of disk is free".
+    pub reason: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Exit {
+    pub code: Option<i32>,
+    pub signal: Option<i32>,
+    /// Why the command could not be started.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Tagged<'a, T> {
+    r#type: &'a str,
+    t: Micros,
+    #[serde(flatten)]
+    fields: &'a T,
+}
+
+const MSG_OPENING: &str = r#"{"type":"msg","t":"#;
+
+impl<'a> Record<'a> {
+    /// Appends the record and its newline.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        match &self.body {
+            Body::Msg { dir, text, ending, repeat } => {
+                Self::encode_msg_opening(self.t, *dir, *ending, *repeat, out);
+                out.extend_from_slice(text.as_bytes());
+                out.push(b'}');
+            }
+            Body::Start(start) => self.encode_tagged("start", start, out),
+            Body::Raw(raw) => self.encode_tagged("raw", raw, out),
+            Body::Stderr(stderr) => self.encode_tagged("stderr", stderr, out),
+            Body::Gap(gap) => self.encode_tagged("gap", gap, out),
+            Body::Exit(exit) => self.encode_tagged("exit", exit, out),
+        }
+        out.push(b'\n');
+    }
+
+    /// Appends all of a `msg` record that stands before the message. `}` and a newline follow it.
+    pub fn encode_msg_opening(
+        t: Micros,
+        dir: Direction,
+        ending: Ending,
+        repeat: bool,
+        out: &mut Vec<u8>,
+    ) {
+        out.extend_from_slice(MSG_OPENING.as_bytes());
+        append_json(&t, out);
+        out.extend_from_slice(match dir {
+            Direction::ToServer => br#","dir":"c2s""#,
+            Direction::ToClient => br#","dir":"s2c""#,
+        });
+        if ending != Ending::Lf {
+            out.extend_from_slice(br#","eol":"#);
+            append_json(&ending, out);
+        }
+        if repeat {
+            out.extend_from_slice(br#","repeat":true"#);
+        }
+        out.extend_from_slice(br#","msg":"#);
+    }
+
+    fn encode_tagged(&self, r#type: &str, fields: &impl Serialize, out: &mut Vec<u8>) {
+        append_json(&Tagged { r#type, t: self.t, fields }, out);
+    }
+
+    /// `None` for a line that is unreadable, or of a type that this version does not know.
+    ///
+    /// The text of a `Msg` is left for its reader to check, which has to parse it anyway: a line
+    /// torn by a failed write can hold one that is not JSON.
+    pub fn decode(line: &'a [u8]) -> Option<Self> {
+        let line = str::from_utf8(line).ok()?.trim_ascii();
+        Self::decode_plain_msg(line).or_else(|| Self::decode_any(line))
+    }
+
+    /// Nearly every line has this one layout, and reading it needs no pass over the message.
+    fn decode_plain_msg(line: &'a str) -> Option<Self> {
+        let (t, rest) = line.strip_prefix(MSG_OPENING)?.split_once(',')?;
+        let (dir, rest) = match rest.strip_prefix(r#""dir":"c2s","msg":"#) {
+            Some(rest) => (Direction::ToServer, rest),
+            None => (Direction::ToClient, rest.strip_prefix(r#""dir":"s2c","msg":"#)?),
+        };
+        let text = rest.strip_suffix('}')?;
+        let body = Body::Msg { dir, text, ending: Ending::Lf, repeat: false };
+        Some(Self { t: t.parse().ok()?, body })
+    }
+
+    fn decode_any(line: &'a str) -> Option<Self> {
+        let [kind, t, dir, eol, repeat, msg] =
+            Json::new(line).fields(["type", "t", "dir", "eol", "repeat", "msg"]);
+        let body = match &*kind?.as_str()? {
+            "msg" => Body::Msg {
+                dir: parse(dir?.text())?,
+                text: msg?.text(),
+                ending: eol.and_then(|eol| parse(eol.text())).unwrap_or_default(),
+                repeat: repeat.is_some_and(Json::is_true),
+            },
+            "start" => Body::Start(parse(line)?),
+            "raw" => Body::Raw(parse(line)?),
+            "stderr" => Body::Stderr(parse(line)?),
+            "gap" => Body::Gap(parse(line)?),
+            "exit" => Body::Exit(parse(line)?),
+            _ => return None,
+        };
+        Some(Self { t: t?.as_i64()?, body })
+    }
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    serde_json::from_str(text).ok()
+}
+
+fn append_json(value: &impl Serialize, out: &mut Vec<u8>) {
+    // Neither can fail: the writer is memory, and no record holds a map with odd keys.
+    let _ = serde_json::to_writer(out, value);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_record_reads_back_as_written() {
+        let dir = Direction::ToClient;
+        let bodies = [
+            Body::Start(Box::new(Start { v: 1, name: "é\n".into(), ..Start::default() })),
+            Body::Msg { dir, text: r#" {"id": 1.0} "#, ending: Ending::Lf, repeat: false },
+            Body::Msg { dir, text: "[1]", ending: Ending::Crlf, repeat: true },
+            Body::Raw(Raw::new(dir, b"banner \xc3\x28\0", Ending::None)),
+            Body::Stderr(Stderr::new(b"\x1b[31m\"oops\"")),
+            Body::Gap(Gap { reason: "why".into(), bytes: Some(3) }),
+            Body::Exit(Exit { code: None, signal: Some(9), error: None }),
+        ];
+        for body in bodies {
+            let (record, mut line) = (Record { t: 17, body }, Vec::new());
+            record.encode(&mut line);
+            assert!(midwire_protocol::is_json(&line));
+            assert_eq!(Record::decode(&line), Some(record));
+        }
+    }
+
+    #[test]
+    fn invalid_utf8_is_kept_exactly() {
+        let raw = Raw::new(Direction::ToClient, b"\xc3\x28", Ending::Lf);
+        assert_eq!(BASE64_STANDARD.decode(raw.base64.unwrap()).unwrap(), b"\xc3\x28");
+    }
+
+    #[test]
+    fn unknown_types_and_torn_lines_are_skipped() {
+        for line in [r#"{"type":"later","t":1}"#, r#"{"type":"stderr","t":1,"text":"cu"#, ""] {
+            assert_eq!(Record::decode(line.as_bytes()), None);
+        }
+    }
+}

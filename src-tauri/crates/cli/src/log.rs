@@ -1,0 +1,132 @@
+//! `midwire log`: the recorded rows, as a table or as JSON Lines.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use clap::builder::styling::{AnsiColor, Style};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use midwire_capture::Home;
+use midwire_inspector::view::{Query, Row, RowKind, Side};
+use midwire_inspector::{Recordings, units};
+use midwire_protocol::Outcome;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use crate::scope::Scope;
+use crate::terminal::visible;
+
+#[derive(Args)]
+pub struct LogArgs {
+    #[command(flatten)]
+    scope: Scope,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: LogArgs, home: &Home) -> Result<ExitCode> {
+    let query = Query::from(args.scope);
+    let recordings = Recordings::load(home.clone(), query.since);
+    let mut out = BufWriter::new(anstream::stdout());
+    let print = if args.json { print_json } else { print_table };
+    recordings.for_each_row(&query, |row| print(&mut out, &row))?;
+    out.flush()?;
+    recordings.fault().map_or(Ok(ExitCode::SUCCESS), |fault| Err(fault.into()))
+}
+
+/// These fields are a contract: add to them, and change none.
+#[derive(Serialize)]
+struct JsonRow<'a> {
+    r#ref: &'a str,
+    session: &'a str,
+    time: String,
+    client: &'a str,
+    server: &'a str,
+    kind: RowKind,
+    from: Option<Side>,
+    id: Option<&'a RawValue>,
+    method: Option<&'a str>,
+    tool: Option<&'a str>,
+    outcome: Option<Outcome>,
+    latency_ms: Option<f64>,
+    retry_of: Option<&'a str>,
+    modified: bool,
+    client_title: &'a str,
+    event: Option<&'a str>,
+    size: u64,
+    summary: &'a str,
+    sentence: Option<&'a str>,
+    problem: bool,
+}
+
+pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
+    #[expect(clippy::cast_precision_loss, reason = "no call lasts 285 years")]
+    let line = JsonRow {
+        r#ref: &row.reference,
+        session: &row.session,
+        time: format!("{:.6}", timestamp(row)),
+        client: &row.client,
+        server: &row.server,
+        kind: row.kind,
+        from: row.from,
+        id: row.id.as_deref().map(serde_json::from_str).transpose()?,
+        method: row.method.as_deref(),
+        tool: row.tool.as_deref(),
+        outcome: row.outcome,
+        latency_ms: row.latency.map(|latency| latency as f64 / 1e3),
+        retry_of: row.retry.as_ref().map(|retry| retry.of.as_str()),
+        modified: false,
+        client_title: &row.client_title,
+        event: row.event.as_deref(),
+        size: row.size,
+        summary: &row.summary,
+        sentence: row.sentence.as_deref(),
+        problem: row.is_problem,
+    };
+    writeln!(out, "{}", serde_json::to_string(&line)?)
+}
+
+pub fn print_table(out: &mut dyn Write, row: &Row) -> io::Result<()> {
+    let (dim, bold) = (Style::new().dimmed(), Style::new().bold());
+    let state = match row.outcome {
+        Some(Outcome::Ok) => AnsiColor::Green.on_default(),
+        _ if row.is_problem => AnsiColor::Red.on_default(),
+        _ => Style::new(),
+    };
+    let time = timestamp(row).to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S");
+    let arrow = match row.from {
+        Some(Side::Client) => '>',
+        Some(Side::Server) => '<',
+        None => ' ',
+    };
+    let outcome = row.outcome.map_or("", Outcome::as_str);
+    let latency = row.latency.map(units::duration).unwrap_or_default();
+    let source = format!("{}/{}", row.client, row.server);
+    let subject = match (&row.method, &row.tool) {
+        (Some(method), Some(tool)) => format!("{method} {tool}"),
+        (Some(method), None) => method.clone(),
+        (None, _) => row.event.as_deref().unwrap_or(row.kind.as_str()).into(),
+    };
+    writeln!(
+        out,
+        "{dim}{time}{dim:#} {state}{outcome:11}{state:#} {latency:>7} {arrow} {:20} {bold}{}{bold:#}  {}  {dim}{}{dim:#}",
+        visible(&source),
+        visible(&subject),
+        visible(&row.summary),
+        row.reference,
+    )?;
+
+    let retry = row.retry.as_ref().map(|retry| format!("{} ({})", retry.sentence, retry.of));
+    let note = AnsiColor::Yellow.on_default();
+    for sentence in row.sentence.iter().chain(&retry) {
+        writeln!(out, "{:42}{note}{}{note:#}", "", visible(sentence))?;
+    }
+    Ok(())
+}
+
+fn timestamp(row: &Row) -> Timestamp {
+    Timestamp::from_microsecond(row.time).unwrap_or_default()
+}

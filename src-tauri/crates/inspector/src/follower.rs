@@ -1,0 +1,165 @@
+//! Keeps the index current while proxies write. With no traffic, none of its threads wakes.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use midwire_capture::{Home, LogName, SessionId, SessionLock};
+use notify::event::ModifyKind;
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::loader::Loader;
+use crate::{Failure, FailureCode, Recordings};
+
+/// The least time between two reads of busy logs, and between two announcements.
+const READ_PAUSE: Duration = Duration::from_millis(10);
+const ANNOUNCE_PAUSE: Duration = Duration::from_millis(40);
+
+/// macOS and Windows may report a write to a file only when it is closed, so there the logs of
+/// running sessions are polled.
+const LIVE_POLL: Duration =
+    if cfg!(target_os = "linux") { Duration::MAX } else { Duration::from_millis(60) };
+
+enum Wake {
+    Written(SessionId),
+    /// Files came or went, a proxy ended, or events were lost.
+    Relist,
+    Stop,
+}
+
+/// Follows the logs until it is dropped.
+pub struct Follower {
+    wake: Sender<Wake>,
+}
+
+impl Follower {
+    /// Loads the history in the background, then follows. `on_change` is called at a bounded rate.
+    pub fn start(
+        recordings: &Arc<Recordings>,
+        on_change: impl Fn() + Send + 'static,
+    ) -> Result<Self, Failure> {
+        let (changed, changes) = mpsc::sync_channel(1);
+        let (wake, wakes) = mpsc::channel();
+        let reader = Reader {
+            recordings: Arc::clone(recordings),
+            loader: Loader::new(None),
+            awaited: BTreeSet::new(),
+            wake: wake.clone(),
+        };
+        spawn("announce", move || {
+            for () in changes {
+                on_change();
+                thread::sleep(ANNOUNCE_PAUSE);
+            }
+        })?;
+        // A full channel means that an announcement is due already.
+        spawn("follow", move || reader.run(&wakes, &|| _ = changed.try_send(())))?;
+        Ok(Self { wake })
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        let _ = self.wake.send(Wake::Stop);
+    }
+}
+
+struct Reader {
+    recordings: Arc<Recordings>,
+    loader: Loader,
+    /// Live sessions for whose end a thread is waiting.
+    awaited: BTreeSet<SessionId>,
+    wake: Sender<Wake>,
+}
+
+impl Reader {
+    fn run(mut self, wakes: &Receiver<Wake>, on_progress: &(impl Fn() + Sync)) {
+        let wake = self.wake.clone();
+        let mut watcher = notify::recommended_watcher(move |event| forward(event, &wake));
+        self.watch(&mut watcher);
+        self.loader.load_history(&self.recordings, on_progress);
+        loop {
+            self.await_ends();
+            let patience = if self.awaited.is_empty() { Duration::MAX } else { LIVE_POLL };
+            let (first, mut due) = match wakes.recv_timeout(patience) {
+                Ok(wake) => (Some(wake), BTreeSet::new()),
+                Err(RecvTimeoutError::Timeout) => (None, self.awaited.clone()),
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            let mut must_relist = false;
+            for wake in first.into_iter().chain(wakes.try_iter()) {
+                match wake {
+                    Wake::Written(id) => _ = due.insert(id),
+                    Wake::Relist => must_relist = true,
+                    Wake::Stop => return,
+                }
+            }
+            if must_relist {
+                self.watch(&mut watcher);
+                due.extend(self.loader.list(&self.recordings));
+            }
+            for id in due {
+                self.loader.catch_up(&self.recordings, &id, on_progress);
+            }
+            thread::sleep(READ_PAUSE);
+        }
+    }
+
+    /// A watch ends with its folder, so this is repeated whenever files come or go.
+    fn watch(&self, watcher: &mut notify::Result<RecommendedWatcher>) {
+        let watched = match (watcher, self.recordings.home().create_dir(Home::SESSIONS)) {
+            (Ok(watcher), Ok(folder)) => {
+                watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|it| it.to_string())
+            }
+            (Err(error), _) => Err(error.to_string()),
+            (_, Err(error)) => Err(error.to_string()),
+        };
+        if let Err(cause) = watched {
+            let folder = self.recordings.home().sessions();
+            let message =
+                format!("New traffic in {} cannot be followed: {cause}", folder.display());
+            *self.recordings.fault.lock() = Some(Failure::new(FailureCode::Io, message));
+        }
+    }
+
+    /// A killed proxy writes nothing, so its end shows only in its lock.
+    fn await_ends(&mut self) {
+        let live: BTreeSet<_> = self.loader.live_sessions().cloned().collect();
+        for id in live.difference(&self.awaited).cloned() {
+            let (home, wake) = (self.recordings.home().clone(), self.wake.clone());
+            let waiting = spawn("await end", move || {
+                SessionLock::wait_for_release(&home, &id);
+                let _ = wake.send(Wake::Relist);
+            });
+            if let Err(failure) = waiting {
+                *self.recordings.fault.lock() = Some(failure);
+            }
+        }
+        self.awaited = live;
+    }
+}
+
+fn forward(event: notify::Result<notify::Event>, wake: &Sender<Wake>) {
+    let send = |news| _ = wake.send(news);
+    match event {
+        Ok(event) if event.need_rescan() => send(Wake::Relist),
+        // Our own reads, which would otherwise wake us for ever.
+        Ok(notify::Event { kind: EventKind::Access(_), .. }) => {}
+        Ok(notify::Event { kind: EventKind::Modify(change), paths, .. })
+            if !matches!(change, ModifyKind::Name(_)) =>
+        {
+            let logs = paths.iter().filter_map(|path| LogName::of_file(path));
+            logs.for_each(|log| send(Wake::Written(log.session)));
+        }
+        _ => send(Wake::Relist),
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+    let spawned = thread::Builder::new().name(name.into()).spawn(work);
+    spawned
+        .map(drop)
+        .map_err(|it| Failure::new(FailureCode::Io, format!("Cannot start a thread: {it}")))
+}

@@ -1,0 +1,98 @@
+//! Parses a stretch of log. This is most of the work of indexing, and it needs no lock.
+
+use midwire_capture::{Body, Exit, Line, Raw, Record, Start};
+use midwire_protocol::mcp::ToolCall;
+use midwire_protocol::{Direction, Message, Micros, ReplyKind, Shape, call_signature};
+
+use super::entry::{Entry, Kind, Span, count};
+
+pub struct Digest<'a> {
+    /// Complete but for its `kind`, which for a message depends on the ones before it.
+    pub entry: Entry,
+    pub content: Content<'a>,
+}
+
+pub enum Content<'a> {
+    Message { message: Parsed<'a>, repeat: bool },
+    Start(&'a Start),
+    Exit(&'a Exit),
+    Plain,
+}
+
+pub struct Parsed<'a> {
+    pub message: Message<'a>,
+    pub tool: Option<(ToolCall<'a>, u64)>,
+    pub reply: Option<ReplyKind>,
+}
+
+impl<'a> From<Message<'a>> for Parsed<'a> {
+    fn from(message: Message<'a>) -> Self {
+        let tool = ToolCall::of(&message).map(|call| {
+            let signature = call_signature(&call);
+            (call, signature)
+        });
+        let reply = (message.shape() == Shape::Reply).then(|| ReplyKind::of(&message));
+        Self { message, tool, reply }
+    }
+}
+
+pub fn decode<'a>(lines: &[Line<'a>]) -> Vec<(Line<'a>, Record<'a>)> {
+    lines.iter().filter_map(|line| Some((*line, Record::decode(line.bytes)?))).collect()
+}
+
+pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Digest<'a>> {
+    let mut digests = Vec::with_capacity(records.len());
+    for (line, record) in records {
+        let whole =
+            |kind, direction, size| record_entry(part, line, record.t, kind, direction, size);
+        let (entry, content) = match &record.body {
+            Body::Msg { dir, text, repeat, .. } => {
+                for (item, message) in (0..).zip(Message::in_line(text)) {
+                    let text = message.json.text().as_bytes();
+                    let within = text.as_ptr().addr() - line.bytes.as_ptr().addr();
+                    let span = Span { part, offset: line.offset + within as u64, len: count(text) };
+                    let entry = whole(Kind::Raw, Some(*dir), span.len);
+                    digests.push(Digest {
+                        entry: Entry { span, item, is_record: false, ..entry },
+                        content: Content::Message { message: message.into(), repeat: *repeat },
+                    });
+                }
+                continue;
+            }
+            Body::Raw(raw) => (whole(Kind::Raw, Some(raw.dir), wire_size(raw)), cut_message(raw)),
+            Body::Stderr(stderr) => {
+                let size = count(stderr.text.as_bytes());
+                (whole(Kind::Stderr, Some(Direction::ToClient), size), Content::Plain)
+            }
+            Body::Start(start) => (whole(Kind::Start, None, 0), Content::Start(start)),
+            Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
+            Body::Exit(exit) => (whole(Kind::Exit, None, 0), Content::Exit(exit)),
+        };
+        digests.push(Digest { entry, content });
+    }
+    digests
+}
+
+fn record_entry(
+    part: u32,
+    line: &Line,
+    time: Micros,
+    kind: Kind,
+    direction: Option<Direction>,
+    size: u32,
+) -> Entry {
+    let span = Span { part, offset: line.offset, len: count(line.bytes) };
+    Entry { time, span, is_record: true, line: line.number, item: 0, size, direction, kind }
+}
+
+fn wire_size(raw: &Raw) -> u32 {
+    raw.size.map_or(count(raw.text.as_bytes()), |size| u32::try_from(size).unwrap_or(u32::MAX))
+}
+
+fn cut_message<'a>(raw: &'a Raw) -> Content<'a> {
+    if raw.size.is_none() {
+        return Content::Plain;
+    }
+    let message = Message::from_cut(&raw.text, raw.tail.as_deref().unwrap_or_default());
+    Content::Message { message: message.into(), repeat: false }
+}

@@ -1,0 +1,103 @@
+//! One entry together with its session: the thing that a row shows and a filter tests.
+
+use midwire_protocol::{Direction, Outcome, RetryCause, mcp};
+
+use super::{CallEntry, Entry, Index, Kind, Session, Slot};
+use crate::view::RowKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ItemId {
+    pub slot: Slot,
+    pub entry: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub index: &'a Index,
+    pub id: ItemId,
+    pub session: &'a Session,
+    pub entry: &'a Entry,
+}
+
+impl<'a> Item<'a> {
+    /// Built from its place in an append-only file, so it never changes.
+    pub fn reference(&self) -> String {
+        let log = self.session.log_name(self.entry.span.part);
+        match self.entry.item {
+            0 => format!("{log}:{}", self.entry.line),
+            item => format!("{log}:{}.{item}", self.entry.line),
+        }
+    }
+
+    pub fn sibling(&self, entry: u32) -> Self {
+        self.index.item(ItemId { entry, ..self.id })
+    }
+
+    pub fn kind(&self) -> RowKind {
+        match self.entry.kind {
+            Kind::Request(_) | Kind::Reply(_) => RowKind::Call,
+            Kind::Notification { .. } => RowKind::Notification,
+            Kind::StrayReply => RowKind::Reply,
+            Kind::Raw => RowKind::Raw,
+            Kind::Stderr => RowKind::Stderr,
+            Kind::Start | Kind::Gap | Kind::Exit => RowKind::Event,
+        }
+    }
+
+    /// The call of which this is the request or the reply.
+    pub fn call(&self) -> Option<&'a CallEntry> {
+        match self.entry.kind {
+            Kind::Request(call) | Kind::Reply(call) => Some(&self.session.calls[call as usize]),
+            _ => None,
+        }
+    }
+
+    pub fn reply(&self) -> Option<Self> {
+        Some(self.sibling(self.call()?.reply?))
+    }
+
+    pub fn method(&self) -> Option<&'a str> {
+        let method = match self.entry.kind {
+            Kind::Notification { method, .. } => method,
+            _ => self.call()?.method,
+        };
+        Some(self.session.symbols.name(method))
+    }
+
+    pub fn tool(&self) -> Option<&'a str> {
+        Some(self.session.symbols.name(self.call()?.tool?))
+    }
+
+    pub fn outcome(&self) -> Option<Outcome> {
+        Some(self.call()?.story.outcome(self.session.is_live))
+    }
+
+    /// Bytes on the wire: for a request, its reply's as well.
+    pub fn size(&self) -> u64 {
+        let reply = self.reply().filter(|reply| reply.id != self.id);
+        u64::from(self.entry.size) + reply.map_or(0, |reply| u64::from(reply.entry.size))
+    }
+
+    pub fn retry_of(&self) -> Option<(Self, RetryCause)> {
+        let Kind::Request(call) = self.entry.kind else { return None };
+        self.index.retry_of(self.id.slot, call)
+    }
+
+    pub fn is_problem(&self) -> bool {
+        match self.entry.kind {
+            Kind::Request(_) => self.call_went_wrong() || self.retry_of().is_some(),
+            Kind::Raw => self.entry.direction == Some(Direction::ToClient),
+            Kind::StrayReply => true,
+            Kind::Exit => self.session.has_failed(),
+            _ => false,
+        }
+    }
+
+    fn call_went_wrong(&self) -> bool {
+        let is_fine =
+            matches!(self.outcome(), Some(Outcome::Ok | Outcome::Pending | Outcome::Cancelled));
+        // A refused probe is how a client learns that a server is of the older era.
+        let is_exempt = |method| method == mcp::DISCOVER || mcp::is_long_lived(method);
+        !is_fine && !self.method().is_some_and(is_exempt)
+    }
+}

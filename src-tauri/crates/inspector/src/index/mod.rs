@@ -1,0 +1,120 @@
+//! Every session's entries, in memory. It holds offsets into the logs and is rebuilt from them.
+
+pub mod digest;
+mod entry;
+mod item;
+mod session;
+
+use std::collections::BTreeSet;
+
+use midwire_capture::{LogName, SessionId};
+use midwire_protocol::{Attempt, Micros, RETRY_WINDOW, RetryCause};
+use rustc_hash::FxHashMap;
+
+use self::digest::Digest;
+pub use self::entry::{CallEntry, CallIndex, Entry, Kind, count};
+pub use self::item::{Item, ItemId};
+pub use self::session::Session;
+
+/// A session's place in the index. It is never given to another session.
+pub type Slot = u32;
+
+/// Keeps a flood of identical unanswered calls from making each look at all the others.
+const ATTEMPTS_TO_CONSIDER: usize = 256;
+
+#[derive(Debug, Default)]
+pub struct Index {
+    sessions: Vec<Session>,
+    slots: FxHashMap<SessionId, Slot>,
+    /// The few tool calls that a later one could be a retry of, by signature and time.
+    in_doubt: BTreeSet<(u64, Micros, Slot, CallIndex)>,
+    /// Rises when a change in one session may have made retries of calls in others.
+    epoch: u64,
+}
+
+impl Index {
+    pub fn sessions(&self) -> impl Iterator<Item = (Slot, &Session)> {
+        (0..).zip(&self.sessions)
+    }
+
+    pub fn session(&self, slot: Slot) -> &Session {
+        &self.sessions[slot as usize]
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn item(&self, id: ItemId) -> Item<'_> {
+        let session = self.session(id.slot);
+        Item { index: self, id, session, entry: &session.entries[id.entry as usize] }
+    }
+
+    /// The item that `Item::reference` names.
+    pub fn find(&self, reference: &str) -> Option<Item<'_>> {
+        let (log, place) = reference.split_once(':')?;
+        let (line, item) = place.split_once('.').unwrap_or((place, "0"));
+        let log = LogName::parse(log)?;
+        let wanted = (log.part, line.parse().ok()?, item.parse().ok()?);
+        let slot = *self.slots.get(&log.session)?;
+        let entry = self
+            .session(slot)
+            .entries
+            .binary_search_by_key(&wanted, |entry| (entry.span.part, entry.line, entry.item));
+        Some(self.item(ItemId { slot, entry: entry.ok()?.try_into().ok()? }))
+    }
+
+    pub fn slot_for(&mut self, id: &SessionId, is_live: bool) -> Slot {
+        *self.slots.entry(id.clone()).or_insert_with(|| {
+            self.sessions.push(Session::new(id.clone(), is_live));
+            count(&self.sessions) - 1
+        })
+    }
+
+    pub fn extend(&mut self, slot: Slot, digests: Vec<Digest>) {
+        self.sessions[slot as usize].extend(digests, |index, call| {
+            let Some(signature) = call.signature else { return };
+            let key = (signature, call.story.sent, slot, index);
+            if Attempt::is_in_doubt(&call.story) {
+                self.in_doubt.insert(key);
+            } else {
+                self.in_doubt.remove(&key);
+            }
+        });
+    }
+
+    pub fn end(&mut self, slot: Slot) {
+        let session = &mut self.sessions[slot as usize];
+        if session.is_live && session.end() {
+            self.reconsider_retries();
+        }
+    }
+
+    pub fn clear(&mut self, slot: Slot) {
+        self.sessions[slot as usize].clear();
+        self.in_doubt.retain(|&(_, _, owner, _)| owner != slot);
+        self.reconsider_retries();
+    }
+
+    pub fn reconsider_retries(&mut self) {
+        self.epoch += 1;
+    }
+
+    /// The latest earlier call that this one repeats. It is worked out when asked for, because
+    /// history is read newest first and the earlier call may be in a session read later.
+    fn retry_of(&self, slot: Slot, index: CallIndex) -> Option<(Item<'_>, RetryCause)> {
+        let call = &self.session(slot).calls[index as usize];
+        let signature = call.signature.filter(|_| !call.is_follow_up)?;
+        let sent = call.story.sent;
+        let earlier =
+            (signature, sent.saturating_sub(RETRY_WINDOW), 0, 0)..(signature, sent, slot, index);
+        let mut candidates = self.in_doubt.range(earlier).rev().take(ATTEMPTS_TO_CONSIDER);
+        candidates.find_map(|&(_, _, owner, index)| {
+            let session = self.session(owner);
+            let first = &session.calls[index as usize];
+            let left_behind = owner != slot && !session.is_live;
+            let cause = Attempt { call: first.story, left_behind }.retried_at(sent)?;
+            Some((self.item(ItemId { slot: owner, entry: first.request }), cause))
+        })
+    }
+}

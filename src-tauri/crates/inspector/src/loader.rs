@@ -1,0 +1,169 @@
+//! Brings the index up to date with the logs on disk.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::time::UNIX_EPOCH;
+use std::{fs, io, thread};
+
+use midwire_capture::{Home, LogName, LogReader, SessionId, SessionLock};
+use midwire_protocol::{Micros, RETRY_WINDOW};
+use parking_lot::Mutex;
+
+use crate::index::digest;
+use crate::{Failure, Recordings};
+
+/// More would only wait for the index's lock.
+const MOST_WORKERS: usize = 4;
+
+/// How far one session's files have been read.
+#[derive(Default)]
+struct Log {
+    parts: BTreeMap<u32, LogReader>,
+    /// A file went or was replaced, so what was read no longer holds.
+    is_stale: bool,
+    /// Nothing more can come: its proxy was gone before the last read began.
+    has_ended: bool,
+}
+
+pub struct Loader {
+    logs: BTreeMap<SessionId, Log>,
+    /// Sessions that were last written before this are left out.
+    horizon: Option<Micros>,
+}
+
+impl Loader {
+    pub fn new(since: Option<Micros>) -> Self {
+        Self { logs: BTreeMap::new(), horizon: since.map(|it| it.saturating_sub(RETRY_WINDOW)) }
+    }
+
+    /// Reads all sessions, newest first, and calls `on_progress` as rows arrive.
+    pub fn load_history(&mut self, recordings: &Recordings, on_progress: &(impl Fn() + Sync)) {
+        self.list(recordings);
+        let home = recordings.home();
+        let mut queue = Vec::new();
+        for (id, log) in &mut self.logs {
+            let written = log.last_written(home, id);
+            if self.horizon.is_none_or(|horizon| written >= horizon)
+                || SessionLock::is_held(home, id)
+            {
+                queue.push((written, id, log));
+            } else {
+                log.has_ended = true;
+            }
+        }
+        queue.sort_by_key(|(written, ..)| Reverse(*written));
+
+        let queue = Mutex::new(queue.into_iter());
+        let next = || queue.lock().next();
+        let workers = thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
+        thread::scope(|scope| {
+            for _ in 0..workers {
+                scope.spawn(|| {
+                    while let Some((_, id, log)) = next() {
+                        log.catch_up(recordings, id, on_progress);
+                    }
+                });
+            }
+        });
+        recordings.index.write().reconsider_retries();
+        recordings.is_loading.store(false, Ordering::Release);
+        on_progress();
+    }
+
+    /// Notes which files there are now, and returns the sessions that may have more to read.
+    pub fn list(&mut self, recordings: &Recordings) -> Vec<SessionId> {
+        let home = recordings.home();
+        let names = LogName::list(home).unwrap_or_else(|error| {
+            *recordings.fault.lock() = Some(Failure::io("list", &home.sessions(), &error));
+            Vec::new()
+        });
+        let mut found: BTreeMap<_, Vec<u32>> =
+            self.logs.keys().map(|id| (id.clone(), vec![])).collect();
+        for name in names {
+            found.entry(name.session).or_default().push(name.part);
+        }
+        found.retain(|id, parts| {
+            let log = self.logs.entry(id.clone()).or_default();
+            log.set_parts(parts) || !log.has_ended
+        });
+        found.into_keys().collect()
+    }
+
+    pub fn catch_up(&mut self, recordings: &Recordings, id: &SessionId, on_progress: &impl Fn()) {
+        if let Some(log) = self.logs.get_mut(id) {
+            log.catch_up(recordings, id, on_progress);
+        }
+    }
+
+    pub fn live_sessions(&self) -> impl Iterator<Item = &SessionId> {
+        self.logs.iter().filter(|(_, log)| !log.has_ended).map(|(id, _)| id)
+    }
+}
+
+impl Log {
+    fn last_written(&self, home: &Home, id: &SessionId) -> Micros {
+        let modified = self.parts.keys().next_back().and_then(|&part| {
+            let file = fs::metadata(LogName { session: id.clone(), part }.path(home)).ok()?;
+            file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_micros().try_into().ok()
+        });
+        modified.unwrap_or(Micros::MAX)
+    }
+
+    /// Returns whether they differ from the known ones.
+    fn set_parts(&mut self, parts: &[u32]) -> bool {
+        let known: Vec<u32> = self.parts.keys().copied().collect();
+        self.is_stale |= !parts.starts_with(&known);
+        self.parts.retain(|part, _| parts.contains(part));
+        for part in parts {
+            self.parts.entry(*part).or_default();
+        }
+        known != parts
+    }
+
+    fn catch_up(&mut self, recordings: &Recordings, id: &SessionId, on_progress: &impl Fn()) {
+        let home = recordings.home();
+        let path = |part| LogName { session: id.clone(), part }.path(home);
+        // Asked first, so that a session read as ended has been read to its end.
+        let is_live = SessionLock::is_held(home, id);
+        let slot = recordings.index.write().slot_for(id, is_live);
+
+        let has_shrunk = self.parts.iter().any(|(&part, reader)| {
+            reader.offset() > 0
+                && fs::metadata(path(part)).is_ok_and(|it| it.len() < reader.offset())
+        });
+        if std::mem::take(&mut self.is_stale) || has_shrunk {
+            self.parts.values_mut().for_each(|reader| *reader = LogReader::default());
+            recordings.index.write().clear(slot);
+            on_progress();
+        }
+
+        let mut buffer = Vec::new();
+        for (&part, reader) in &mut self.parts {
+            let path = path(part);
+            loop {
+                match reader.next_lines(&path, &mut buffer) {
+                    Ok(lines) if lines.is_empty() => break,
+                    Ok(lines) => {
+                        let records = digest::decode(&lines);
+                        let digests = digest::digest(part, &records);
+                        recordings.index.write().extend(slot, digests);
+                        on_progress();
+                    }
+                    // The next listing will notice.
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => break,
+                    Err(error) => {
+                        *recordings.fault.lock() = Some(Failure::io("read", &path, &error));
+                        break;
+                    }
+                }
+            }
+        }
+
+        if !is_live && !self.has_ended {
+            self.has_ended = true;
+            recordings.index.write().end(slot);
+            on_progress();
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The sidebar: clients, their servers, and how each is doing.
+
+use std::collections::BTreeMap;
+
+use midwire_protocol::Micros;
+
+use crate::index::{Index, Session};
+use crate::selection::Selection;
+use crate::sentence;
+use crate::view::{ClientSummary, ServerState, ServerSummary};
+
+/// Sessions with their problem counts, oldest first.
+type Runs<'a> = Vec<(&'a Session, usize)>;
+
+pub fn clients(index: &Index, problems: &Selection, since: Option<Micros>) -> Vec<ClientSummary> {
+    let is_recent = |time| since.is_none_or(|since| time >= since);
+    let mut counts = vec![0; index.sessions().count()];
+    for id in problems.ids().filter(|id| is_recent(index.item(*id).entry.time)) {
+        counts[id.slot as usize] += 1;
+    }
+
+    let mut runs: Runs = index.sessions().map(|(_, session)| session).zip(counts).collect();
+    runs.retain(|(it, _)| it.entries.last().is_some_and(|last| it.is_live || is_recent(last.time)));
+    runs.sort_by_key(|(session, _)| started(session));
+
+    let mut clients: BTreeMap<&str, Runs> = BTreeMap::new();
+    for run in runs {
+        clients.entry(run.0.client_title()).or_default().push(run);
+    }
+    clients.into_iter().map(|(title, runs)| client(title, runs)).collect()
+}
+
+fn client(title: &str, runs: Runs) -> ClientSummary {
+    let identity = runs.iter().rev().find_map(|(session, _)| session.client.as_ref());
+    let mut servers: BTreeMap<&str, Runs> = BTreeMap::new();
+    for run in runs {
+        servers.entry(run.0.server_name()).or_default().push(run);
+    }
+    let servers = servers.into_iter().map(|(name, runs)| server(name, &runs)).collect();
+    ClientSummary { title: title.into(), identity: identity.map(Into::into), servers }
+}
+
+fn server(name: &str, runs: &Runs) -> ServerSummary {
+    let sessions = || runs.iter().map(|(session, _)| *session);
+    let failed = sessions().next_back().filter(|newest| newest.has_failed());
+    let mut configs: Vec<String> = sessions().filter_map(Session::config).map(Into::into).collect();
+    configs.sort_unstable();
+    configs.dedup();
+    ServerSummary {
+        name: name.into(),
+        configs,
+        state: match failed {
+            _ if sessions().any(|session| session.is_live) => ServerState::Connected,
+            Some(_) => ServerState::Failed,
+            None => ServerState::Ended,
+        },
+        problems: runs.iter().map(|(_, problems)| problems).sum(),
+        last_started: sessions().map(started).max().unwrap_or_default(),
+        last_heard: sessions().filter_map(|session| session.last_heard).max(),
+        failure: failed.and_then(|session| session.exit.as_ref()).map(sentence::of_exit),
+    }
+}
+
+fn started(session: &Session) -> Micros {
+    session.entries.first().map_or(0, |first| first.time)
+}

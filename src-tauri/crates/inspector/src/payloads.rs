@@ -1,0 +1,55 @@
+//! Fetches from the logs the text that the index only points at.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use midwire_capture::{Body, Home, LogName, Record};
+
+use crate::Failure;
+use crate::index::Item;
+use crate::view::Payload;
+
+/// Keeps the last file open, since neighbouring rows tend to share one.
+pub struct Payloads<'a> {
+    home: &'a Home,
+    open: Option<(LogName, File)>,
+}
+
+impl<'a> Payloads<'a> {
+    pub fn new(home: &'a Home) -> Self {
+        Self { home, open: None }
+    }
+
+    /// A message's own text, the text of a line, or the record of an event.
+    pub fn read(&mut self, item: &Item) -> Result<Payload, Failure> {
+        let log = item.session.log_name(item.entry.span.part);
+        let text = self
+            .read_span(&log, item)
+            .map_err(|error| Failure::io("read", &log.path(self.home), &error))?;
+        let (time, size) = (item.entry.time, item.entry.size.into());
+        let record = item.entry.is_record.then(|| Record::decode(text.as_bytes())).flatten();
+        let line =
+            |text: &str| Payload { time, text: text.into(), is_json: false, size, is_cut: false };
+        Ok(match record.map(|record| record.body) {
+            Some(Body::Raw(raw)) => Payload {
+                size: raw.size.unwrap_or(size),
+                is_cut: raw.size.is_some(),
+                ..line(&raw.text)
+            },
+            Some(Body::Stderr(stderr)) => line(&stderr.text),
+            _ => Payload { time, text, is_json: true, size, is_cut: false },
+        })
+    }
+
+    fn read_span(&mut self, log: &LogName, item: &Item) -> io::Result<String> {
+        let file = match &mut self.open {
+            Some((name, file)) if name == log => file,
+            other => &mut other.insert((log.clone(), File::open(log.path(self.home))?)).1,
+        };
+        let span = item.entry.span;
+        let mut bytes = vec![0; span.len as usize];
+        file.seek(SeekFrom::Start(span.offset))?;
+        file.read_exact(&mut bytes)?;
+        String::from_utf8(bytes).map_err(io::Error::other)
+    }
+}

@@ -1,0 +1,123 @@
+//! The recorded traffic of one home, and the questions that can be asked of it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use midwire_capture::Home;
+use midwire_protocol::Micros;
+use parking_lot::{Mutex, RwLock};
+
+use crate::index::Index;
+use crate::loader::Loader;
+use crate::payloads::Payloads;
+use crate::selection::Selection;
+use crate::view::{Details, Overview, OverviewRequest, Query, Row, RowPage, RowsRequest};
+use crate::{Failure, FailureCode, overview, rows};
+
+/// Enough to switch between a few views without selecting again.
+const SELECTIONS_KEPT: usize = 4;
+const LARGEST_PAGE: usize = 1_000;
+
+pub struct Recordings {
+    home: Home,
+    pub(crate) index: RwLock<Index>,
+    pub(crate) is_loading: AtomicBool,
+    pub(crate) fault: Mutex<Option<Failure>>,
+    /// The most recently used is last.
+    selections: Mutex<Vec<(Query, Selection)>>,
+    problems: Mutex<Selection>,
+}
+
+impl Recordings {
+    /// Empty until it is loaded or followed.
+    pub fn new(home: Home) -> Self {
+        Self {
+            home,
+            index: RwLock::default(),
+            is_loading: AtomicBool::new(true),
+            fault: Mutex::default(),
+            selections: Mutex::default(),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// Reads the logs once. With `since`, it leaves out those that cannot bear on later rows.
+    pub fn load(home: Home, since: Option<Micros>) -> Self {
+        let recordings = Self::new(home);
+        Loader::new(since).load_history(&recordings, &|| {});
+        recordings
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// Why some logs could not be read or followed.
+    pub fn fault(&self) -> Option<Failure> {
+        self.fault.lock().clone()
+    }
+
+    pub fn overview(&self, request: &OverviewRequest) -> Overview {
+        let is_loading = self.is_loading.load(Ordering::Acquire);
+        let mut problems = self.problems.lock();
+        let index = self.index.read();
+        problems.update(&index, &Query::default(), |item| item.is_problem());
+        let sessions = || index.sessions().map(|(_, it)| it).filter(|it| !it.entries.is_empty());
+        Overview {
+            clients: overview::clients(&index, &problems, request.since),
+            sessions: sessions().count(),
+            messages: sessions().map(|session| session.messages).sum(),
+            connected: sessions().filter(|session| session.is_live).count(),
+            is_loading,
+            fault: self.fault().map(|fault| fault.message),
+        }
+    }
+
+    pub fn rows(&self, request: &RowsRequest) -> RowPage {
+        self.with_selection(&request.query, |index, selection| {
+            let mut payloads = Payloads::new(&self.home);
+            let page = selection.ids().skip(request.offset).take(request.limit.min(LARGEST_PAGE));
+            let anchor = request.anchor.as_deref().and_then(|anchor| index.find(anchor));
+            RowPage {
+                total: selection.ids().len(),
+                offset: request.offset,
+                rows: page.map(|id| rows::row(&index.item(id), &mut payloads)).collect(),
+                anchor_index: anchor.and_then(|anchor| selection.position(&anchor)),
+            }
+        })
+    }
+
+    /// Every matching row, oldest first, until `visit` fails.
+    pub fn for_each_row<E>(
+        &self,
+        query: &Query,
+        mut visit: impl FnMut(Row) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.with_selection(query, |index, selection| {
+            let mut payloads = Payloads::new(&self.home);
+            selection.ids().try_for_each(|id| visit(rows::row(&index.item(id), &mut payloads)))
+        })
+    }
+
+    pub fn details(&self, reference: &str) -> Result<Details, Failure> {
+        let index = self.index.read();
+        let item = index.find(reference).ok_or_else(|| {
+            let message = format!("No row {reference} is recorded. Its log may have been deleted.");
+            Failure::new(FailureCode::NotFound, message)
+        })?;
+        rows::details(&item, &mut Payloads::new(&self.home))
+    }
+
+    fn with_selection<T>(&self, query: &Query, read: impl FnOnce(&Index, &Selection) -> T) -> T {
+        let mut selections = self.selections.lock();
+        let kept = selections.iter().position(|(kept, _)| kept == query);
+        let mut selection = kept.map(|place| selections.remove(place).1).unwrap_or_default();
+        let index = self.index.read();
+        selection.update(&index, query, |_| true);
+        let answer = read(&index, &selection);
+        if selections.len() == SELECTIONS_KEPT {
+            selections.remove(0);
+        }
+        selections.push((query.clone(), selection));
+        answer
+    }
+}

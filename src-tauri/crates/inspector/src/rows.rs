@@ -1,0 +1,110 @@
+//! Turns an item into the row and the details that show it.
+
+use midwire_capture::{Body, Record};
+use midwire_protocol::{Json, Message, Outcome, mcp};
+
+use crate::index::{Item, Kind};
+use crate::payloads::Payloads;
+use crate::view::{Details, Retry, Row, SessionFacts};
+use crate::{Failure, sentence, summary, units};
+
+/// A list never reads more than this for one row.
+const LARGEST_SUMMARISED: u32 = 512 << 10;
+
+pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
+    let (session, call) = (item.session, item.call());
+    let text = small_text(item, payloads);
+    let message =
+        text.as_deref().filter(|_| !item.entry.is_record).map(Json::new).and_then(Message::parse);
+    let summary = match (&message, &text) {
+        (Some(message), _) if item.entry.kind != Kind::Raw => summary::of_message(message),
+        (_, Some(text)) => of_line(item, text),
+        (_, None) => format!("({})", units::size(item.entry.size.into())),
+    };
+    let id = call.map(|call| &call.id).or(message.as_ref().and_then(|message| message.id.as_ref()));
+    let event = match item.entry.kind {
+        Kind::Start => Some("start"),
+        Kind::Gap => Some("gap"),
+        Kind::Exit => Some("exit"),
+        _ => None,
+    };
+    Row {
+        reference: item.reference(),
+        session: session.id.to_string(),
+        time: item.entry.time,
+        client: session.client_label().into(),
+        client_title: session.client_title().into(),
+        server: session.server_name().into(),
+        kind: item.kind(),
+        from: item.entry.direction.map(Into::into),
+        id: id.map(midwire_protocol::Id::to_json),
+        method: item.method().map(Into::into),
+        tool: item.tool().map(Into::into),
+        event: event.map(Into::into),
+        summary,
+        outcome: item.outcome(),
+        latency: call.and_then(|call| call.story.latency()),
+        size: item.size(),
+        sentence: explain(item, payloads),
+        retry: item.retry_of().map(|(first, cause)| Retry {
+            of: first.reference(),
+            sentence: cause.sentence().into(),
+        }),
+        is_problem: item.is_problem(),
+    }
+}
+
+pub fn details(item: &Item, payloads: &mut Payloads) -> Result<Details, Failure> {
+    let (session, call) = (item.session, item.call());
+    let mut read =
+        |entry: Option<u32>| entry.map(|entry| payloads.read(&item.sibling(entry))).transpose();
+    let response = read(call.and_then(|call| call.reply))?;
+    let cancellation = read(call.and_then(|call| call.cancellation))?;
+    let request = payloads.read(&call.map_or(*item, |call| item.sibling(call.request)))?;
+    let start = session.start.clone().unwrap_or_default();
+    let session = SessionFacts {
+        id: session.id.to_string(),
+        is_live: session.is_live,
+        command: start.command,
+        args: start.args,
+        cwd: start.cwd,
+        path: start.path,
+        client: session.client.as_ref().map(Into::into),
+        server: session.server.as_ref().map(Into::into),
+    };
+    Ok(Details { row: row(item, payloads), request, response, cancellation, session })
+}
+
+/// `None` too when the log was deleted a moment ago. The row is about to go then.
+fn small_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
+    (item.entry.span.len <= LARGEST_SUMMARISED).then(|| payloads.read(item).ok())?.map(|it| it.text)
+}
+
+fn of_line(item: &Item, text: &str) -> String {
+    let is_event = item.entry.direction.is_none();
+    let event = is_event.then(|| Record::decode(text.as_bytes())).flatten();
+    summary::of_text(&match event.map(|record| record.body) {
+        Some(Body::Start(start)) => format!("Started {} {}", start.command, start.args.join(" ")),
+        Some(Body::Gap(gap)) => format!("Not recorded: {}", gap.reason),
+        Some(Body::Exit(exit)) => sentence::of_exit(&exit),
+        _ => return summary::of_text(text),
+    })
+}
+
+fn explain(item: &Item, payloads: &mut Payloads) -> Option<String> {
+    match (item.entry.kind, item.outcome()) {
+        (_, Some(Outcome::Error)) if item.method() == Some(mcp::DISCOVER) => {
+            Some("Normal: the server speaks an earlier revision of MCP".into())
+        }
+        (_, Some(Outcome::Error | Outcome::ToolError)) => {
+            let reply = small_text(&item.reply()?, payloads)?;
+            summary::of_failure(&Message::parse(Json::new(&reply))?)
+        }
+        (_, Some(_)) => sentence::of_call(item),
+        (Kind::Raw, _) if item.is_problem() => {
+            Some("Not JSON-RPC: on stdout this can make a client disconnect. Log to stderr".into())
+        }
+        (Kind::StrayReply, _) => Some("A reply to no open request".into()),
+        _ => None,
+    }
+}

@@ -1,0 +1,52 @@
+//! One line that stands for a payload.
+
+use midwire_protocol::{Json, Message, mcp};
+
+const LINE_CHARS: usize = 240;
+const VALUE_CHARS: usize = 120;
+
+/// The arguments of a request or notification: `title: Fix login, labels: ["bug"]`.
+pub fn of_message(message: &Message) -> String {
+    let subject = match message.method.as_deref() {
+        Some(mcp::TOOLS_CALL) => message.param("arguments"),
+        Some(mcp::INITIALIZE) => message.param("clientInfo"),
+        Some(_) => message.params,
+        None => message.error.or(message.result).or(Some(message.json)),
+    };
+    let Some(subject) = subject else { return String::new() };
+    if !subject.is_object() {
+        return of_value(subject);
+    }
+    let members = subject.members().into_iter().filter(|(key, _)| key != "_meta");
+    let pairs = members.take(LINE_CHARS).map(|(key, value)| format!("{key}: {}", of_value(value)));
+    of_text(&pairs.collect::<Vec<_>>().join(", "))
+}
+
+/// What a failed reply says went wrong.
+pub fn of_failure(reply: &Message) -> Option<String> {
+    if let Some(error) = reply.error {
+        let [code, message] = error.fields(["code", "message"]);
+        let message = of_text(&message.and_then(Json::as_str).unwrap_or(error.text().into()));
+        return Some(
+            code.map_or(message.clone(), |code| format!("{message} ({})", of_value(code))),
+        );
+    }
+    let content = reply.result?.get("content")?.items();
+    Some(of_text(&content.into_iter().find_map(|block| block.get("text")?.as_str())?))
+}
+
+pub fn of_text(text: &str) -> String {
+    shorten(text, LINE_CHARS)
+}
+
+fn of_value(value: Json) -> String {
+    shorten(&value.as_str().unwrap_or(value.text().into()), VALUE_CHARS)
+}
+
+fn shorten(text: &str, limit: usize) -> String {
+    let mut chars =
+        text.trim().chars().map(|it| if matches!(it, '\n' | '\r' | '\t') { ' ' } else { it });
+    let mut line: String = chars.by_ref().take(limit).collect();
+    line.extend(chars.next().map(|_| '…'));
+    line
+}

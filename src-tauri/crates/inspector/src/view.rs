@@ -1,0 +1,244 @@
+//! What the window and the command line are told about traffic.
+//!
+//! Times and spans are in microseconds. Payloads are always text, never parsed JSON.
+
+use midwire_protocol::{Direction, Micros, Outcome};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// Which rows to show. A field that is left out does not narrow them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(default)]
+#[ts(export, optional_fields)]
+pub struct Query {
+    /// A client's `title`, its `--client` value or the name that it gives itself.
+    pub client: Option<String>,
+    pub server: Option<String>,
+    pub since: Option<Micros>,
+    pub until: Option<Micros>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct RowsRequest {
+    pub query: Query,
+    pub offset: usize,
+    pub limit: usize,
+    /// The `ref` of a row whose place in the list is wanted.
+    pub anchor: Option<String>,
+}
+
+/// A stretch of the matching rows, oldest first.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct RowPage {
+    pub total: usize,
+    pub offset: usize,
+    pub rows: Vec<Row>,
+    /// Where the request's `anchor` stands, if it is among the matches.
+    pub anchor_index: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum RowKind {
+    Call,
+    Notification,
+    /// A reply that pairs with no request.
+    Reply,
+    /// A line that is not JSON-RPC.
+    Raw,
+    Stderr,
+    /// A start, an exit or a gap.
+    Event,
+}
+
+impl RowKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Notification => "notification",
+            Self::Reply => "reply",
+            Self::Raw => "raw",
+            Self::Stderr => "stderr",
+            Self::Event => "event",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Side {
+    Client,
+    Server,
+}
+
+impl From<Direction> for Side {
+    fn from(direction: Direction) -> Self {
+        match direction {
+            Direction::ToServer => Self::Client,
+            Direction::ToClient => Self::Server,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Row {
+    /// Names this row for good: `<log>:<line>`.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub session: String,
+    pub time: Micros,
+    /// The `--client` value or, without one, the name that the client gives itself.
+    pub client: String,
+    /// What to call the client: "VS Code".
+    pub client_title: String,
+    pub server: String,
+    pub kind: RowKind,
+    /// `None` for an event.
+    pub from: Option<Side>,
+    /// As JSON text, so `1` and `"1"` differ.
+    pub id: Option<String>,
+    pub method: Option<String>,
+    pub tool: Option<String>,
+    /// For an event: `start`, `exit` or `gap`.
+    pub event: Option<String>,
+    /// One line: the arguments, the text of a line, or what the event was.
+    pub summary: String,
+    pub outcome: Option<Outcome>,
+    /// `None` while the call is pending: count up from `time`.
+    pub latency: Option<Micros>,
+    /// Bytes on the wire, of the request and its reply together.
+    pub size: u64,
+    /// What happened, in words, when the outcome alone does not say it.
+    pub sentence: Option<String>,
+    pub retry: Option<Retry>,
+    pub is_problem: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Retry {
+    /// The `ref` of the earlier call.
+    pub of: String,
+    pub sentence: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct RowRef {
+    #[serde(rename = "ref")]
+    pub reference: String,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Details {
+    pub row: Row,
+    /// The request of a call; for any other row, its own message, line or record.
+    pub request: Payload,
+    pub response: Option<Payload>,
+    /// The `notifications/cancelled` that named this call.
+    pub cancellation: Option<Payload>,
+    pub session: SessionFacts,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Payload {
+    pub time: Micros,
+    pub text: String,
+    pub is_json: bool,
+    /// Bytes on the wire.
+    pub size: u64,
+    /// The line was too long to record whole, and `text` is its head.
+    pub is_cut: bool,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct SessionFacts {
+    pub id: String,
+    pub is_live: bool,
+    pub command: String,
+    pub args: Vec<String>,
+    pub cwd: String,
+    /// The `PATH` that the editor gave.
+    pub path: Option<String>,
+    pub client: Option<Peer>,
+    pub server: Option<Peer>,
+}
+
+/// The exact name and version that one side gives itself.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Peer {
+    pub name: String,
+    pub version: Option<String>,
+}
+
+impl From<&midwire_protocol::mcp::Identity> for Peer {
+    fn from(identity: &midwire_protocol::mcp::Identity) -> Self {
+        Self { name: identity.name.clone(), version: identity.version.clone() }
+    }
+}
+
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(export, optional_fields)]
+pub struct OverviewRequest {
+    /// Counts problems from here on, and leaves out servers that ended before.
+    pub since: Option<Micros>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Overview {
+    pub clients: Vec<ClientSummary>,
+    /// In all history, as is `messages`.
+    pub sessions: usize,
+    pub messages: u64,
+    /// Servers that run now.
+    pub connected: usize,
+    /// History is still being read, newest first.
+    pub is_loading: bool,
+    /// Why some logs cannot be read or followed.
+    pub fault: Option<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ClientSummary {
+    /// Unique among clients. Pass it as a query's `client`.
+    pub title: String,
+    /// From its newest session that has one.
+    pub identity: Option<Peer>,
+    pub servers: Vec<ServerSummary>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ServerSummary {
+    pub name: String,
+    /// The `--client` values of its sessions, which name the configs that start it.
+    pub configs: Vec<String>,
+    pub state: ServerState,
+    pub problems: usize,
+    pub last_started: Micros,
+    /// When the server itself last sent a message.
+    pub last_heard: Option<Micros>,
+    /// Why its newest session could not start or crashed.
+    pub failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum ServerState {
+    Connected,
+    Ended,
+    Failed,
+}

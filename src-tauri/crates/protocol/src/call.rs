@@ -1,0 +1,137 @@
+//! What became of one request.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Json, Message, Micros};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Outcome {
+    Ok,
+    Error,
+    ToolError,
+    Pending,
+    TimedOut,
+    Cancelled,
+    LateReply,
+    NoResponse,
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Error => "error",
+            Self::ToolError => "tool_error",
+            Self::Pending => "pending",
+            Self::TimedOut => "timed_out",
+            Self::Cancelled => "cancelled",
+            Self::LateReply => "late_reply",
+            Self::NoResponse => "no_response",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReplyKind {
+    Result,
+    ToolError,
+    Error,
+    /// The error with which the Python SDKs confirm a cancellation.
+    CancelAcknowledged,
+}
+
+impl ReplyKind {
+    pub fn of(reply: &Message) -> Self {
+        if let Some(error) = reply.error {
+            let [code, message] = error.fields(["code", "message"]);
+            let says_cancelled =
+                || message.and_then(Json::as_str).is_some_and(|text| text == "Request cancelled");
+            return match code.and_then(Json::as_i64) {
+                Some(-32800) => Self::CancelAcknowledged,
+                Some(0) if says_cancelled() => Self::CancelAcknowledged,
+                _ => Self::Error,
+            };
+        }
+        // Results are the bulk of all traffic: look for the word before parsing one again.
+        let failed = reply.result.is_some_and(|result| {
+            result.text().contains("isError") && result.get("isError").is_some_and(Json::is_true)
+        });
+        if failed { Self::ToolError } else { Self::Result }
+    }
+}
+
+/// The reason that a `notifications/cancelled` gives. MCP has no message for a timeout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cancel {
+    Timeout,
+    OtherReason,
+    NoReason,
+}
+
+impl Cancel {
+    pub fn of(notification: &Message) -> Self {
+        let reason = notification.param("reason").and_then(Json::as_str).unwrap_or_default();
+        let reason = reason.to_lowercase();
+        if reason.contains("timed out") || reason.contains("timeout") {
+            Self::Timeout
+        } else if reason.is_empty() {
+            Self::NoReason
+        } else {
+            Self::OtherReason
+        }
+    }
+}
+
+/// A request's story so far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call {
+    pub sent: Micros,
+    pub cancel: Option<(Micros, Cancel)>,
+    pub reply: Option<(Micros, ReplyKind)>,
+}
+
+impl Call {
+    pub fn new(sent: Micros) -> Self {
+        Self { sent, cancel: None, reply: None }
+    }
+
+    /// Only the first cancellation counts, and none that comes after the reply.
+    pub fn cancelled(&mut self, at: Micros, reason: Cancel) {
+        if self.reply.is_none() {
+            self.cancel.get_or_insert((at, reason));
+        }
+    }
+
+    pub fn answered(&mut self, at: Micros, kind: ReplyKind) {
+        self.reply = Some((at, kind));
+    }
+
+    pub fn outcome(&self, session_lives: bool) -> Outcome {
+        let cancel = self.cancel.map(|(_, reason)| reason);
+        match (cancel, self.reply.map(|(_, kind)| kind)) {
+            (None, None) if session_lives => Outcome::Pending,
+            (None, None) => Outcome::NoResponse,
+            (None, Some(ReplyKind::Result)) => Outcome::Ok,
+            (None, Some(ReplyKind::ToolError)) => Outcome::ToolError,
+            (None, Some(ReplyKind::Error | ReplyKind::CancelAcknowledged)) => Outcome::Error,
+            (Some(Cancel::Timeout), None | Some(ReplyKind::CancelAcknowledged)) => {
+                Outcome::TimedOut
+            }
+            (Some(_), None | Some(ReplyKind::CancelAcknowledged)) => Outcome::Cancelled,
+            (Some(_), Some(_)) => Outcome::LateReply,
+        }
+    }
+
+    /// The time to the real reply or, without one, to the cancellation.
+    pub fn latency(&self) -> Option<Micros> {
+        let ended = match (self.cancel, self.reply) {
+            (Some((at, _)), None | Some((_, ReplyKind::CancelAcknowledged)))
+            | (_, Some((at, _))) => at,
+            (None, None) => return None,
+        };
+        Some(ended.saturating_sub(self.sent).max(0))
+    }
+}

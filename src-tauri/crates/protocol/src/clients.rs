@@ -1,0 +1,55 @@
+//! What is known of MCP clients by the names that they go by.
+
+use crate::{Micros, SECOND};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct KnownClient {
+    /// What `wrap` passes as `--client`.
+    pub id: &'static str,
+    pub title: &'static str,
+    /// What it sends as `clientInfo.name`.
+    names: &'static [&'static str],
+    /// Its default limits on a tool call, in seconds. Some differ between releases.
+    timeouts: &'static [i64],
+}
+
+const fn client(
+    id: &'static str,
+    title: &'static str,
+    names: &'static [&'static str],
+    timeouts: &'static [i64],
+) -> KnownClient {
+    KnownClient { id, title, names, timeouts }
+}
+
+const CLIENTS: &[KnownClient] = &[
+    client("vscode", "VS Code", &["Visual Studio Code"], &[]),
+    client("cursor", "Cursor", &["cursor-vscode"], &[]),
+    client("claude-desktop", "Claude Desktop", &["claude-ai"], &[60, 240]),
+    client("claude-code", "Claude Code", &["claude-code"], &[30 * 60]),
+    client("windsurf", "Windsurf", &["Windsurf", "windsurf-client"], &[]),
+    client("gemini-cli", "Gemini CLI", &["gemini-cli-mcp-client"], &[600]),
+    client("antigravity", "Antigravity", &["antigravity-client"], &[]),
+    client("copilot-cli", "Copilot CLI", &["github-copilot-developer"], &[]),
+    client("codex", "Codex", &["codex-mcp-client", "Codex"], &[60, 120, 300]),
+    client("zed", "Zed", &["Zed"], &[60]),
+    client("cline", "Cline", &["Cline", "@cline/core"], &[60]),
+    client("opencode", "OpenCode", &["opencode"], &[]),
+    client("continue", "Continue", &["continue-client", "continue-cli-client"], &[]),
+    client("goose", "Goose", &["goose"], &[300]),
+    client("demo", "Midwire demo", &["Midwire demo"], &[]),
+];
+
+impl KnownClient {
+    /// By its id or by the name that it gives itself.
+    pub fn find(name: &str) -> Option<&'static Self> {
+        CLIENTS.iter().find(|client| client.id == name || client.names.contains(&name))
+    }
+
+    /// Whether a wait ended where this client's timer would have ended it.
+    pub fn times_out_near(&self, waited: Micros) -> bool {
+        self.timeouts
+            .iter()
+            .any(|limit| waited.abs_diff(limit * SECOND) <= 2 * SECOND.unsigned_abs())
+    }
+}

@@ -1,0 +1,71 @@
+//! Facts that MCP adds to JSON-RPC, across the revisions 2024-11-05 to 2026-07-28.
+
+use std::borrow::Cow;
+
+use crate::{Json, Message};
+
+pub const INITIALIZE: &str = "initialize";
+pub const INITIALIZED: &str = "notifications/initialized";
+pub const DISCOVER: &str = "server/discover";
+pub const CANCELLED: &str = "notifications/cancelled";
+pub const PROGRESS: &str = "notifications/progress";
+pub const TOOLS_CALL: &str = "tools/call";
+pub const TOOLS_LIST: &str = "tools/list";
+pub const LISTEN: &str = "subscriptions/listen";
+
+const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+
+pub fn is_handshake(method: &str) -> bool {
+    matches!(method, INITIALIZE | INITIALIZED | DISCOVER)
+}
+
+/// Requests that stay open by design, so that their wait says nothing about the server.
+pub fn is_long_lived(method: &str) -> bool {
+    matches!(method, LISTEN | "tasks/result" | "events/stream")
+}
+
+/// The name and version that one side gives itself. Nothing verifies them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    pub name: String,
+    pub version: Option<String>,
+}
+
+impl Identity {
+    /// From `initialize`, or from the `_meta` of any request since 2026-07-28.
+    pub fn of_client(request: &Message) -> Option<Self> {
+        let [legacy, meta] = request.params?.fields(["clientInfo", "_meta"]);
+        let legacy = legacy.filter(|_| request.is(INITIALIZE));
+        Self::parse(legacy.or_else(|| meta?.get(CLIENT_INFO))?)
+    }
+
+    pub fn of_server(reply: &Message) -> Option<Self> {
+        let [legacy, meta] = reply.result?.fields(["serverInfo", "_meta"]);
+        Self::parse(legacy.or_else(|| meta?.get(SERVER_INFO))?)
+    }
+
+    fn parse(info: Json) -> Option<Self> {
+        let [name, version] = info.fields(["name", "version"]).map(|field| field?.as_str());
+        Some(Self { name: name?.into_owned(), version: version.map(Cow::into_owned) })
+    }
+}
+
+/// The parameters of a `tools/call`.
+#[derive(Clone, Debug)]
+pub struct ToolCall<'a> {
+    pub name: Cow<'a, str>,
+    pub arguments: Option<Json<'a>>,
+    /// It answers an `input_required` result, so it goes on with a call and does not repeat it.
+    pub is_follow_up: bool,
+}
+
+impl<'a> ToolCall<'a> {
+    pub fn of(request: &Message<'a>) -> Option<Self> {
+        let params = request.params.filter(|_| request.is(TOOLS_CALL))?;
+        let [name, arguments, responses, state] =
+            params.fields(["name", "arguments", "inputResponses", "requestState"]);
+        let is_follow_up = responses.is_some() || state.is_some();
+        Some(Self { name: name?.as_str()?, arguments, is_follow_up })
+    }
+}

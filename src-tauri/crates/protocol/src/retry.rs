@@ -1,0 +1,132 @@
+//! Recognises a tool call that repeats one whose fate the client never learned.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::mcp::ToolCall;
+use crate::{Call, Cancel, Id, Json, Micros, SECOND};
+
+/// How long after a call its repetition counts as a retry.
+pub const RETRY_WINDOW: Micros = 30 * 60 * SECOND;
+
+/// Some clients give up without a word, so a wait this long counts as giving up.
+const PATIENCE: Micros = 10 * SECOND;
+
+/// Each level parses its text again, so deeper values are compared as they were written.
+const CANONICAL_DEPTH: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RetryCause {
+    Timeout,
+    Cancellation,
+    NoResponse,
+    LongWait,
+}
+
+impl RetryCause {
+    pub fn sentence(self) -> &'static str {
+        match self {
+            Self::Timeout => "retry after a timeout: the first call may have run",
+            Self::Cancellation => "retry after a cancellation: the first call may have run",
+            Self::NoResponse => "retry after no response: the first call may have run",
+            Self::LongWait => "retry after a long wait: the first call may have run",
+        }
+    }
+}
+
+/// An earlier call with the same client, server and signature as a new one.
+#[derive(Clone, Copy, Debug)]
+pub struct Attempt {
+    pub call: Call,
+    /// Its session ended, and the new call is in another.
+    pub left_behind: bool,
+}
+
+impl Attempt {
+    /// Whether anything that happened to `call` could make a later one its retry.
+    pub fn is_in_doubt(call: &Call) -> bool {
+        call.cancel.is_some() || call.latency().is_none_or(|latency| latency > PATIENCE)
+    }
+
+    /// Why the same call, sent at `time`, is a retry of this one. `None` when it is not.
+    pub fn retried_at(&self, time: Micros) -> Option<RetryCause> {
+        let waited = time.saturating_sub(self.call.sent);
+        if !(0..=RETRY_WINDOW).contains(&waited) {
+            return None;
+        }
+        match (self.call.cancel, self.call.reply) {
+            (Some((at, Cancel::Timeout)), _) if at <= time => Some(RetryCause::Timeout),
+            (Some((at, _)), _) if at <= time => Some(RetryCause::Cancellation),
+            (_, Some((at, _))) if at <= time => None,
+            (_, None) if self.left_behind => Some(RetryCause::NoResponse),
+            _ => (waited > PATIENCE).then_some(RetryCause::LongWait),
+        }
+    }
+}
+
+/// Equal for calls of one tool with the same arguments, whatever their key order and spelling.
+/// It may differ between builds, so it is never stored.
+pub fn call_signature(call: &ToolCall) -> u64 {
+    let arguments = call.arguments.filter(|arguments| !arguments.is_null());
+    hash((&call.name, canonical(arguments.unwrap_or(Json::new("{}")), 0)))
+}
+
+fn canonical(value: Json, depth: usize) -> u64 {
+    if depth < CANONICAL_DEPTH && value.is_object() {
+        let mut sum = 0u64;
+        value.for_each_member(|key, member| {
+            if depth > 0 || key != "_meta" {
+                sum = sum.wrapping_add(hash((key, canonical(member, depth + 1))));
+            }
+        });
+        hash(('{', sum))
+    } else if depth < CANONICAL_DEPTH && value.is_array() {
+        value
+            .items()
+            .into_iter()
+            .fold(hash('['), |so_far, item| hash((so_far, canonical(item, depth + 1))))
+    } else if value.text().starts_with('"') {
+        hash(('"', value.as_str().unwrap_or(value.text().into())))
+    } else {
+        Id::parse(value).map_or_else(|| hash(value.text()), hash)
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn signature(tool: &str, arguments: &str) -> u64 {
+        let arguments = Some(Json::new(arguments));
+        call_signature(&ToolCall { name: tool.into(), arguments, is_follow_up: false })
+    }
+
+    #[test]
+    fn spelling_does_not_change_a_signature() {
+        assert_eq!(
+            signature("t", r#"{"a":1,"b":{"x":"ü","y":[true]}}"#),
+            signature("t", r#"{ "b": {"y":[ true ], "x":"\u00fc"}, "a":1.0, "_meta":{} }"#),
+        );
+        assert_eq!(signature("t", "null"), signature("t", "{}"));
+    }
+
+    #[test]
+    fn meaning_does() {
+        let all = [
+            signature("t", r#"{"a":1,"b":2}"#),
+            signature("u", r#"{"a":1,"b":2}"#),
+            signature("t", r#"{"a":2,"b":1}"#),
+            signature("t", r#"{"a":"1","b":2}"#),
+            signature("t", r#"{"a":[1,2]}"#),
+            signature("t", r#"{"a":[2,1]}"#),
+            signature("t", r#"{"a":18446744073709551617}"#),
+            signature("t", r#"{"a":18446744073709551618}"#),
+        ];
+        assert_eq!(all.iter().collect::<std::collections::HashSet<_>>().len(), all.len());
+    }
+}
