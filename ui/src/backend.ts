@@ -42,7 +42,7 @@ export function asFailure(error: unknown): Failure {
   if (typeof error === "object" && error !== null && "code" in error && "message" in error) {
     return error as Failure;
   }
-  return { code: "internal", message: error instanceof Error ? error.message : String(error) };
+  return { code: "io", message: error instanceof Error ? error.message : String(error) };
 }
 
 /** Asks for a folder in a native dialog. Null when the user cancels. */

@@ -1,1 +1,18 @@
 import "./styles/base.css";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { dispatchKey } from "./keys/useKeys";
+import { App } from "./shell/App";
+import { ErrorBoundary } from "./shell/ErrorBoundary";
+
+window.addEventListener("keydown", dispatchKey);
+
+const root = document.getElementById("root");
+if (!root) throw new Error("index.html has no #root");
+createRoot(root).render(
+  <StrictMode>
+    <ErrorBoundary>
+      <App />
+    </ErrorBoundary>
+  </StrictMode>,
+);

@@ -18,36 +18,34 @@ export interface Query<Data> {
 export function useQuery<Name extends Command>(
   command: Name,
   request: RequestOf<Name>,
-  refetchOn: (event: Event) => boolean = () => true,
+  refetchOn: (event: Event, data: ResponseOf<Name> | undefined) => boolean = () => true,
 ): Query<ResponseOf<Name>> {
   const [data, setData] = useState<ResponseOf<Name>>();
   const [error, setError] = useState<Failure>();
-  const reload = useRefetch(async () => {
-    try {
-      setData(await call(command, request));
-      setError(undefined);
-    } catch (thrown) {
-      setError(asFailure(thrown));
-    }
-  }, refetchOn);
+  const latest = useRef({ command, request, refetchOn, data });
+  useLayoutEffect(() => {
+    latest.current = { command, request, refetchOn, data };
+  });
+
+  const [reload] = useState(() =>
+    singleFlight(async () => {
+      try {
+        setData(await call(latest.current.command, latest.current.request));
+        setError(undefined);
+      } catch (thrown) {
+        setError(asFailure(thrown));
+      }
+    }),
+  );
 
   const question = JSON.stringify([command, request]);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the question's text is the trigger
-  useEffect(reload, [reload, question]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the question's text is a trigger
+  useEffect(() => {
+    reload();
+    return onEvent((event) => {
+      if (latest.current.refetchOn(event, latest.current.data)) reload();
+    });
+  }, [reload, question]);
 
   return { data, error, reload };
-}
-
-/** Runs the newest `fetch` on accepted events and through the result, one run at a time. */
-export function useRefetch(
-  fetch: () => Promise<void>,
-  refetchOn: (event: Event) => boolean,
-): () => void {
-  const latest = useRef({ fetch, refetchOn });
-  useLayoutEffect(() => {
-    latest.current = { fetch, refetchOn };
-  });
-  const [refetch] = useState(() => singleFlight(() => latest.current.fetch()));
-  useEffect(() => onEvent((event) => latest.current.refetchOn(event) && refetch()), [refetch]);
-  return refetch;
 }

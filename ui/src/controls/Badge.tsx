@@ -8,13 +8,21 @@ interface Props {
   tone?: Tone;
   icon?: LucideIcon;
   title?: string;
+  /** Without a fill. */
+  plain?: boolean;
   children: ReactNode;
 }
 
 /** A state in a word or a number. */
-export function Badge({ tone = "neutral", icon: Icon, title, children }: Props): ReactElement {
+export function Badge({
+  tone = "neutral",
+  icon: Icon,
+  title,
+  plain,
+  children,
+}: Props): ReactElement {
   return (
-    <span className="badge" data-tone={tone} title={title}>
+    <span className="badge" data-tone={tone} data-plain={plain || undefined} title={title}>
       {Icon && <Icon aria-hidden />}
       {children}
     </span>

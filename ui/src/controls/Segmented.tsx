@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { Radio, RadioGroup } from "react-aria-components";
+import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
 import "./Segmented.css";
 
 interface Props<Value extends string> {
@@ -12,18 +12,18 @@ interface Props<Value extends string> {
 /** A choice of one among a few, all in view. */
 export function Segmented<Value extends string>(props: Props<Value>): ReactElement {
   return (
-    <RadioGroup
+    <ToggleButtonGroup
       className="segmented"
-      orientation="horizontal"
       aria-label={props.label}
-      value={props.value}
-      onChange={(value) => props.onChange(value as Value)}
+      disallowEmptySelection
+      selectedKeys={[props.value]}
+      onSelectionChange={([value]) => props.onChange(value as Value)}
     >
       {props.options.map((option) => (
-        <Radio key={option.value} className="segment" value={option.value}>
+        <ToggleButton key={option.value} id={option.value} className="segment">
           {option.label}
-        </Radio>
+        </ToggleButton>
       ))}
-    </RadioGroup>
+    </ToggleButtonGroup>
   );
 }

@@ -1,0 +1,40 @@
+import { Bug } from "lucide-react";
+import { Component, type ReactNode } from "react";
+import { Button } from "../controls/Button";
+import { CopyButton } from "../controls/CopyButton";
+import { EmptyState } from "../controls/EmptyState";
+
+interface State {
+  error?: Error;
+}
+
+/** Shows a fault in drawing in place of a blank window. */
+export class ErrorBoundary extends Component<{ children: ReactNode }, State> {
+  override state: State = {};
+
+  static getDerivedStateFromError(thrown: unknown): State {
+    return { error: thrown instanceof Error ? thrown : new Error(String(thrown)) };
+  }
+
+  override render(): ReactNode {
+    const { error } = this.state;
+    if (!error) return this.props.children;
+    return (
+      <EmptyState
+        icon={Bug}
+        title="Midwire could not draw this view"
+        actions={
+          <>
+            <Button variant="primary" onClick={() => location.reload()}>
+              Reload the window
+            </Button>
+            <CopyButton label="Copy the error" text={`${error}\n${error.stack ?? ""}`} />
+          </>
+        }
+      >
+        <p>Your editors are not affected, and recording goes on.</p>
+        <p className="data">{error.message}</p>
+      </EmptyState>
+    );
+  }
+}

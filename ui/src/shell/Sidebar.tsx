@@ -1,0 +1,65 @@
+import type { ReactElement } from "react";
+import type { ClientSummary } from "../bindings/ClientSummary";
+import { useKeys } from "../keys/useKeys";
+import { type Scope, stepScope } from "../traffic/view";
+import { ClientGroup } from "./ClientGroup";
+import { SCREENS, type Screen } from "./screens";
+import "./Sidebar.css";
+
+interface Props {
+  clients: readonly ClientSummary[];
+  screen: Screen;
+  scope: Scope;
+  onScreen: (screen: Screen) => void;
+  onScope: (scope: Scope) => void;
+}
+
+/** The screens, and the clients with their servers. One entry is current at a time. */
+export function Sidebar({ clients, screen, scope, onScreen, onScope }: Props): ReactElement {
+  const shownScope = screen === "traffic" && scope.client !== undefined ? scope : null;
+
+  useKeys("Window", [
+    ...SCREENS.map(({ id, title }, index) => ({
+      keys: [String(index + 1)],
+      label: `Go to ${title}`,
+      run: () => onScreen(id),
+    })),
+    {
+      keys: ["]"],
+      label: "Next client or server",
+      run: () => onScope(stepScope(clients, scope, 1)),
+    },
+    {
+      keys: ["["],
+      label: "Previous client or server",
+      run: () => onScope(stepScope(clients, scope, -1)),
+    },
+  ]);
+
+  return (
+    <nav className="sidebar" aria-label="Screens and servers">
+      <ul className="sidebar-screens">
+        {SCREENS.map(({ id, title, icon: Icon }) => (
+          <li key={id}>
+            <button
+              type="button"
+              className="sidebar-item"
+              aria-current={id === screen && !shownScope ? "page" : undefined}
+              onClick={() => onScreen(id)}
+            >
+              <Icon aria-hidden />
+              {title}
+            </button>
+          </li>
+        ))}
+      </ul>
+      <h2>Clients</h2>
+      {clients.length === 0 && <p>An editor shows here once it starts a wrapped server.</p>}
+      <ul className="sidebar-clients">
+        {clients.map((client) => (
+          <ClientGroup key={client.title} client={client} scope={shownScope} onScope={onScope} />
+        ))}
+      </ul>
+    </nav>
+  );
+}

@@ -1,0 +1,20 @@
+import { useEffect, useEffectEvent } from "react";
+import { call } from "../backend";
+import type { Overview } from "../bindings/Overview";
+
+/** Calls back once, at launch, when nothing is recorded and nothing is wrapped. */
+export function useFirstRun(overview: Overview | undefined, onFirstRun: () => void): void {
+  const isKnown = overview !== undefined && !overview.is_loading;
+
+  const decide = useEffectEvent(async () => {
+    if (overview?.sessions !== 0) return;
+    // The wizard scans too, and is the place that explains a scan that fails.
+    const scan = await call("setup_scan", null).catch(() => null);
+    const servers = scan?.files.flatMap((file) => file.servers) ?? [];
+    if (!servers.some((server) => server.state === "wrapped")) onFirstRun();
+  });
+
+  useEffect(() => {
+    if (isKnown) void decide();
+  }, [isKnown]);
+}

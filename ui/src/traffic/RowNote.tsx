@@ -1,0 +1,45 @@
+import { RotateCw } from "lucide-react";
+import type { ReactElement } from "react";
+import type { Row } from "../bindings/Row";
+import { visible } from "../text/visible";
+import { OUTCOMES } from "./OutcomeLabel";
+import "./RowNote.css";
+
+interface Props {
+  row: Row;
+  onJump: (ref: string) => void;
+}
+
+/** The retry flag with its link, and the outcome in words. */
+export function RowNote({ row, onJump }: Props): ReactElement | null {
+  const { retry, sentence } = row;
+  if (!retry && !sentence) return null;
+  return (
+    <div className="row-note">
+      {retry && (
+        <span className="row-retry" data-tone="warning">
+          <RotateCw aria-hidden />
+          <span className="truncate">{retry.sentence}</span>
+          <button
+            type="button"
+            onClick={(event) => {
+              event.stopPropagation();
+              onJump(retry.of);
+            }}
+          >
+            Show first call
+          </button>
+        </span>
+      )}
+      {sentence && (
+        <span
+          className="row-sentence"
+          data-tone={row.outcome ? OUTCOMES[row.outcome].tone : "danger"}
+          title={visible(sentence)}
+        >
+          {visible(sentence)}
+        </span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { Fragment, type ReactElement } from "react";
+import type { SessionFacts } from "../bindings/SessionFacts";
+import { Dialog } from "../controls/Dialog";
+import { peerName } from "../text/format";
+import { visible } from "../text/visible";
+import "./SessionDialog.css";
+
+interface Props {
+  session: SessionFacts;
+  onClose: () => void;
+}
+
+/** Who talked to whom, and exactly how the editor started the server. */
+export function SessionDialog({ session, onClose }: Props): ReactElement {
+  const facts: [string, (string | null)[]][] = [
+    ["Client", [session.client && peerName(session.client)]],
+    ["Server", [session.server && peerName(session.server)]],
+    ["Command", [session.command]],
+    ["Arguments", session.args],
+    ["Folder", [session.cwd]],
+    ["PATH", [session.path]],
+    ["Session", [session.id]],
+  ];
+  return (
+    <Dialog title="Session" onClose={onClose}>
+      <dl className="session-facts">
+        {facts.map(([name, values]) => (
+          <Fragment key={name}>
+            <dt>{name}</dt>
+            <dd className="data">
+              {values.map((value) => (value === null ? "not given" : visible(value))).join("\n") ||
+                "none"}
+            </dd>
+          </Fragment>
+        ))}
+      </dl>
+    </Dialog>
+  );
+}

@@ -1,0 +1,90 @@
+// biome-ignore-all lint/a11y/useSemanticElements: table elements cannot be laid out as virtual rows
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus and names its active row
+import { ArrowDownToLine } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button } from "../controls/Button";
+import { type ListState, type RowList, rowAt } from "./RowList";
+import { contentHeight, ROW_HEIGHT, rowsInView } from "./scrolling";
+import { rowElementId, TrafficRow } from "./TrafficRow";
+import { useScrollbar } from "./useScrollbar";
+import type { Scope } from "./view";
+import "./TrafficGrid.css";
+
+const HEADER_HEIGHT = 26;
+const COLUMNS = ["Time", "Client", "Server", "Message", "Outcome", "Latency", "Size"] as const;
+
+interface Props {
+  list: RowList;
+  state: ListState;
+  scope: Scope;
+}
+
+/** The rows in view, on a layer that stays put while a spacer gives the scrollbar its length. */
+export function TrafficGrid({ list, state, scope }: Props): ReactElement {
+  const scroller = useScrollbar(list, state, HEADER_HEIGHT);
+  const first = Math.floor(state.top);
+  const end = Math.min(state.total, Math.ceil(state.top + rowsInView(state)));
+  const indexes = Array.from({ length: Math.max(0, end - first) }, (_, step) => first + step);
+  const active = indexes.find((index) => rowAt(state, index)?.ref === state.selected);
+
+  return (
+    <div
+      className="traffic-list"
+      data-scope={scope.server ? "server" : scope.client ? "client" : "all"}
+    >
+      <div
+        ref={scroller}
+        className="traffic-grid"
+        role="grid"
+        tabIndex={0}
+        aria-label="Traffic"
+        aria-rowcount={state.total + 1}
+        aria-activedescendant={active === undefined ? undefined : rowElementId(active)}
+      >
+        <div style={{ height: HEADER_HEIGHT + contentHeight(state), minHeight: "100%" }}>
+          <div className="traffic-viewport" style={{ height: HEADER_HEIGHT + state.height }}>
+            <div
+              className="traffic-header"
+              role="row"
+              aria-rowindex={1}
+              style={{ height: HEADER_HEIGHT }}
+            >
+              {COLUMNS.map((title) => (
+                <div key={title} role="columnheader" data-column={title.toLowerCase()}>
+                  {title}
+                </div>
+              ))}
+            </div>
+            <div
+              role="rowgroup"
+              style={{ marginTop: Math.round((first - state.top) * ROW_HEIGHT) }}
+            >
+              {indexes.map((index) => {
+                const row = rowAt(state, index);
+                if (!row)
+                  return <div key={index} className="traffic-row" style={{ height: ROW_HEIGHT }} />;
+                return (
+                  <TrafficRow
+                    key={row.ref}
+                    row={row}
+                    index={index}
+                    isSelected={index === active}
+                    onSelect={list.select}
+                    onJump={list.jumpTo}
+                  />
+                );
+              })}
+            </div>
+          </div>
+        </div>
+      </div>
+      {!state.isAtEnd && state.selected === null && (
+        <div className="traffic-latest">
+          <Button icon={ArrowDownToLine} onClick={() => list.follow()}>
+            Jump to latest
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+// biome-ignore-all lint/a11y/useSemanticElements: table elements cannot be laid out as virtual rows
+// biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus and names its active row
+// biome-ignore-all lint/a11y/useKeyWithClickEvents: the list binds the keys that move the selection
+import { memo, type ReactElement } from "react";
+import type { Row } from "../bindings/Row";
+import { formatSize, momentOf } from "../text/format";
+import { visible } from "../text/visible";
+import { Latency } from "./Latency";
+import { OutcomeLabel } from "./OutcomeLabel";
+import { RowNote } from "./RowNote";
+import { RowTitle } from "./RowTitle";
+import { ROW_HEIGHT } from "./scrolling";
+
+interface Props {
+  row: Row;
+  index: number;
+  isSelected: boolean;
+  onSelect: (ref: string) => void;
+  onJump: (ref: string) => void;
+}
+
+export function rowElementId(index: number): string {
+  return `traffic-row-${index}`;
+}
+
+export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
+  const { row, index, isSelected, onSelect, onJump } = props;
+  const { day, clock, fraction } = momentOf(row.time);
+  const client = visible(row.client_title);
+  const server = visible(row.server);
+  return (
+    <div
+      id={rowElementId(index)}
+      className="traffic-row data"
+      style={{ height: ROW_HEIGHT }}
+      role="row"
+      aria-rowindex={index + 2}
+      aria-selected={isSelected}
+      data-kind={row.kind}
+      data-problem={row.is_problem || undefined}
+      onClick={() => onSelect(row.ref)}
+    >
+      <div role="gridcell" data-column="time">
+        {day && <div className="row-day">{day}</div>}
+        {clock}
+        <span className="row-fraction">{fraction}</span>
+      </div>
+      <div role="gridcell" data-column="client" title={client}>
+        {client}
+      </div>
+      <div role="gridcell" data-column="server" title={`${server} in ${client}`}>
+        {server}
+      </div>
+      <div role="gridcell" data-column="message">
+        <div className="row-line">
+          <RowTitle row={row} />
+          <span className="row-summary truncate">{visible(row.summary)}</span>
+        </div>
+        <RowNote row={row} onJump={onJump} />
+      </div>
+      <div role="gridcell" data-column="outcome">
+        {row.outcome && <OutcomeLabel outcome={row.outcome} />}
+      </div>
+      <div role="gridcell" data-column="latency">
+        <Latency row={row} />
+      </div>
+      <div role="gridcell" data-column="size">
+        {row.kind !== "event" && formatSize(row.size)}
+      </div>
+    </div>
+  );
+});
