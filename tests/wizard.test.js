@@ -23,7 +23,7 @@ test("wrap in the wizard, watch real traffic, and unwrap to the same bytes", asy
   const mcpServers = {
     everything: servers.everything(),
     filesystem: servers.filesystem(machine.path("My Files")),
-    remote: { url: "https://example.com/mcp" },
+    remote: { url: "https://remote.invalid/mcp" },
   };
   const original = JSON.stringify({ mcpServers }, null, "\t").replaceAll("\n", "\r\n");
   await machine.write(CURSOR, original);

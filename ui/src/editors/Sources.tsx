@@ -12,10 +12,12 @@ import "./Sources.css";
 
 /** The folders and files that are looked at beside the editors' global configs. */
 export function Sources({ scan }: { scan: SetupScan }): ReactElement {
-  const add = useAction(async (picking: () => Promise<string | null>) => {
-    const path = await picking();
+  const add = useAction(async (command: "setup_add_folder" | "setup_add_file") => {
+    const path = await (command === "setup_add_folder"
+      ? pickFolder("Add a project folder")
+      : pickFile("Add a config file"));
     if (path === null) return;
-    await call("setup_remember", { path });
+    await call(command, { path });
     await rescan();
   });
   const forget = useAction(async (path: string) => {
@@ -50,10 +52,10 @@ export function Sources({ scan }: { scan: SetupScan }): ReactElement {
             </span>
           );
         })}
-        <Button icon={FolderPlus} onClick={() => add.run(() => pickFolder("Add a project folder"))}>
+        <Button icon={FolderPlus} onClick={() => add.run("setup_add_folder")}>
           Add project folder…
         </Button>
-        <Button icon={FilePlus} onClick={() => add.run(() => pickFile("Add a config file"))}>
+        <Button icon={FilePlus} onClick={() => add.run("setup_add_file")}>
           Add config file…
         </Button>
       </div>
