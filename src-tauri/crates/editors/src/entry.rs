@@ -30,8 +30,7 @@ pub(crate) struct Launch {
 }
 
 pub(crate) struct Args {
-    /// From the key to the closing bracket.
-    pub property: Range<usize>,
+    pub key: Range<usize>,
     /// Where the property before it ends, if there is one.
     pub previous_end: Option<usize>,
     pub array: Range<usize>,
@@ -95,7 +94,7 @@ impl Launch {
                 let array = property.value.as_array().ok_or("\"args\" is not a list.")?;
                 let ends = entry.properties.iter().map(Ranged::end);
                 Some(Args {
-                    property: span(property),
+                    key: span(&property.name),
                     previous_end: ends.take_while(|&end| end <= property.start()).last(),
                     array: span(array),
                     items: array.elements.iter().map(word).collect(),

@@ -110,6 +110,7 @@ fn prepend(text: &str, args: &Args, first: &Word, items: &[String], space: &str)
 pub(crate) fn restore(text: &str, launch: &Launch, args: &Args, old: &LaunchText) -> Vec<Edit> {
     let mut edits = match &old.args {
         Some(array) => vec![Edit::replace(&args.array, array)],
+        None if has_comment(text, args) => vec![Edit::replace(&args.array, "[]")],
         None => remove_args(text, args),
     };
     edits.push(Edit::replace(&launch.command.span, &old.command));
@@ -117,7 +118,7 @@ pub(crate) fn restore(text: &str, launch: &Launch, args: &Args, old: &LaunchText
 }
 
 /// Makes the item at `program_index` the command again and drops it and all before it.
-/// A list that ends up empty goes too, unless the entry is known to have had one.
+/// A list that ends up empty goes too, unless it holds a comment or was there before.
 pub(crate) fn derive(
     text: &str,
     launch: &Launch,
@@ -141,7 +142,7 @@ pub(crate) fn derive(
 }
 
 fn remove_args(text: &str, args: &Args) -> Vec<Edit> {
-    let property = args.property.clone();
+    let property = args.key.start..args.array.end;
     match args.previous_end {
         Some(previous_end) if is_bare(&text[previous_end..property.start]) => {
             vec![Edit::delete(previous_end..property.end)]
@@ -198,7 +199,7 @@ fn is_bare(gap: &str) -> bool {
 }
 
 fn has_comment(text: &str, args: &Args) -> bool {
-    let starts = std::iter::once(args.array.start).chain(args.items.iter().map(|it| it.span.end));
+    let starts = std::iter::once(args.key.end).chain(args.items.iter().map(|it| it.span.end));
     let ends = args.items.iter().map(|it| it.span.start).chain([args.array.end]);
     starts.zip(ends).any(|(start, end)| !is_bare(&text[start..end]))
 }

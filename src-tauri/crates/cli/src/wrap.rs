@@ -1,0 +1,174 @@
+//! `midwire wrap`, `unwrap` and `status`.
+
+mod report;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use midwire_capture::Home;
+use midwire_editors::{
+    ConfigFaultKind, ConfigFile, ProxyPath, Roots, ServerChoice, WrapAction, WrapState, Wrapping,
+};
+
+use self::report::Report;
+use crate::terminal::confirm;
+
+#[derive(Debug, Args)]
+pub struct WrapArgs {
+    #[command(flatten)]
+    change: ChangeArgs,
+    /// Point entries at this program where it is, not at its stable copy
+    #[arg(long)]
+    local: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct UnwrapArgs {
+    #[command(flatten)]
+    change: ChangeArgs,
+}
+
+#[derive(Debug, Args)]
+struct ChangeArgs {
+    /// Config files [default: the global ones and those of this folder]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Change only the servers with these names
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Show the change and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct StatusArgs {
+    /// Config files [default: the global ones, those of this folder, and all that are wrapped]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn wrap(WrapArgs { change: args, local }: WrapArgs, home: &Home) -> Result<ExitCode> {
+    let wrapping = open(home, if local { ProxyPath::Local } else { ProxyPath::Stable })?;
+    change(WrapAction::Wrap, &args, &wrapping)
+}
+
+pub fn unwrap(UnwrapArgs { change: args }: UnwrapArgs, home: &Home) -> Result<ExitCode> {
+    change(WrapAction::Unwrap, &args, &open(home, ProxyPath::Stable)?)
+}
+
+pub fn status(StatusArgs { files: named, json }: StatusArgs, home: &Home) -> Result<ExitCode> {
+    let wrapping = open(home, ProxyPath::Stable)?;
+    let mut paths = paths(&named, &wrapping)?;
+    if named.is_empty() {
+        paths.extend(wrapping.wrapped_files().unwrap_or_default());
+    }
+    let files = wrapping.inspect(&paths);
+    let mut report = Report::new();
+    if json {
+        report.json(&files)?;
+    } else {
+        report.status(&files)?;
+    }
+    Ok(exit_code(files.iter().any(|file| is_unusable(file, !named.is_empty()))))
+}
+
+fn change(action: WrapAction, args: &ChangeArgs, wrapping: &Wrapping) -> Result<ExitCode> {
+    let mut files = wrapping.inspect(&paths(&args.files, wrapping)?);
+    let mut report = Report::new();
+    let mut failed = files.iter().any(|file| is_unusable(file, !args.files.is_empty()));
+    report.findings(&files)?;
+    if !args.only.is_empty() {
+        keep_only(&mut files, &args.only)?;
+        let mut servers = files.iter().flat_map(|file| &file.servers);
+        failed |= action == WrapAction::Wrap && servers.any(|it| it.state == WrapState::Skipped);
+    }
+
+    let choices: Vec<_> = files.iter().filter(|it| !it.servers.is_empty()).map(choice).collect();
+    let plan = wrapping.plan(action, &choices)?;
+    failed |= !plan.refused.is_empty();
+    report.plan(&plan)?;
+    if plan.files.is_empty() {
+        if action == WrapAction::Wrap && !args.dry_run {
+            wrapping.refresh_stable_copy()?;
+        }
+    } else if args.dry_run {
+        report.line("Dry run: nothing was changed.")?;
+    } else if args.yes || confirm(&report::question(&plan), true)? {
+        let results = wrapping.apply(&plan)?;
+        failed |= results.iter().any(|result| result.fault.is_some());
+        report.results(action, &results)?;
+    } else {
+        report.line("Nothing was changed.")?;
+        return Ok(ExitCode::FAILURE);
+    }
+
+    if action == WrapAction::Unwrap && args.files.is_empty() && args.only.is_empty() {
+        report.still_wrapped(&wrapped_elsewhere(wrapping, &files))?;
+    }
+    Ok(exit_code(failed))
+}
+
+fn open(home: &Home, proxy_path: ProxyPath) -> Result<Wrapping> {
+    let program = env::current_exe().context("cannot find this program's own file")?;
+    Ok(Wrapping::new(Roots::of_this_user(home.root(), home.is_default())?, &program, proxy_path)?)
+}
+
+fn paths(named: &[PathBuf], wrapping: &Wrapping) -> Result<Vec<PathBuf>> {
+    if !named.is_empty() {
+        return Ok(named.to_vec());
+    }
+    let folder = env::current_dir().context("cannot find the current folder")?;
+    Ok(wrapping.roots().discover(&[folder]))
+}
+
+fn keep_only(files: &mut [ConfigFile], names: &[String]) -> Result<()> {
+    let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
+    for file in &mut *files {
+        file.servers.retain(|server| names.contains(&server.name.trim()));
+    }
+    let kept = || files.iter().flat_map(|file| &file.servers);
+    names.retain(|&name| !kept().any(|server| server.name.trim() == name));
+    if !names.is_empty() {
+        bail!("no server is named \"{}\", so nothing was changed", names.join("\" or \""));
+    }
+    Ok(())
+}
+
+fn choice(file: &ConfigFile) -> ServerChoice {
+    let servers = file.servers.iter().map(|server| server.name.clone()).collect();
+    ServerChoice { path: file.path.clone(), servers }
+}
+
+/// The files in other folders that have a wrapped server.
+fn wrapped_elsewhere(wrapping: &Wrapping, handled: &[ConfigFile]) -> Vec<PathBuf> {
+    let mut paths: Vec<PathBuf> = handled.iter().map(|file| file.path.clone()).collect();
+    paths.extend(wrapping.wrapped_files().unwrap_or_default());
+    (wrapping.inspect(&paths).into_iter().skip(handled.len()))
+        .filter(|file| file.servers.iter().any(|server| server.state == WrapState::Wrapped))
+        .map(|file| file.path)
+        .collect()
+}
+
+/// Whether the file's servers could not be read. Editors leave empty configs behind, so one that
+/// was merely found is no failure.
+fn is_unusable(file: &ConfigFile, was_named: bool) -> bool {
+    file.fault.as_ref().is_some_and(|fault| match fault.kind {
+        ConfigFaultKind::Empty => was_named,
+        ConfigFaultKind::ReadOnly => false,
+        _ => file.servers.is_empty(),
+    })
+}
+
+fn exit_code(failed: bool) -> ExitCode {
+    if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

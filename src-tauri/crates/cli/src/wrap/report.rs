@@ -1,0 +1,230 @@
+//! What `wrap`, `unwrap` and `status` print.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::builder::styling::{AnsiColor, Style};
+use midwire_editors::{
+    ConfigFault, ConfigFile, ConfigNotice, DiffHunk, DiffLineKind, FilePlan, FileResult,
+    WrapAction, WrapPlan, WrapState,
+};
+use serde::Serialize;
+
+use crate::terminal::visible;
+
+/// One long name should not push every other row off the screen.
+const MAX_NAME_WIDTH: usize = 32;
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GREEN: Style = AnsiColor::Green.on_default();
+const YELLOW: Style = AnsiColor::Yellow.on_default();
+const RED: Style = AnsiColor::Red.on_default();
+
+#[derive(Serialize)]
+struct StatusLine<'a> {
+    client: &'a str,
+    file: Cow<'a, str>,
+    /// None when the file's servers could not be read.
+    server: Option<&'a str>,
+    state: WrapState,
+    reason: Option<&'a str>,
+}
+
+pub struct Report {
+    out: anstream::Stdout,
+}
+
+impl Report {
+    pub fn new() -> Self {
+        Self { out: anstream::stdout() }
+    }
+
+    pub fn json(&mut self, files: &[ConfigFile]) -> io::Result<()> {
+        for file in files {
+            let servers =
+                file.servers.iter().map(|it| (Some(&*it.name), it.state, it.reason.as_deref()));
+            let unread = file.fault.as_ref().filter(|_| file.servers.is_empty());
+            let unread = unread.map(|fault| (None, WrapState::Skipped, Some(&*fault.message)));
+            for (server, state, reason) in servers.chain(unread) {
+                let (client, file) = (&*file.editor.id, file.path.to_string_lossy());
+                let line = StatusLine { client, file, server, state, reason };
+                self.write(&serde_json::to_string(&line)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn status(&mut self, files: &[ConfigFile]) -> io::Result<()> {
+        self.files(files, true)
+    }
+
+    /// Without the notices, which the plan gives for the files that change.
+    pub fn findings(&mut self, files: &[ConfigFile]) -> io::Result<()> {
+        self.files(files, false)
+    }
+
+    pub fn plan(&mut self, plan: &WrapPlan) -> io::Result<()> {
+        for file in &plan.files {
+            self.file_plan(file)?;
+        }
+        self.line("")?;
+        for refused in &plan.refused {
+            self.untouched(&refused.path, &refused.fault)?;
+        }
+        if plan.files.is_empty() && plan.refused.is_empty() {
+            self.line(&format!("Nothing to {}.", verb(plan.action).to_lowercase()))?;
+        }
+        Ok(())
+    }
+
+    pub fn results(&mut self, action: WrapAction, results: &[FileResult]) -> io::Result<()> {
+        let mut restarts = Vec::new();
+        for result in results {
+            if let Some(fault) = &result.fault {
+                self.untouched(&result.path, fault)?;
+                continue;
+            }
+            let (verb, servers) = (verb(action), servers(result.servers.len()));
+            self.styled(GREEN, &format!("{verb}ped {servers} in {}", result.path.display()))?;
+            if !restarts.contains(&&result.editor.restart) {
+                restarts.push(&result.editor.restart);
+            }
+        }
+        if restarts.is_empty() {
+            return Ok(());
+        }
+        self.line("")?;
+        restarts.iter().try_for_each(|restart| self.line(restart))?;
+        if action == WrapAction::Wrap {
+            self.line("Then watch the traffic in the Midwire app, or with `midwire log`.")?;
+        }
+        Ok(())
+    }
+
+    pub fn still_wrapped(&mut self, paths: &[PathBuf]) -> io::Result<()> {
+        if !paths.is_empty() {
+            self.line("")?;
+            self.line("Wrapped in other folders (name a file to unwrap it):")?;
+        }
+        paths.iter().try_for_each(|path| self.line(&format!("  {}", path.display())))
+    }
+
+    pub fn line(&mut self, text: &str) -> io::Result<()> {
+        self.styled(PLAIN, text)
+    }
+
+    fn files(&mut self, files: &[ConfigFile], with_notices: bool) -> io::Result<()> {
+        if files.is_empty() {
+            return self.line(
+                "No editor config was found. Run this in a project's folder, or name a file.",
+            );
+        }
+        for (index, file) in files.iter().enumerate() {
+            if index > 0 {
+                self.line("")?;
+            }
+            self.styled(BOLD, &format!("{}  {}", file.editor.label, file.path.display()))?;
+            self.servers(file)?;
+            match &file.fault {
+                Some(fault) => self.styled(RED, &format!("  {fault}"))?,
+                None if file.servers.is_empty() => self.styled(DIM, "  No servers.")?,
+                None => {}
+            }
+            if with_notices || file.servers.is_empty() {
+                self.notices(&file.notices)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn servers(&mut self, file: &ConfigFile) -> io::Result<()> {
+        let names = file.servers.iter().map(|server| visible(&server.name));
+        let width = names.clone().map(|name| name.chars().count()).max().unwrap_or(0);
+        let width = width.min(MAX_NAME_WIDTH);
+        for (name, server) in names.zip(&file.servers) {
+            let (style, state) = match server.state {
+                WrapState::Wrapped => (GREEN, "wrapped"),
+                WrapState::Unwrapped => (PLAIN, "unwrapped"),
+                WrapState::Skipped => (YELLOW, "skipped"),
+            };
+            let detail = server.reason.clone().unwrap_or_else(|| server.command.join(" "));
+            let detail = visible(&detail);
+            self.write(&format!(
+                "  {name:width$}  {style}{state:9}{style:#}  {DIM}{detail}{DIM:#}"
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn file_plan(&mut self, file: &FilePlan) -> io::Result<()> {
+        self.line("")?;
+        self.styled(BOLD, &format!("--- {}", file.path.display()))?;
+        self.styled(BOLD, &format!("+++ {}", file.path.display()))?;
+        file.hunks.iter().try_for_each(|hunk| self.hunk(hunk))?;
+        if let Some(backup) = &file.backup {
+            self.line(&format!("  Backup: {}", backup.display()))?;
+        }
+        if let Some(exclude) = &file.git_exclude {
+            let (line, file) = (&exclude.line, exclude.file.display());
+            self.line(&format!("  Kept out of git: {line} is added to {file}"))?;
+        }
+        self.notices(&file.notices)
+    }
+
+    fn hunk(&mut self, hunk: &DiffHunk) -> io::Result<()> {
+        let range = |numbers: Vec<usize>| {
+            format!("{},{}", numbers.first().copied().unwrap_or(0), numbers.len())
+        };
+        let old = range(hunk.lines.iter().filter_map(|line| line.old_number).collect());
+        let new = range(hunk.lines.iter().filter_map(|line| line.new_number).collect());
+        self.styled(DIM, &format!("@@ -{old} +{new} @@"))?;
+        hunk.lines.iter().try_for_each(|line| {
+            let (style, sign) = match line.kind {
+                DiffLineKind::Context => (PLAIN, ' '),
+                DiffLineKind::Removed => (RED, '-'),
+                DiffLineKind::Added => (GREEN, '+'),
+            };
+            self.styled(style, &format!("{sign}{}", line.text.replace('\t', "    ")))
+        })
+    }
+
+    fn notices(&mut self, notices: &[ConfigNotice]) -> io::Result<()> {
+        notices.iter().try_for_each(|it| self.styled(YELLOW, &format!("  Warning: {}", it.message)))
+    }
+
+    fn untouched(&mut self, path: &Path, fault: &ConfigFault) -> io::Result<()> {
+        self.styled(RED, &format!("Not changed: {}: {fault}", path.display()))
+    }
+
+    /// Paths, names and lines of a config are not ours, and must not steer the terminal.
+    fn styled(&mut self, style: Style, text: &str) -> io::Result<()> {
+        self.write(&format!("{style}{}{style:#}", visible(text)))
+    }
+
+    /// A closed pipe is no reason to stop: `wrap --yes | head -1` must still wrap.
+    fn write(&mut self, line: &str) -> io::Result<()> {
+        match writeln!(self.out, "{line}") {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result,
+        }
+    }
+}
+
+pub fn question(plan: &WrapPlan) -> String {
+    let count = plan.files.iter().map(|file| file.servers.len()).sum();
+    format!("{} {}?", verb(plan.action), servers(count))
+}
+
+fn verb(action: WrapAction) -> &'static str {
+    match action {
+        WrapAction::Wrap => "Wrap",
+        WrapAction::Unwrap => "Unwrap",
+    }
+}
+
+fn servers(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "server" } else { "servers" })
+}

@@ -1,0 +1,11 @@
+//! Wrapping through the crate's public functions, on real files in a temporary home.
+#![cfg(test)]
+
+mod discovery;
+mod entries;
+mod faults;
+mod generated;
+mod layout;
+mod user;
+#[cfg(unix)]
+mod writing;
