@@ -1,6 +1,7 @@
 //! `wrap`, `unwrap` and `status` on the real binary, and the entries that they write, started
 //! as an editor would start them.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Write};

@@ -7,7 +7,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use crate::clients::{BY_SHAPE, Client, DEV_CONTAINER_TABLE, Syntax, UNKNOWN};
+use crate::clients::{BY_SHAPE, Client, DEV_CONTAINER_TABLE, Syntax};
 use crate::entry::Entry;
 use crate::view::{ConfigFault, ConfigFaultKind};
 
@@ -34,7 +34,11 @@ impl Document {
             None => return Err(ConfigFault::new(ConfigFaultKind::Empty, "The file is empty.")),
         };
         let by_shape = BY_SHAPE.iter().find_map(|&client| Some((client, keys_in(&root, client)?)));
-        let client = client.or(by_shape.map(|(client, _)| client)).unwrap_or(UNKNOWN);
+        let client = client.or(by_shape.map(|(client, _)| client)).ok_or_else(|| {
+            let message = "The file has none of the keys that Midwire knows servers under: \
+                           \"mcpServers\", \"servers\" and \"mcp.servers\".";
+            ConfigFault::new(ConfigFaultKind::Shape, message)
+        })?;
         let (entries, foreign_table) = match keys_in(&root, client) {
             Some(keys) => (entries(text, &root, keys, client)?, None),
             None => (Vec::new(), by_shape.map(|(_, keys)| keys.join("."))),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use midwire_capture::Home;
 use midwire_editors::{disk, jsonc_options};
 use serde::de::DeserializeOwned;
@@ -84,7 +84,7 @@ impl Settings {
     }
 
     pub fn remove_from_list(&mut self, key: &str, item: &str) {
-        for element in self.object.array_value(key).iter().flat_map(|list| list.elements()) {
+        for element in self.object.array_value(key).iter().flat_map(CstArray::elements) {
             if element.to_serde_value().is_some_and(|value| value == item) {
                 element.remove();
             }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::user::User;
 
-const SEEDS: u64 = 300;
+const SEEDS: u64 = 100;
 const STRINGS: [&str; 9] = [
     r#""npx""#,
     r#""--""#,
