@@ -40,7 +40,7 @@ impl Follower {
         recordings: &Arc<Recordings>,
         on_change: impl Fn() + Send + 'static,
     ) -> Result<Self, Failure> {
-        let (changed, changes) = mpsc::sync_channel(1);
+        let (announce, changes) = mpsc::sync_channel(1);
         let (wake, wakes) = mpsc::channel();
         let reader = Reader {
             recordings: Arc::clone(recordings),
@@ -55,7 +55,7 @@ impl Follower {
             }
         })?;
         // A full channel means that an announcement is due already.
-        spawn("follow", move || reader.run(&wakes, &|| _ = changed.try_send(())))?;
+        spawn("follow", move || reader.run(&wakes, &|| _ = announce.try_send(())))?;
         Ok(Self { wake })
     }
 }
@@ -109,14 +109,14 @@ impl Reader {
 
     /// A watch ends with its folder, so this is repeated whenever files come or go.
     fn watch(&self, watcher: &mut notify::Result<RecommendedWatcher>) {
-        let watched = match (watcher, self.recordings.home().create_dir(Home::SESSIONS)) {
+        let outcome = match (watcher, self.recordings.home().create_dir(Home::SESSIONS)) {
             (Ok(watcher), Ok(folder)) => {
                 watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(|it| it.to_string())
             }
             (Err(error), _) => Err(error.to_string()),
             (_, Err(error)) => Err(error.to_string()),
         };
-        if let Err(cause) = watched {
+        if let Err(cause) = outcome {
             let folder = self.recordings.home().sessions();
             let message =
                 format!("New traffic in {} cannot be followed: {cause}", folder.display());
@@ -127,8 +127,8 @@ impl Reader {
     /// A killed proxy writes nothing, so its end shows only in its lock.
     fn await_ends(&mut self) {
         let live: BTreeSet<_> = self.loader.live_sessions().cloned().collect();
-        for id in live.difference(&self.awaited).cloned() {
-            let (home, wake) = (self.recordings.home().clone(), self.wake.clone());
+        for id in live.difference(&self.awaited) {
+            let (home, id, wake) = (self.recordings.home().clone(), id.clone(), self.wake.clone());
             let waiting = spawn("await end", move || {
                 SessionLock::wait_for_release(&home, &id);
                 let _ = wake.send(Wake::Relist);

@@ -6,7 +6,7 @@ use midwire_capture::Home;
 use midwire_protocol::Micros;
 use parking_lot::{Mutex, RwLock};
 
-use crate::index::Index;
+use crate::index::{Index, Item};
 use crate::loader::Loader;
 use crate::payloads::Payloads;
 use crate::selection::Selection;
@@ -60,7 +60,7 @@ impl Recordings {
         let is_loading = self.is_loading.load(Ordering::Acquire);
         let mut problems = self.problems.lock();
         let index = self.index.read();
-        problems.update(&index, &Query::default(), |item| item.is_problem());
+        problems.update(&index, &Query::default(), Item::is_problem);
         let sessions = || index.sessions().map(|(_, it)| it).filter(|it| !it.entries.is_empty());
         Overview {
             clients: overview::clients(&index, &problems, request.since),

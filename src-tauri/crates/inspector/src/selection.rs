@@ -35,7 +35,12 @@ impl Query {
 
 impl Selection {
     /// Looks only at what came or changed since the last call, which had the same `query` and `test`.
-    pub fn update(&mut self, index: &Index, query: &Query, test: impl Fn(&Item) -> bool) {
+    pub fn update<'a>(
+        &mut self,
+        index: &'a Index,
+        query: &Query,
+        test: impl Fn(&Item<'a>) -> bool,
+    ) {
         if self.epoch != index.epoch() {
             *self = Self { epoch: index.epoch(), ..Self::default() };
         }

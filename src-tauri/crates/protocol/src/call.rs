@@ -127,11 +127,11 @@ impl Call {
 
     /// The time to the real reply or, without one, to the cancellation.
     pub fn latency(&self) -> Option<Micros> {
-        let ended = match (self.cancel, self.reply) {
-            (Some((at, _)), None | Some((_, ReplyKind::CancelAcknowledged)))
-            | (_, Some((at, _))) => at,
-            (None, None) => return None,
+        let is_real = |(_, kind): &(Micros, ReplyKind)| {
+            self.cancel.is_none() || *kind != ReplyKind::CancelAcknowledged
         };
+        let answered = self.reply.filter(is_real).map(|(at, _)| at);
+        let ended = answered.or(self.cancel.map(|(at, _)| at))?;
         Some(ended.saturating_sub(self.sent).max(0))
     }
 }

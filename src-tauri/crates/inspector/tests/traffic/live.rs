@@ -17,8 +17,8 @@ pub struct Window {
 impl Window {
     pub fn open(logs: &Logs) -> Self {
         let recordings = Arc::new(Recordings::new(logs.home.clone()));
-        let (changed, changes) = mpsc::channel();
-        let follower = Follower::start(&recordings, move || _ = changed.send(())).unwrap();
+        let (announce, changes) = mpsc::channel();
+        let follower = Follower::start(&recordings, move || _ = announce.send(())).unwrap();
         Self { recordings, changes, _follower: follower }
     }
 
