@@ -26,7 +26,12 @@ export function wrapped({ command, args }, { client, name }) {
  */
 export async function connect(machine, entry, options = {}) {
   const { era = "legacy", name = "Test Editor", version = "1.2.3" } = options;
-  const launch = { ...entry, env: { ...machine.env, ...entry.env }, stderr: "ignore" };
+  const launch = {
+    cwd: machine.home,
+    ...entry,
+    env: { ...machine.env, ...entry.env },
+    stderr: "ignore",
+  };
   const client =
     era === "modern"
       ? new ModernClient({ name, version }, { versionNegotiation: { mode: "auto" } })

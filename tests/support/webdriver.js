@@ -1,8 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { createInterface } from "node:readline";
 import { APP } from "./machine.js";
-import { until } from "./wait.js";
+import { DEADLINE_MS, until } from "./wait.js";
+
+// An interrupted run has to reach the exit handlers below.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
 /** Starts a program in its own process group, which ends with the machine or with this process. */
 async function start(machine, program, args, options) {
@@ -25,7 +29,8 @@ async function start(machine, program, args, options) {
 export async function startDisplay(machine) {
   const args = ["-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"];
   const xvfb = await start(machine, "Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] });
-  for await (const number of xvfb.stdout) return `:${String(number).trim()}`;
+  // Xvfb writes the newline separately, and dies if we have stopped reading by then.
+  for await (const number of createInterface(xvfb.stdout)) return `:${number}`;
   throw new Error("Xvfb ended before it opened a display");
 }
 
@@ -46,7 +51,8 @@ export async function startSession(machine, { args, env }) {
     stdio: process.env.MIDWIRE_TEST_VERBOSE ? "inherit" : "ignore",
   });
   const send = async (method, path, body) => {
-    const request = { method, body: body && JSON.stringify(body) };
+    const signal = AbortSignal.timeout(DEADLINE_MS);
+    const request = { method, signal, body: body && JSON.stringify(body) };
     const response = await fetch(`http://127.0.0.1:${port}${path}`, request);
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${value.error}: ${value.message} (${method} ${path})`);
