@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::{fs, io};
 
-use midwire_protocol::{Micros, SECOND};
+use midwire_protocol::{MILLISECOND, Micros, SECOND};
 
 use crate::{Body, Gap, Home, LogName, SessionId, SessionLock, Start};
 use batch::Batch;
@@ -20,6 +20,9 @@ use part::Part;
 const MIB: u64 = 1 << 20;
 /// Free space is looked at after this many bytes, or a second of traffic, whichever comes first.
 const CHECK_EVERY_BYTES: u64 = 16 * MIB;
+/// Writes that follow each other this closely share one look at whether the log still exists.
+const BACK_TO_BACK: Micros = 100;
+const LONGEST_UNWATCHED: Micros = MILLISECOND;
 const FAILED: &str = "recording failed";
 
 /// How much a session may record, in bytes.
@@ -73,6 +76,8 @@ pub struct LogWriter {
     /// Gaps that have yet to be written.
     gaps: Vec<Gap>,
     latest: Micros,
+    /// When the log was last seen to exist, and when the lock and the disk were last checked.
+    seen: Micros,
     checked: Micros,
     written_since_check: u64,
     paused: bool,
@@ -94,6 +99,7 @@ impl LogWriter {
             handshake: Handshake::default(),
             gaps: Vec::new(),
             latest: 0,
+            seen: 0,
             checked: 0,
             written_since_check: 0,
             paused: false,
@@ -110,6 +116,7 @@ impl LogWriter {
     ///
     /// The time is passed in; a clock that was set back stands still in the log instead.
     pub fn append(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
+        self.notice_deletion(now);
         self.latest = self.latest.max(now);
         let mut batch = Batch::new(self.latest, std::mem::take(&mut self.buffer));
         let written = self.write(now, bodies, &mut batch);
@@ -133,16 +140,7 @@ impl LogWriter {
         bodies: &'a [Body],
         batch: &mut Batch<'a>,
     ) -> io::Result<()> {
-        let check_is_due = !(self.checked..self.checked + SECOND).contains(&now)
-            || self.written_since_check >= CHECK_EVERY_BYTES;
-        if self
-            .current
-            .take_if(|part| part.is_deleted() || check_is_due && part.is_moved())
-            .is_some()
-        {
-            self.mark_gap("the log so far was deleted".into(), None);
-        }
-        if check_is_due || self.current.is_none() {
+        if self.check_is_due(now) || self.current.is_none() {
             self.check_lock_and_disk(now)?;
         }
 
@@ -176,6 +174,25 @@ impl LogWriter {
         }
         self.written_since_check += batch.len();
         part.write(batch)
+    }
+
+    fn notice_deletion(&mut self, now: Micros) {
+        let check_is_due = self.check_is_due(now);
+        let in_a_run = now - self.latest < BACK_TO_BACK
+            && (self.seen..self.seen + LONGEST_UNWATCHED).contains(&now);
+        if in_a_run && !check_is_due {
+            return;
+        }
+        self.seen = now;
+        let is_gone = |part: &mut Part| part.is_deleted() || check_is_due && part.is_moved();
+        if self.current.take_if(is_gone).is_some() {
+            self.mark_gap("the log so far was deleted".into(), None);
+        }
+    }
+
+    fn check_is_due(&self, now: Micros) -> bool {
+        !(self.checked..self.checked + SECOND).contains(&now)
+            || self.written_since_check >= CHECK_EVERY_BYTES
     }
 
     fn check_lock_and_disk(&mut self, now: Micros) -> io::Result<()> {

@@ -77,8 +77,8 @@ impl Lines {
 
     fn keep(&mut self, bytes: &[u8]) {
         self.kept.extend_from_slice(bytes);
-        // Two bytes more than the tail, for the line's ending.
-        let middle = self.limit..self.kept.len().saturating_sub(TAIL + 2);
+        // One byte past the head shows whether the cut splits a character; two more hold the ending.
+        let middle = self.limit.saturating_add(1)..self.kept.len().saturating_sub(TAIL + 2);
         if !middle.is_empty() {
             self.skipped += middle.len() as u64;
             self.kept.drain(middle);
@@ -150,9 +150,8 @@ mod tests {
             let stream: String = (0..40).map(|_| random.choice(pieces).unwrap()).collect();
             let chunks: Vec<_> = stream.as_bytes().chunks(random.usize(1..500)).collect();
             let lines = || Lines::messages(Direction::ToClient, 101);
-            assert_eq!(
-                records(lines(), &chunks),
-                records(lines(), &[stream.as_bytes()]),
+            assert!(
+                records(lines(), &chunks) == records(lines(), &[stream.as_bytes()]),
                 "seed {seed}"
             );
         }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "a tool for the terminal")]
 
+mod bench;
 mod checks;
 mod npm;
 mod setup;
@@ -29,11 +30,14 @@ enum Task {
         /// Run only these
         checks: Vec<checks::Check>,
     },
+    /// Measure the release build against its budgets
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Run { debug, app_args } => open_app(debug, &app_args),
+        Task::Bench(options) => bench::run(&options),
         Task::Test { checks } => checks::run_all(&checks),
     }
 }

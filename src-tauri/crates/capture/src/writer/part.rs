@@ -43,7 +43,7 @@ impl Part {
             || self.header_size.is_none_or(|header| header == self.size)
     }
 
-    /// Cheap enough to ask before every write.
+    /// Cheaper than looking up the path.
     #[cfg(target_os = "linux")]
     pub fn is_deleted(&self) -> bool {
         use rustix::fs::{AtFlags, StatxFlags, statx};

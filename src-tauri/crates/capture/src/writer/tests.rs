@@ -90,13 +90,24 @@ fn a_deleted_home_gets_a_new_part_with_the_handshake_and_a_new_lock() {
             .unwrap();
     }
     fs::remove_dir_all(writer.home.root()).unwrap();
-    send(&mut writer, 2, "7").unwrap();
+    send(&mut writer, 1 + BACK_TO_BACK, "7").unwrap();
 
     let mut expected = vec!["start".to_owned()];
     expected.extend(HANDSHAKE.map(|(_, text)| format!("again {text}")));
     expected.extend(["gap".into(), "7".into()]);
     assert_eq!(transcript(&writer, 2), expected);
     assert!(SessionLock::is_held(&writer.home, writer.session()));
+}
+
+#[test]
+fn deletion_is_noticed_in_a_run_of_writes_too() {
+    let (_folder, mut writer) = writer(roomy());
+    send(&mut writer, 0, "1").unwrap();
+    fs::remove_file(writer.newest.path(&writer.home)).unwrap();
+    for now in 1..=LONGEST_UNWATCHED {
+        send(&mut writer, now, "2").unwrap();
+    }
+    assert_eq!(transcript(&writer, 2), ["start", "gap", "2"]);
 }
 
 #[test]

@@ -1,0 +1,191 @@
+//! The proxy ends as its server does, and leaves nothing behind.
+
+use std::fs;
+use std::io::Write;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::support::{
+    PING, Session, User, is_alive, peak_megabytes, status_field, text, wait_until,
+};
+
+/// Reports its pid from behind a launcher, then ignores the end of input and SIGTERM.
+const STUBBORN: &str = r#"sh -c 'trap "" TERM; echo $$; cat; touch eof; exec sleep 300'; true"#;
+
+fn wait_for_end(pid: Pid) {
+    wait_until("the process is gone", || !is_alive(pid));
+}
+
+fn children(pid: Pid) -> Vec<Pid> {
+    let pid = pid.as_raw_pid();
+    let listing = fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap();
+    listing.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap()).unwrap()).collect()
+}
+
+#[test]
+fn the_exit_code_is_the_servers_even_while_input_is_open() {
+    let user = User::new();
+    assert_eq!(user.start("exit 7").status().code(), Some(7));
+    assert_eq!(user.records_where("type", "exit")[0]["code"], 7);
+}
+
+#[test]
+fn death_by_a_signal_is_the_servers() {
+    for signal in [9, 11, 13, 15] {
+        let user = User::new();
+        assert_eq!(
+            user.run(&format!("ulimit -c 0; kill -{signal} $$"), "").status.signal(),
+            Some(signal)
+        );
+        assert_eq!(user.records_where("type", "exit")[0]["signal"], signal);
+    }
+}
+
+#[test]
+fn the_end_of_input_alone_ends_nothing() {
+    assert_eq!(text(&User::new().run("cat; sleep 4; echo {}", "").stdout), "{}\n");
+}
+
+#[test]
+fn signals_reach_the_server_which_decides_what_follows() {
+    let user = User::new();
+    let mut session = user.start(
+        "trap 'echo USR1' USR1; trap 'echo bye; exit 3' TERM
+         echo ready; while :; do sleep 0.1; done",
+    );
+    assert_eq!(session.line(), "ready\n");
+    for (signal, reply) in [(Signal::USR1, "USR1\n"), (Signal::TERM, "bye\n")] {
+        session.signal(signal);
+        assert_eq!(session.line(), reply);
+    }
+    assert_eq!(session.status().code(), Some(3));
+}
+
+#[test]
+fn however_the_proxy_is_killed_nothing_survives() {
+    let kills: [fn(Pid) -> _; 3] = [
+        |proxy| kill_process(proxy, Signal::TERM),
+        |proxy| kill_process(proxy, Signal::KILL),
+        |proxy| kill_process_group(proxy, Signal::KILL),
+    ];
+    let users = [(); 3].map(|()| User::new());
+    let (mut sessions, mut processes) = (Vec::new(), Vec::new());
+    for (user, kill) in users.iter().zip(kills) {
+        let mut session = user.start(STUBBORN);
+        processes.push(session.reported_pid());
+        processes.extend(children(session.pid()));
+        kill(session.pid()).unwrap();
+        sessions.push(session);
+    }
+    assert_eq!(processes.len(), 9, "a server, its launcher and a watchdog each");
+    processes.into_iter().for_each(wait_for_end);
+}
+
+#[test]
+fn a_vanished_client_means_end_of_input_and_then_a_kill() {
+    let user = User::new();
+    let mut session = user.start(STUBBORN);
+    let server = session.reported_pid();
+    (session.child.stdin, session.stdout, session.child.stderr) = (None, None, None);
+    session.status();
+    wait_for_end(server);
+    assert!(user.0.path().join("eof").exists());
+    assert_eq!(user.types().last().unwrap(), "exit");
+}
+
+#[test]
+fn a_vanished_client_is_noticed_on_a_socket_too() {
+    let (user, (ours, theirs)) = (User::new(), UnixStream::pair().unwrap());
+    let mut session = Session::start(user.proxy(["sleep", "300"]).stdout(OwnedFd::from(theirs)));
+    drop(ours);
+    assert_eq!(session.status().signal(), Some(15));
+}
+
+#[test]
+fn a_server_that_keeps_writing_to_a_gone_client_gets_a_broken_pipe() {
+    let user = User::new();
+    let mut session = user.start("exec yes {}");
+    session.line();
+    session.stdout = None;
+    let output = session.finish("");
+    assert_eq!((output.status.signal(), text(&output.stderr)), (Some(13), ""));
+}
+
+#[test]
+fn leftovers_end_but_what_was_detached_survives_and_neither_holds_the_proxy() {
+    let user = User::new();
+    let mut session =
+        user.start("sleep 300 & echo $!; setsid sh -c 'echo $$; exec sleep 300' & read go");
+    let (first, second) = (session.reported_pid(), session.reported_pid());
+    assert!(session.finish("go\n").status.success());
+    wait_for_end(first);
+    assert!(is_alive(second));
+    kill_process(second, Signal::KILL).unwrap();
+}
+
+#[test]
+fn a_leftover_that_floods_does_not_hold_the_proxy() {
+    let line = "x".repeat(4000);
+    assert!(User::new().run(&format!("yes {line} &"), "").status.success());
+}
+
+#[test]
+fn a_slow_client_gets_all_output_though_a_leftover_holds_the_pipe() {
+    let user = User::new();
+    let mut session = user.start("sleep 300 & echo $$; read go; head -c 100000 /dev/zero");
+    let server = session.reported_pid();
+    session.send("go\n");
+    wait_for_end(server);
+    sleep(Duration::from_secs(2));
+    assert_eq!(session.finish("").stdout.len(), 100_000);
+}
+
+#[test]
+fn a_client_that_does_not_read_costs_no_memory_and_can_still_end_the_session() {
+    let user = User::new();
+    let mut session = user.start("exec yes '[1234567890123456789012345678901234567890]'");
+    session.line();
+    sleep(Duration::from_secs(1));
+    assert!(peak_megabytes(session.pid()) < 40);
+    assert!(user.log().len() < 8 << 20);
+    session.signal(Signal::TERM);
+    assert_eq!(session.status().signal(), Some(15));
+}
+
+#[test]
+fn streams_that_the_server_closes_are_closed_for_the_client() {
+    let user = User::new();
+    let mut session = user.start("exec <&- >&- sleep 300");
+    assert_eq!(session.line(), "");
+    let stdin = session.child.stdin.as_mut().unwrap();
+    wait_until("writing fails", || stdin.write_all(PING.as_bytes()).is_err());
+    assert!(is_alive(session.pid()));
+
+    session.child.stderr = None;
+    assert_eq!(session.status().signal(), Some(15));
+}
+
+#[test]
+fn an_idle_session_never_wakes_up() {
+    let user = User::new();
+    let mut session = user.start("exec cat");
+    session.echo(PING);
+    let threads = fs::read_dir(format!("/proc/{}/task", session.child.id())).unwrap();
+    let id = |name: std::ffi::OsString| Pid::from_raw(name.to_str()?.parse().ok()?);
+    let mut tasks: Vec<_> = threads.filter_map(|thread| id(thread.ok()?.file_name())).collect();
+    tasks.extend(children(session.pid()));
+
+    let switches = || {
+        tasks.iter().map(|&task| status_field(task, "voluntary_ctxt_switches")).collect::<Vec<_>>()
+    };
+    wait_until("two seconds pass with no wake-up", || {
+        let before = switches();
+        sleep(Duration::from_secs(2));
+        switches() == before
+    });
+}

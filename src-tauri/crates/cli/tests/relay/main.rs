@@ -1,0 +1,10 @@
+//! The sidecar as an editor sees it: the real binary, on pipes, in front of mock servers in `sh`.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail as tests do")]
+
+mod bytes;
+mod launching;
+mod lifetime;
+mod recording;
+mod support;

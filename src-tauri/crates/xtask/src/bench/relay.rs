@@ -1,0 +1,115 @@
+//! What the sidecar costs, beside no proxy (`direct`) and beside one `cat` each way (`pipe`).
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::Bound::{AtLeast, AtMost};
+use super::session::Session;
+use super::{Budget, median};
+
+const SERVER: [&str; 3] = ["node", "--eval", include_str!("server.cjs")];
+const PIPE: [&str; 4] = ["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
+const SMALL_CALLS: usize = 3000;
+const LARGE_CALLS: usize = 20;
+const STARTS: usize = 5;
+const BURST: u32 = 100_000;
+
+#[derive(Clone, Copy)]
+struct Figures {
+    call_us: f64,
+    reply_ms: f64,
+    start_ms: f64,
+    memory_mb: f64,
+    burst_per_ms: f64,
+}
+
+pub fn measure(midwire: &Path, rounds: u16) -> Result<Vec<Budget>> {
+    let prefixes = [&[][..], &PIPE.map(OsStr::new), &[midwire.as_os_str(), OsStr::new("--")]];
+    let mut samples = [const { Vec::new() }; 3];
+    // In turns, so that a change in the machine's load falls on all three alike.
+    for round in 1..=rounds {
+        eprintln!("relay: round {round} of {rounds}");
+        for (prefix, samples) in prefixes.iter().zip(&mut samples) {
+            samples.push(Figures::measure(prefix, prefix.first() == Some(&midwire.as_os_str()))?);
+        }
+    }
+    let [direct, pipe, ours] = samples.map(|samples| Figures::median(&samples));
+
+    println!("{:8}     call µs  1 MB reply ms  start ms  memory MB  burst k/s", "");
+    for (label, figures) in [("direct", direct), ("pipe", pipe), ("midwire", ours)] {
+        let Figures { call_us, reply_ms, start_ms, memory_mb, burst_per_ms } = figures;
+        println!(
+            "{label:8}{call_us:12.1}{reply_ms:15.2}{start_ms:10.2}{memory_mb:11.1}{burst_per_ms:11.0}"
+        );
+    }
+
+    let budget = |figure, measured, bound, unit| Budget { figure, measured, bound, unit };
+    Ok(vec![
+        budget("small call", ours.call_us / pipe.call_us, AtMost(1.1), "x pipe"),
+        budget("1 MB reply", ours.reply_ms / direct.reply_ms, AtMost(1.25), "x direct"),
+        budget("start-up", ours.start_ms - direct.start_ms, AtMost(5.0), "ms over direct"),
+        budget("memory", ours.memory_mb, AtMost(4.0), "MB"),
+        budget("burst", ours.burst_per_ms / pipe.burst_per_ms, AtLeast(0.25), "x pipe"),
+    ])
+}
+
+impl Figures {
+    fn measure(prefix: &[&OsStr], records: bool) -> Result<Self> {
+        let mut session = Session::start(prefix, &SERVER)?;
+        let call_us = 1e6 * time_calls(&mut session, &"x".repeat(200), 1, SMALL_CALLS)?;
+        let memory_mb = session.megabytes_without(SERVER[0])?;
+        let reply_ms = 1e3 * time_calls(&mut session, "x", 1 << 20, LARGE_CALLS)?;
+        session.finish("")?;
+
+        let starts: Result<Vec<_>> = (0..STARTS).map(|_| time_start(prefix)).collect();
+        let start_ms = 1e3 * median(starts?);
+        Ok(Self {
+            call_us,
+            reply_ms,
+            start_ms,
+            memory_mb,
+            burst_per_ms: burst(prefix, records)? / 1e3,
+        })
+    }
+
+    fn median(rounds: &[Self]) -> Self {
+        let of = |figure: fn(&Self) -> f64| median(rounds.iter().map(figure));
+        Self {
+            call_us: of(|round| round.call_us),
+            reply_ms: of(|round| round.reply_ms),
+            start_ms: of(|round| round.start_ms),
+            memory_mb: of(|round| round.memory_mb),
+            burst_per_ms: of(|round| round.burst_per_ms),
+        }
+    }
+}
+
+fn call(id: usize, text: &str, times: usize) -> String {
+    let params = format!(r#"{{"name":"repeat","arguments":{{"text":"{text}","times":{times}}}}}"#);
+    format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#) + "\n"
+}
+
+fn time_calls(session: &mut Session, text: &str, times: usize, count: usize) -> Result<f64> {
+    let time = |id| session.round_trip(&call(id, text, times), text.len() * times);
+    Ok(median((0..count).map(time).collect::<Result<Vec<_>>>()?))
+}
+
+/// Until the first reply, from `cat`: Node's own start-up varies by more than the budget.
+fn time_start(prefix: &[&OsStr]) -> Result<f64> {
+    let mut session = Session::start(prefix, &["cat"])?;
+    session.round_trip(&call(0, "x", 1), 1)?;
+    let took = session.started.elapsed();
+    session.finish("")?;
+    Ok(took.as_secs_f64())
+}
+
+/// Messages a second through `cat`, both ways counted, until the command has exited.
+fn burst(prefix: &[&OsStr], records: bool) -> Result<f64> {
+    let lines = call(0, &"x".repeat(170), 1).repeat(BURST as usize);
+    let finished = Session::start(prefix, &["cat"])?.finish(&lines)?;
+    ensure!(finished.received == lines.len(), "the burst lost bytes");
+    ensure!(!records || finished.recorded()? == 2 * BURST as usize, "the burst lost records");
+    Ok(f64::from(2 * BURST) / finished.seconds)
+}

@@ -1,0 +1,99 @@
+//! A command on pipes in an empty home, as an editor starts it.
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Instant;
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
+
+pub struct Session {
+    child: Child,
+    input: ChildStdin,
+    output: BufReader<ChildStdout>,
+    line: Vec<u8>,
+    home: TempDir,
+    pub started: Instant,
+}
+
+impl Session {
+    /// Starts `server` behind `prefix`, which may be empty.
+    pub fn start(prefix: &[&OsStr], server: &[&str]) -> Result<Self> {
+        let home = tempfile::tempdir()?;
+        let mut words = prefix.iter().copied().chain(server.iter().map(OsStr::new));
+        let mut command = Command::new(words.next().context("no command")?);
+        command.args(words).env_clear().env("HOME", home.path());
+        command.env("PATH", env::var_os("PATH").unwrap_or_default());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+
+        let started = Instant::now();
+        let mut child = command.spawn().with_context(|| format!("cannot start {command:?}"))?;
+        let input = child.stdin.take().context("no stdin")?;
+        let output = BufReader::new(child.stdout.take().context("no stdout")?);
+        Ok(Self { child, input, output, line: Vec::new(), home, started })
+    }
+
+    /// The seconds until a reply of more than `length` bytes has arrived.
+    pub fn round_trip(&mut self, request: &str, length: usize) -> Result<f64> {
+        self.line.clear();
+        let sent = Instant::now();
+        self.input.write_all(request.as_bytes())?;
+        self.output.read_until(b'\n', &mut self.line)?;
+        let took = sent.elapsed();
+        ensure!(self.line.len() > length, "the reply has only {} bytes", self.line.len());
+        Ok(took.as_secs_f64())
+    }
+
+    /// The proportional set size of the command and its descendants, apart from `server`.
+    pub fn megabytes_without(&self, server: &str) -> Result<f64> {
+        let (mut kilobytes, mut processes) = (0.0, vec![self.child.id().to_string()]);
+        while let Some(pid) = processes.pop() {
+            let process = Path::new("/proc").join(pid);
+            if fs::read_to_string(process.join("cmdline"))?.split('\0').next() == Some(server) {
+                continue;
+            }
+            let memory = fs::read_to_string(process.join("smaps_rollup"))?;
+            let mut words = memory.split_whitespace().skip_while(|word| *word != "Pss:");
+            kilobytes += words.nth(1).context("no Pss")?.parse::<f64>()?;
+            for task in fs::read_dir(process.join("task"))? {
+                let children = fs::read_to_string(task?.path().join("children"))?;
+                processes.extend(children.split_whitespace().map(String::from));
+            }
+        }
+        Ok(kilobytes / 1024.0)
+    }
+
+    /// Sends `rest`, closes the input, and waits for the exit.
+    pub fn finish(self, rest: &str) -> Result<Finished> {
+        let Self { mut child, mut input, mut output, home, .. } = self;
+        let began = Instant::now();
+        let received = thread::scope(|scope| {
+            scope.spawn(move || input.write_all(rest.as_bytes()));
+            output.read_to_end(&mut Vec::new())
+        })?;
+        let status = child.wait()?;
+        ensure!(status.success(), "the command failed ({status})");
+        Ok(Finished { seconds: began.elapsed().as_secs_f64(), received, home })
+    }
+}
+
+pub struct Finished {
+    pub seconds: f64,
+    pub received: usize,
+    home: TempDir,
+}
+
+impl Finished {
+    /// How many messages Midwire's logs hold.
+    pub fn recorded(&self) -> Result<usize> {
+        let mut messages = 0;
+        for log in fs::read_dir(self.home.path().join(".midwire/sessions"))? {
+            let text = fs::read_to_string(log?.path())?;
+            messages += text.lines().filter(|line| line.starts_with(r#"{"type":"msg""#)).count();
+        }
+        Ok(messages)
+    }
+}
