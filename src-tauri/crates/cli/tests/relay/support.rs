@@ -15,7 +15,7 @@ use tempfile::TempDir;
 pub const MIDWIRE: &str = env!("CARGO_BIN_EXE_midwire");
 pub const PING: &str = "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n";
 /// Generous: tests check that something happens, not how soon. Mocks sleep for longer than this.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_mins(1);
 
 /// A user with an empty home folder.
 pub struct User(pub TempDir);
