@@ -31,18 +31,15 @@ test("Gemini CLI connects through the sidecar and shows under its own name", {
     mcpServers: { everything: servers.everything() },
   });
   await machine.midwire("wrap", "--yes");
-  const [{ client }] = (await machine.midwire("status", "--json")).stdout
-    .trim()
-    .split("\n")
-    .map(JSON.parse);
 
   assert.match(await listServers(machine, "gemini"), /everything.*Connected/);
 
   const seen = await calls(machine);
-  assert.ok(seen.has(`${client} everything initialize ok`), [...seen].join("\n"));
-  assert.ok(seen.has(`${client} everything ping ok`), [...seen].join("\n"));
+  assert.ok(seen.has("gemini-cli everything initialize ok"), [...seen].join("\n"));
+  assert.ok(seen.has("gemini-cli everything ping ok"), [...seen].join("\n"));
   const window = await openWindow(machine);
-  await window.waitForText(/Gemini CLI/, { role: "navigation" });
+  // The name that `gemini mcp list` gives itself. A chat session says `gemini-cli-mcp-client`.
+  await window.waitForText(/mcp-test-client\s+0\.0\.1/, { role: "navigation" });
 });
 
 test("OpenCode connects through the sidecar and shows under its own name", { skip }, async (t) => {

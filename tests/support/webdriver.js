@@ -53,7 +53,9 @@ export async function startSession(machine, { args, env }) {
   const send = async (method, path, body) => {
     const signal = AbortSignal.timeout(DEADLINE_MS);
     const request = { method, signal, body: body && JSON.stringify(body) };
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, request);
+    const response = await fetch(`http://127.0.0.1:${port}${path}`, request).catch((cause) => {
+      throw new Error(`WebKitWebDriver did not answer ${method} ${path}: ${cause.message}`);
+    });
     const { value } = await response.json();
     if (!response.ok) throw new Error(`${value.error}: ${value.message} (${method} ${path})`);
     return value;

@@ -51,11 +51,10 @@ export async function openWindow(machine, { theme = "light", size, args = [], en
     DISPLAY: display,
     GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
     LANG: "C.UTF-8",
-    // Keeps GTK from looking for a session bus, and WebKit from emulating a GPU.
+    // Keeps GTK from looking for a session bus.
     DBUS_SESSION_BUS_ADDRESS: "disabled:",
     GSETTINGS_BACKEND: "memory",
     NO_AT_BRIDGE: "1",
-    WEBKIT_DISABLE_COMPOSITING_MODE: "1",
   };
   const send = await startSession(machine, { args, env: { ...desktop, ...env } });
   const window = new Window(send, (...words) =>
@@ -168,8 +167,20 @@ class Window {
   /** Answers the native file or folder dialog whose title matches the pattern `title`. */
   async chooseInDialog(title, path) {
     const dialog = await this.#xWindow(title);
-    await this.xdotool("windowfocus", "--sync", dialog, "key", "ctrl+l");
-    await this.xdotool("type", "--delay", "30", path);
+    // The dialog opens on recent files, where it accepts no typed folder.
+    await this.xdotool(
+      "windowfocus",
+      "--sync",
+      dialog,
+      "key",
+      "--delay",
+      "500",
+      "alt+Home",
+      "ctrl+l",
+    );
+    // GTK completes what is typed, up to a lone subfolder. Ending on a deletion prevents that.
+    await this.xdotool("type", "--delay", "30", `${path}#`);
+    await this.xdotool("key", "BackSpace");
     // GTK ignores Enter until it has looked the path up.
     await this.until("the dialog to close", async () => {
       if (!(await this.#xWindows(title)).length) return true;

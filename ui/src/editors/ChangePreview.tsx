@@ -6,11 +6,12 @@ import type { FilePlan } from "../bindings/FilePlan";
 import { Button } from "../controls/Button";
 import { type DiffLine, DiffLines } from "../controls/DiffLines";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { plural } from "../text/format";
 import { visible } from "../text/visible";
 import { EditorGroup, FileCard } from "./Card";
 import { byEditor, serverCount } from "./configs";
 import type { Change } from "./useChange";
-import { count, shortPath } from "./wording";
+import { shortPath } from "./wording";
 import "./ChangePreview.css";
 
 interface Props {
@@ -60,7 +61,7 @@ export function ApplyButton({ verb, change }: { verb: string; change: Change }):
     <>
       {open && <span className="muted">Confirm above that {open.label} is closed</span>}
       <Button variant="primary" disabled={!change.canApply} onClick={change.apply}>
-        {verb} {change.plan && count(serverCount(change.plan.files), "server")}
+        {verb} {change.plan && plural(serverCount(change.plan.files), "server")}
       </Button>
     </>
   );

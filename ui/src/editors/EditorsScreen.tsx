@@ -8,7 +8,7 @@ import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
-import { visible } from "../text/visible";
+import { plural } from "../text/format";
 import { useQuery } from "../useQuery";
 import { ConfigList } from "./ConfigList";
 import { byEditor, choose, serverCount } from "./configs";
@@ -18,7 +18,7 @@ import { Sources } from "./Sources";
 import { type Signal, signalOf } from "./signal";
 import { UnwrapDialog } from "./UnwrapDialog";
 import { rescan, useScan } from "./useScan";
-import { count } from "./wording";
+import { visibleLines } from "./wording";
 import "./EditorsScreen.css";
 
 /** What is wrapped and where, and the way back. */
@@ -70,7 +70,9 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
         >
           Unwrap…
         </Button>
-        {signal.kind === "failed" && <p className="server-line-more">{visible(signal.cause)}</p>}
+        {signal.kind === "failed" && (
+          <p className="server-line-more">{visibleLines(signal.cause)}</p>
+        )}
       </div>
     );
   }
@@ -81,7 +83,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
         <h1>Editors</h1>
         {files.length > 0 && (
           <span className="muted">
-            {serverCount(wrapped)} of {count(serverCount(files), "server")} wrapped
+            {serverCount(wrapped)} of {plural(serverCount(files), "server")} wrapped
           </span>
         )}
         <span className="spacer" />
@@ -96,7 +98,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
       {error && <ErrorNotice error={error} onRetry={rescan} />}
       {byEditor(unwrapped).map(({ editor, files }) => (
         <Notice key={editor.id} tone="success">
-          Unwrapped {count(serverCount(files), "server")} in {editor.label}. {editor.restart}
+          Unwrapped {plural(serverCount(files), "server")} in {editor.label}. {editor.restart}
         </Notice>
       ))}
       {scan && (

@@ -5,13 +5,13 @@ import type { FileResult } from "../bindings/FileResult";
 import type { SetupScan } from "../bindings/SetupScan";
 import { Badge, type Tone } from "../controls/Badge";
 import { Notice } from "../controls/Notice";
-import { visible } from "../text/visible";
+import { plural } from "../text/format";
 import { useQuery } from "../useQuery";
 import { EditorGroup, FileCard } from "./Card";
 import { byEditor, serverCount } from "./configs";
 import { ServerFacts } from "./ServerFacts";
 import { type Signal, signalOf } from "./signal";
-import { count, shortPath } from "./wording";
+import { shortPath, visibleLines } from "./wording";
 
 /** About as long as restarting an editor takes. After it, the likely causes unfold by themselves. */
 const PATIENCE_MS = 30_000;
@@ -60,7 +60,7 @@ export function RestartStep({ scan, files }: Props): ReactElement {
         <Notice tone={heard === total ? "success" : "accent"}>
           {heard === total
             ? "All set. Use your editor as usual, and its calls appear under Traffic."
-            : `Wrapped ${count(total, "server")}, ${heard} connected so far. Each turns green when its first message arrives.`}
+            : `Wrapped ${plural(total, "server")}, ${heard} connected so far. Each turns green when its first message arrives.`}
         </Notice>
       </div>
       {byEditor(files).map(({ editor, files }) => (
@@ -111,7 +111,7 @@ function ServerProgress({ editor, server, progress }: ProgressProps): ReactEleme
 function explain(progress: Progress, editor: string): string | undefined {
   switch (progress.kind) {
     case "failed":
-      return visible(progress.cause);
+      return visibleLines(progress.cause);
     case "started":
       return `${editor} started it. It may be downloading, or waiting for a sign-in: its stderr is under Traffic.`;
     case "undone":

@@ -4,13 +4,13 @@ import type { ServerChoice } from "../bindings/ServerChoice";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice } from "../controls/Notice";
+import { plural } from "../text/format";
 import { ApplyButton, ChangePreview } from "./ChangePreview";
 import { ChooseStep } from "./ChooseStep";
 import { choose, isTicked, serverCount, type Ticks } from "./configs";
 import { RestartStep, type WrappedFile } from "./RestartStep";
 import { useChange } from "./useChange";
 import { rescan, useScan } from "./useScan";
-import { count } from "./wording";
 import "./Wizard.css";
 
 const STEPS = ["Choose servers", "Review changes", "Restart editors"] as const;
@@ -50,7 +50,7 @@ export function Wizard({ onClose, onDemo }: Props): ReactElement {
           </Button>
         )}
         <span className="spacer" />
-        <span className="muted">{count(serverCount(chosen), "server")} chosen</span>
+        <span className="muted">{plural(serverCount(chosen), "server")} chosen</span>
         <Button
           variant="primary"
           disabled={chosen.length === 0}

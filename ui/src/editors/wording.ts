@@ -11,6 +11,7 @@ export function commandLine(words: readonly string[]): string {
   return visible(words.map((word) => (/^\S+$/.test(word) ? word : `"${word}"`)).join(" "));
 }
 
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+/** Untrusted text that keeps its line breaks. */
+export function visibleLines(text: string): string {
+  return text.split("\n").map(visible).join("\n");
 }
