@@ -10,8 +10,10 @@ const OFFLINE = [["--net"], ["--net", "--map-current-user"]].find(
 );
 const skip = !OFFLINE && "this machine does not allow `unshare --net`";
 
-async function listServers(machine, editor) {
-  const program = join(TESTS, "node_modules/.bin", editor);
+const GEMINI = join(TESTS, "node_modules/.bin/gemini");
+const OPENCODE = join(TESTS, `node_modules/opencode-linux-${process.arch}/bin/opencode`);
+
+async function listServers(machine, program) {
   const { stdout, stderr } = await machine.run("unshare", [...OFFLINE, program, "mcp", "list"]);
   return stdout + stderr;
 }
@@ -32,7 +34,7 @@ test("Gemini CLI connects through the sidecar and shows under its own name", {
   });
   await machine.midwire("wrap", "--yes");
 
-  assert.match(await listServers(machine, "gemini"), /everything.*Connected/);
+  assert.match(await listServers(machine, GEMINI), /everything.*Connected/);
 
   const seen = await calls(machine);
   assert.ok(seen.has("gemini-cli everything initialize ok"), [...seen].join("\n"));
@@ -50,7 +52,7 @@ test("OpenCode connects through the sidecar and shows under its own name", { ski
     mcp: { everything: { type: "local", command: [command, ...args], timeout: 60_000 } },
   });
 
-  assert.match(await listServers(machine, "opencode"), /everything.*connected/);
+  assert.match(await listServers(machine, OPENCODE), /everything.*connected/);
 
   const seen = await calls(machine);
   assert.ok(seen.has("mine everything initialize ok"), [...seen].join("\n"));

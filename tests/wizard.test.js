@@ -96,7 +96,8 @@ test("a project is picked in the native dialog and remembered, and its tracked f
   await window.waitForText("~/shop/.git/info/exclude");
   await window.click(button("Wrap 1 server"));
   await window.find(button("Done"));
-  assert.match(await machine.read("shop/.git/info/exclude"), /\.mcp\.json\.midwire-backup/);
+  const ignored = await machine.run("git", ["-C", "shop", "ls-files", "-oi", "--exclude-standard"]);
+  assert.equal(ignored.stdout, ".mcp.json.midwire-backup\n");
 });
 
 test("Claude Desktop has to be quit first, and what it saves on the way out survives", async (t) => {
@@ -149,4 +150,19 @@ test("the wizard stays shut once something is wrapped", async (t) => {
   assert.deepEqual(await window.all(DIALOG), []);
   await window.click(button("Wrap servers…"));
   await window.waitForText("already wrapped", DIALOG);
+});
+
+test("wrapping changes neither a server's key nor the name of a long tool", async (t) => {
+  const machine = await Machine.create(t);
+  const [key, tool] = ["awslabs.aws-iac-mcp-server", "t".repeat(53)];
+  await machine.write(CURSOR, { mcpServers: { [key]: servers.clock(tool) } });
+  await machine.midwire("wrap", "--yes");
+
+  const wrapped = await entries(machine, CURSOR);
+  assert.deepEqual(Object.keys(wrapped), [key]);
+  const { tools } = await (await connect(machine, wrapped[key])).listTools();
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    [tool],
+  );
 });

@@ -3,7 +3,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 serveStdio(() => {
   const server = new McpServer({ name: "clock", version: "1.0.0" });
-  server.registerTool("now", { description: "Tells the time" }, () => ({
+  server.registerTool(process.argv[2], { description: "Tells the time" }, () => ({
     content: [{ type: "text", text: new Date().toISOString() }],
   }));
   return server;

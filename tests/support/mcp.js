@@ -11,8 +11,8 @@ const node = (script, ...args) => ({ command: "node", args: [join(TESTS, script)
 export const servers = {
   everything: () => node("node_modules/.bin/mcp-server-everything", "stdio"),
   filesystem: (folder) => node("node_modules/.bin/mcp-server-filesystem", folder),
-  /** Speaks both protocol eras, which the reference servers do not. Its one tool is `now`. */
-  clock: () => node("support/clock-server.js"),
+  /** Speaks both protocol eras, which the reference servers do not. It has one tool. */
+  clock: (tool = "now") => node("support/clock-server.js", tool),
 };
 
 /** The entry as a user would wrap it by hand. */

@@ -69,7 +69,7 @@ mod tests {
     fn half_a_line_waits_for_its_end() {
         let mut log = tempfile::NamedTempFile::new().unwrap();
         let (mut reader, mut buffer) = (LogReader::default(), Vec::new());
-        let long = vec![b'x'; 3 << 20];
+        let oversized = vec![b'x'; 3 << 20];
         let mut append = |bytes: &[u8]| {
             log.write_all(bytes).unwrap();
             let lines = reader.next_lines(log.path(), &mut buffer).unwrap();
@@ -80,7 +80,10 @@ mod tests {
         };
 
         assert_eq!(append(b"ab\ncd"), [(1, 0, 2)]);
-        assert_eq!(append(&long), []);
-        assert_eq!(append(b"\n\n"), [(2, 3, long.len() + 2), (3, long.len() as u64 + 6, 0)]);
+        assert_eq!(append(&oversized), []);
+        assert_eq!(
+            append(b"\n\n"),
+            [(2, 3, oversized.len() + 2), (3, oversized.len() as u64 + 6, 0)]
+        );
     }
 }

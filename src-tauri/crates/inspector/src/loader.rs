@@ -43,10 +43,10 @@ impl Loader {
         let home = recordings.home();
         let mut queue = Vec::new();
         for (id, log) in &mut self.logs {
-            let written = log.last_written(home, id);
-            if self.horizon.is_none_or(|horizon| written >= horizon)
-                || SessionLock::is_held(home, id)
-            {
+            let (written, is_live) = (log.last_written(home, id), SessionLock::is_held(home, id));
+            if self.horizon.is_none_or(|horizon| written >= horizon) || is_live {
+                // Slots order the rows of one instant, so they must not depend on the workers.
+                recordings.index.write().slot_for(id, is_live);
                 queue.push((written, id, log));
             } else {
                 log.has_ended = true;

@@ -84,7 +84,7 @@ pub fn serve(server: Server) -> Result<ExitCode> {
         match answer {
             Answer::Result(result) => send(&reply("result", result))?,
             Answer::Error(code, text) => {
-                send(&reply("error", json!({"code": code, "message": text})))?
+                send(&reply("error", json!({"code": code, "message": text})))?;
             }
             Answer::Late(result) => late_reply = Some(reply("result", result)),
             Answer::Never => {}
