@@ -28,7 +28,7 @@ type Opened = Arc<Result<Inspector, Failure>>;
 async fn rpc(opened: State<'_, Opened>, command: String, request: Value) -> Result<Value, Value> {
     let opened = Arc::clone(&opened);
     spawn_blocking(move || match &*opened {
-        Ok(inspector) => inspector.call(&command, request).map_err(|failure| json!(failure)),
+        Ok(inspector) => inspector.call(&command, &request).map_err(|failure| json!(failure)),
         Err(failure) => Err(json!(failure)),
     })
     .await

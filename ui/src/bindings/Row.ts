@@ -38,10 +38,22 @@ summary: string, outcome: Outcome | null,
  */
 latency: number | null, 
 /**
- * Bytes on the wire, of the request and its reply together.
+ * Bytes on the wire: of a call's request and reply together, but in the Messages view its own.
  */
 size: number, 
 /**
  * What happened, in words, when the outcome alone does not say it.
  */
-sentence: string | null, retry: Retry | null, is_problem: boolean, };
+sentence: string | null, retry: Retry | null, is_problem: boolean, 
+/**
+ * In the Messages view: this row is the reply of its call.
+ */
+is_reply: boolean, 
+/**
+ * The stretches of text that the filter found. Mark them wherever they stand.
+ */
+marks: Array<string>, 
+/**
+ * The text around the filter's first match, when the row does not show it otherwise.
+ */
+excerpt: string | null, };

@@ -2,6 +2,8 @@
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
@@ -10,13 +12,16 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use midwire_capture::Home;
 use midwire_inspector::view::{Query, Row, RowKind, Side};
-use midwire_inspector::{Recordings, units};
+use midwire_inspector::{Follower, Recordings, Tail, units};
 use midwire_protocol::Outcome;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
 use crate::scope::Scope;
 use crate::terminal::visible;
+
+/// How often `--follow` looks at a call that it has kept back.
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
 
 #[derive(Args)]
 pub struct LogArgs {
@@ -25,16 +30,46 @@ pub struct LogArgs {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
+    /// Go on printing as traffic arrives. A slow call is printed again when it ends
+    #[arg(long)]
+    follow: bool,
 }
 
 pub fn run(args: LogArgs, home: &Home) -> Result<ExitCode> {
     let query = Query::from(args.scope);
-    let recordings = Recordings::load(home.clone(), query.since);
     let mut out = BufWriter::new(anstream::stdout());
     let print = if args.json { print_json } else { print_table };
+    if args.follow {
+        return follow(query, home, |rows| {
+            rows.iter().try_for_each(|row| print(&mut out, row))?;
+            out.flush()
+        });
+    }
+    let recordings = Recordings::load(home.clone(), query.since);
     recordings.for_each_row(&query, |row| print(&mut out, &row))?;
     out.flush()?;
     recordings.fault().map_or(Ok(ExitCode::SUCCESS), |fault| Err(fault.into()))
+}
+
+fn follow(
+    query: Query,
+    home: &Home,
+    mut print: impl FnMut(&[Row]) -> io::Result<()>,
+) -> Result<ExitCode> {
+    let recordings = Arc::new(Recordings::new(home.clone()));
+    let (announce, changes) = mpsc::sync_channel(1);
+    let _follower = Follower::start(&recordings, move || _ = announce.try_send(()))?;
+    let mut tail = Tail::new(query);
+    loop {
+        let _ = changes.recv_timeout(if tail.is_waiting() { LOOK_AGAIN } else { Duration::MAX });
+        // History is read newest first, and printed oldest first.
+        if !recordings.is_loading() {
+            print(&tail.news(&recordings, midwire_capture::now()))?;
+        }
+        if let Some(fault) = recordings.fault() {
+            return Err(fault.into());
+        }
+    }
 }
 
 /// These fields are a contract: add to them, and change none.

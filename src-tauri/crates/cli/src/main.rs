@@ -1,7 +1,10 @@
 //! `midwire`: the sidecar proxy that editors start, and the command line.
 
 mod demo;
+mod export;
+mod import;
 mod log;
+mod maintain;
 mod proxy;
 mod scope;
 mod terminal;
@@ -46,6 +49,12 @@ enum Command {
     Status(wrap::StatusArgs),
     /// Print recorded traffic
     Log(log::LogArgs),
+    /// Write recorded traffic to a file, with secrets redacted
+    Export(export::ExportArgs),
+    /// Add exports and logs, ours or other tools', to the history
+    Import(import::ImportArgs),
+    /// Apply the history limits now
+    Maintain(maintain::MaintainArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -69,6 +78,9 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Unwrap(args) => wrap::unwrap(args, home),
         Command::Status(args) => wrap::status(args, home),
         Command::Log(args) => log::run(args, home),
+        Command::Export(args) => export::run(args, home),
+        Command::Import(args) => import::run(args, home),
+        Command::Maintain(args) => maintain::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

@@ -3,7 +3,10 @@
 use clap::Args;
 use jiff::{Span, Timestamp, Zoned};
 use midwire_inspector::view::Query;
+use midwire_policy::filter::Filter;
 use midwire_protocol::Micros;
+
+use crate::terminal::visible;
 
 #[derive(Args)]
 pub struct Scope {
@@ -16,11 +19,14 @@ pub struct Scope {
     /// Only this far back (90s, 15m, 24h, 7d), or from a date or time on
     #[arg(long, value_name = "24h", value_parser = parse_since)]
     since: Option<Micros>,
+    /// Only what matches, as in 'tool:read* is:problem'
+    #[arg(long, value_name = "Q", allow_hyphen_values = true, value_parser = check_filter)]
+    filter: Option<String>,
 }
 
 impl From<Scope> for Query {
-    fn from(Scope { client, name, since }: Scope) -> Self {
-        Self { client, server: name, since, ..Self::default() }
+    fn from(Scope { client, name, since, filter }: Scope) -> Self {
+        Self { client, server: name, since, filter, ..Self::default() }
     }
 }
 
@@ -32,4 +38,13 @@ fn parse_since(text: &str) -> Result<Micros, &'static str> {
     instant
         .map(Timestamp::as_microsecond)
         .or(Err("give a span such as 24h, or a date such as 2026-12-24"))
+}
+
+/// Underlines a mistake.
+pub fn check_filter(text: &str) -> Result<String, String> {
+    let Err(mistake) = Filter::parse(text) else { return Ok(text.into()) };
+    let width = |part| visible(part).chars().count();
+    let indent = " ".repeat(width(&text[..mistake.place.start]));
+    let underline = "^".repeat(width(&text[mistake.place]));
+    Err(format!("{}\n  {}\n  {indent}{underline}", mistake.message, visible(text)))
 }

@@ -1,20 +1,31 @@
 //! What the app and the command line both ask for: the index of the recordings, queries on it,
 //! live updates, and the wizard's steps. It knows nothing of Tauri or of terminals.
 
+mod activity;
 mod api;
+mod completion;
+pub mod details;
+pub mod export;
 mod failure;
 mod follower;
+pub mod history;
+pub mod import;
 mod index;
 mod loader;
 mod overview;
 mod payloads;
+pub mod problems;
 mod recordings;
 mod rows;
+mod scanner;
+mod search;
 mod selection;
 mod sentence;
 pub mod settings;
 pub mod setup;
 mod summary;
+mod tail;
+pub mod tools;
 pub mod units;
 pub mod view;
 
@@ -22,3 +33,4 @@ pub use api::{Event, Inspector};
 pub use failure::{Failure, FailureCode};
 pub use follower::Follower;
 pub use recordings::Recordings;
+pub use tail::Tail;

@@ -6,12 +6,15 @@ use midwire_capture::Home;
 use midwire_protocol::Micros;
 use parking_lot::{Mutex, RwLock};
 
-use crate::index::{Index, Item};
+use crate::index::Index;
 use crate::loader::Loader;
 use crate::payloads::Payloads;
 use crate::selection::Selection;
-use crate::view::{Details, Overview, OverviewRequest, Query, Row, RowPage, RowsRequest};
-use crate::{Failure, FailureCode, overview, rows};
+use crate::view::{
+    Activity, ActivityRequest, Details, FilterSuggestion, Overview, OverviewRequest, Query, Row,
+    RowPage, RowsRequest,
+};
+use crate::{Failure, FailureCode, activity, completion, overview, rows};
 
 /// Enough to switch between a few views without selecting again.
 const SELECTIONS_KEPT: usize = 4;
@@ -23,7 +26,7 @@ pub struct Recordings {
     pub(crate) is_loading: AtomicBool,
     pub(crate) fault: Mutex<Option<Failure>>,
     /// The most recently used is last.
-    selections: Mutex<Vec<(Query, Selection)>>,
+    selections: Mutex<Vec<Selection>>,
     problems: Mutex<Selection>,
 }
 
@@ -36,7 +39,10 @@ impl Recordings {
             is_loading: AtomicBool::new(true),
             fault: Mutex::default(),
             selections: Mutex::default(),
-            problems: Mutex::default(),
+            problems: Mutex::new(Selection::new(Query {
+                filter: Some("is:problem".into()),
+                ..Query::default()
+            })),
         }
     }
 
@@ -45,6 +51,11 @@ impl Recordings {
         let recordings = Self::new(home);
         Loader::new(since).load_history(&recordings, &|| {});
         recordings
+    }
+
+    /// History is still being read.
+    pub fn is_loading(&self) -> bool {
+        self.is_loading.load(Ordering::Acquire)
     }
 
     pub fn home(&self) -> &Home {
@@ -57,10 +68,10 @@ impl Recordings {
     }
 
     pub fn overview(&self, request: &OverviewRequest) -> Overview {
-        let is_loading = self.is_loading.load(Ordering::Acquire);
+        let is_loading = self.is_loading();
         let mut problems = self.problems.lock();
         let index = self.index.read();
-        problems.update(&index, &Query::default(), Item::is_problem);
+        problems.update(&index, &self.home);
         let sessions = || index.sessions().map(|(_, it)| it).filter(|it| !it.entries.is_empty());
         Overview {
             clients: overview::clients(&index, &problems, request.since),
@@ -75,13 +86,16 @@ impl Recordings {
     pub fn rows(&self, request: &RowsRequest) -> RowPage {
         self.with_selection(&request.query, |index, selection| {
             let mut payloads = Payloads::new(&self.home);
-            let page = selection.ids().skip(request.offset).take(request.limit.min(LARGEST_PAGE));
+            let page = selection.page(request.offset, request.limit.min(LARGEST_PAGE));
             let anchor = request.anchor.as_deref().and_then(|anchor| index.find(anchor));
             RowPage {
                 total: selection.ids().len(),
                 offset: request.offset,
-                rows: page.map(|id| rows::row(&index.item(id), &mut payloads)).collect(),
+                rows: page
+                    .map(|id| selection.search().marked_row(&index.item(id), &mut payloads))
+                    .collect(),
                 anchor_index: anchor.and_then(|anchor| selection.position(&anchor)),
+                filter_mistake: selection.search().mistake.clone(),
             }
         })
     }
@@ -98,6 +112,16 @@ impl Recordings {
         })
     }
 
+    pub fn activity(&self, request: &ActivityRequest) -> Activity {
+        self.with_selection(&request.query, |index, selection| {
+            activity::of(index, selection, request)
+        })
+    }
+
+    pub fn complete(&self, typed: &str) -> Vec<FilterSuggestion> {
+        completion::suggest(&self.index.read(), typed)
+    }
+
     pub fn details(&self, reference: &str) -> Result<Details, Failure> {
         let index = self.index.read();
         let item = index.find(reference).ok_or_else(|| {
@@ -107,17 +131,23 @@ impl Recordings {
         rows::details(&item, &mut Payloads::new(&self.home))
     }
 
-    fn with_selection<T>(&self, query: &Query, read: impl FnOnce(&Index, &Selection) -> T) -> T {
+    /// Calls `read` with the up-to-date matches of `query`.
+    pub(crate) fn with_selection<T>(
+        &self,
+        query: &Query,
+        read: impl FnOnce(&Index, &Selection) -> T,
+    ) -> T {
         let mut selections = self.selections.lock();
-        let kept = selections.iter().position(|(kept, _)| kept == query);
-        let mut selection = kept.map(|place| selections.remove(place).1).unwrap_or_default();
+        let kept = selections.iter().position(|kept| kept.search().query == *query);
+        let mut selection =
+            kept.map_or_else(|| Selection::new(query.clone()), |place| selections.remove(place));
         let index = self.index.read();
-        selection.update(&index, query, |_| true);
+        selection.update(&index, &self.home);
         let answer = read(&index, &selection);
         if selections.len() == SELECTIONS_KEPT {
             selections.remove(0);
         }
-        selections.push((query.clone(), selection));
+        selections.push(selection);
         answer
     }
 }

@@ -51,6 +51,9 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
             sentence: cause.sentence().into(),
         }),
         is_problem: item.is_problem(),
+        is_reply: matches!(item.entry.kind, Kind::Reply(_)),
+        marks: Vec::new(),
+        excerpt: None,
     }
 }
 
@@ -76,19 +79,25 @@ pub fn details(item: &Item, payloads: &mut Payloads) -> Result<Details, Failure>
 }
 
 /// `None` too when the log was deleted a moment ago. The row is about to go then.
-fn small_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
+pub fn small_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
     (item.entry.span.len <= LARGEST_SUMMARISED).then(|| payloads.read(item).ok())?.map(|it| it.text)
 }
 
 fn of_line(item: &Item, text: &str) -> String {
     let is_event = item.entry.direction.is_none();
-    let event = is_event.then(|| Record::decode(text.as_bytes())).flatten();
-    summary::of_text(&match event.map(|record| record.body) {
-        Some(Body::Start(start)) => format!("Started {} {}", start.command, start.args.join(" ")),
-        Some(Body::Gap(gap)) => format!("Not recorded: {}", gap.reason),
-        Some(Body::Exit(exit)) => sentence::of_exit(&exit),
-        _ => return summary::of_text(text),
-    })
+    match is_event.then(|| Record::decode(text.as_bytes())).flatten() {
+        Some(record) => summary::of_text(&of_event(&record.body)),
+        None => summary::of_text(text),
+    }
+}
+
+pub fn of_event(event: &Body) -> String {
+    match event {
+        Body::Start(start) => format!("Started {} {}", start.command, start.args.join(" ")),
+        Body::Gap(gap) => format!("Not recorded: {}", gap.reason),
+        Body::Exit(exit) => sentence::of_exit(exit),
+        _ => String::new(),
+    }
 }
 
 fn explain(item: &Item, payloads: &mut Payloads) -> Option<String> {

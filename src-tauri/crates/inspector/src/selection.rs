@@ -1,9 +1,18 @@
 //! The items that match a query, in order, kept up to date without starting over.
 
-use midwire_protocol::Micros;
+use std::cell::RefCell;
+use std::ops::Range;
 
-use crate::index::{Index, Item, ItemId, Kind, Session, count};
+use midwire_capture::Home;
+use rayon::prelude::*;
+
+use crate::index::{Index, Item, ItemId, Slot, count};
+use crate::scanner::Scanner;
+use crate::search::Search;
 use crate::view::Query;
+
+/// How many entries one thread looks at in one go.
+const STRETCH: u32 = 1 << 14;
 
 /// How far a selection has followed one session.
 #[derive(Clone, Copy, Default)]
@@ -12,37 +21,63 @@ struct Progress {
     changes: usize,
 }
 
-#[derive(Default)]
 pub struct Selection {
-    rows: Vec<(Micros, ItemId)>,
+    search: Search,
+    /// By rank.
+    rows: Vec<(i64, ItemId)>,
     progress: Vec<Progress>,
     epoch: u64,
 }
 
-impl Query {
-    fn covers(&self, session: &Session) -> bool {
-        let names = [Some(session.client_title()), session.config(), session.client_name()];
-        self.client.as_deref().is_none_or(|client| names.contains(&Some(client)))
-            && self.server.as_deref().is_none_or(|server| server == session.server_name())
-    }
-
-    fn admits(&self, item: &Item) -> bool {
-        !matches!(item.entry.kind, Kind::Reply(_))
-            && self.since.is_none_or(|since| item.entry.time >= since)
-            && self.until.is_none_or(|until| item.entry.time <= until)
-    }
-}
-
 impl Selection {
-    /// Looks only at what came or changed since the last call, which had the same `query` and `test`.
-    pub fn update<'a>(
-        &mut self,
-        index: &'a Index,
-        query: &Query,
-        test: impl Fn(&Item<'a>) -> bool,
-    ) {
-        if self.epoch != index.epoch() {
-            *self = Self { epoch: index.epoch(), ..Self::default() };
+    pub fn new(query: Query) -> Self {
+        Self { search: Search::new(query), rows: Vec::new(), progress: Vec::new(), epoch: 0 }
+    }
+
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
+    pub fn update(&mut self, index: &Index, home: &Home) {
+        let fresh = self.take_in(index, home);
+        if !fresh.is_empty() {
+            self.rows.extend(fresh);
+            // The stable sort finds the runs that are in order already, and only merges them.
+            self.rows.sort();
+        }
+    }
+
+    /// The matches among what came or changed since the last call. They are not kept.
+    pub fn take_in(&mut self, index: &Index, home: &Home) -> Vec<(i64, ItemId)> {
+        self.forget_what_changed(index);
+        let mut stretches: Vec<(Slot, Range<u32>)> = Vec::new();
+        for ((slot, session), progress) in index.sessions().zip(&mut self.progress) {
+            let unseen = progress.entries..count(&session.entries);
+            progress.entries = unseen.end;
+            if !unseen.is_empty() && self.search.covers(session) {
+                let starts = unseen.clone().step_by(STRETCH as usize);
+                stretches
+                    .extend(starts.map(|start| (slot, start..unseen.end.min(start + STRETCH))));
+            }
+        }
+
+        let search = &self.search;
+        let matches = stretches.into_par_iter().flat_map_iter(|(slot, entries)| {
+            let scanner = RefCell::new(Scanner::new(home, index.session(slot)));
+            let items = entries.map(move |entry| index.item(ItemId { slot, entry }));
+            items
+                .filter(move |item| search.admits(*item, &scanner))
+                .map(|item| (search.rank(&item), item.id))
+        });
+        matches.collect()
+    }
+
+    fn forget_what_changed(&mut self, index: &Index) {
+        if std::mem::replace(&mut self.epoch, index.epoch()) != index.epoch()
+            && self.search.depends_on_other_sessions()
+        {
+            self.rows.clear();
+            self.progress.clear();
         }
         self.progress.resize(index.sessions().count(), Progress::default());
 
@@ -57,28 +92,18 @@ impl Selection {
         if has_stale_rows {
             self.rows.retain(|(_, id)| id.entry < self.progress[id.slot as usize].entries);
         }
-
-        let kept = self.rows.len();
-        for ((slot, session), progress) in index.sessions().zip(&mut self.progress) {
-            let unseen = progress.entries..count(&session.entries);
-            progress.entries = unseen.end;
-            if !unseen.is_empty() && query.covers(session) {
-                let items = unseen.map(|entry| index.item(ItemId { slot, entry }));
-                let matches = items.filter(|item| query.admits(item) && test(item));
-                self.rows.extend(matches.map(|item| (item.entry.time, item.id)));
-            }
-        }
-        if self.rows.len() > kept {
-            // The stable sort finds the runs that are in order already, and only merges them.
-            self.rows.sort();
-        }
     }
 
-    pub fn ids(&self) -> impl ExactSizeIterator<Item = ItemId> {
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ItemId> + Clone {
         self.rows.iter().map(|(_, id)| *id)
     }
 
+    /// `Iterator::skip` would walk the rows before them.
+    pub fn page(&self, offset: usize, limit: usize) -> impl Iterator<Item = ItemId> {
+        self.rows.get(offset..).unwrap_or_default().iter().take(limit).map(|(_, id)| *id)
+    }
+
     pub fn position(&self, item: &Item) -> Option<usize> {
-        self.rows.binary_search(&(item.entry.time, item.id)).ok()
+        self.rows.binary_search(&(self.search.rank(item), item.id)).ok()
     }
 }

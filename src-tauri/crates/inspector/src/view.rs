@@ -11,11 +11,41 @@ use ts_rs::TS;
 #[serde(default)]
 #[ts(export, optional_fields)]
 pub struct Query {
+    /// In the filter language. One that does not parse is looked for literally.
+    pub filter: Option<String>,
+    pub view: Option<View>,
+    pub sort: Option<Sort>,
     /// A client's `title`, its `--client` value or the name that it gives itself.
     pub client: Option<String>,
     pub server: Option<String>,
     pub since: Option<Micros>,
     pub until: Option<Micros>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum View {
+    /// A reply is part of its call's row. So are progress and cancellation, until there is a filter.
+    Calls,
+    /// One row for each message.
+    Messages,
+    /// A reply is part of its call's row, and all else has its own.
+    #[default]
+    Log,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Sort {
+    /// Oldest first.
+    #[default]
+    Time,
+    /// Slowest first.
+    Latency,
+    /// Largest first.
+    Size,
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -28,7 +58,7 @@ pub struct RowsRequest {
     pub anchor: Option<String>,
 }
 
-/// A stretch of the matching rows, oldest first.
+/// A stretch of the matching rows.
 #[derive(Debug, Serialize, TS)]
 #[ts(export)]
 pub struct RowPage {
@@ -37,6 +67,50 @@ pub struct RowPage {
     pub rows: Vec<Row>,
     /// Where the request's `anchor` stands, if it is among the matches.
     pub anchor_index: Option<usize>,
+    pub filter_mistake: Option<FilterMistake>,
+}
+
+/// Why a filter does not parse. `start` and `end` count UTF-16 units, as JavaScript does.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct FilterMistake {
+    pub message: String,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct CompleteRequest {
+    /// The filter up to the cursor.
+    pub typed: String,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct FilterSuggestion {
+    /// The term, for the menu.
+    pub label: String,
+    pub hint: Option<String>,
+    /// What to put in place of all that was typed.
+    pub completed: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ActivityRequest {
+    pub query: Query,
+    pub buckets: usize,
+}
+
+/// The matching rows over time, in buckets of equal width.
+#[derive(Debug, Default, Serialize, TS)]
+#[ts(export)]
+pub struct Activity {
+    pub start: Micros,
+    pub bucket_width: Micros,
+    pub rows: Vec<u32>,
+    pub problems: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
@@ -111,12 +185,18 @@ pub struct Row {
     pub outcome: Option<Outcome>,
     /// `None` while the call is pending: count up from `time`.
     pub latency: Option<Micros>,
-    /// Bytes on the wire, of the request and its reply together.
+    /// Bytes on the wire: of a call's request and reply together, but in the Messages view its own.
     pub size: u64,
     /// What happened, in words, when the outcome alone does not say it.
     pub sentence: Option<String>,
     pub retry: Option<Retry>,
     pub is_problem: bool,
+    /// In the Messages view: this row is the reply of its call.
+    pub is_reply: bool,
+    /// The stretches of text that the filter found. Mark them wherever they stand.
+    pub marks: Vec<String>,
+    /// The text around the filter's first match, when the row does not show it otherwise.
+    pub excerpt: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -20,6 +20,17 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    pub const ALL: [Self; 8] = [
+        Self::Ok,
+        Self::Error,
+        Self::ToolError,
+        Self::Pending,
+        Self::TimedOut,
+        Self::Cancelled,
+        Self::LateReply,
+        Self::NoResponse,
+    ];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Ok => "ok",

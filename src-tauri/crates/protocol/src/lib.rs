@@ -11,6 +11,7 @@ pub mod mcp;
 mod message;
 mod pairing;
 mod retry;
+mod scan;
 
 pub use call::{Call, Cancel, Outcome, ReplyKind};
 pub use clients::KnownClient;
@@ -19,6 +20,7 @@ pub use json::{Json, MAX_DEPTH, is_json};
 pub use message::{Direction, Message, Shape};
 pub use pairing::{Link, Pairing};
 pub use retry::{Attempt, RETRY_WINDOW, RetryCause, call_signature};
+pub use scan::{Token, Tokens, decode_token, unescape};
 
 /// Microseconds: since the Unix epoch for an instant, or the length of a span.
 pub type Micros = i64;

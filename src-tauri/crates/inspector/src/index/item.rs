@@ -61,11 +61,11 @@ impl<'a> Item<'a> {
             Kind::Notification { method, .. } => method,
             _ => self.call()?.method,
         };
-        Some(self.session.symbols.name(method))
+        Some(self.session.methods.name(method))
     }
 
     pub fn tool(&self) -> Option<&'a str> {
-        Some(self.session.symbols.name(self.call()?.tool?))
+        Some(self.session.tools.name(self.call()?.tool?))
     }
 
     pub fn outcome(&self) -> Option<Outcome> {

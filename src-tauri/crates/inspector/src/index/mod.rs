@@ -12,7 +12,7 @@ use midwire_protocol::{Attempt, Micros, RETRY_WINDOW, RetryCause};
 use rustc_hash::FxHashMap;
 
 use self::digest::Digest;
-pub use self::entry::{CallEntry, CallIndex, Entry, Kind, count};
+pub use self::entry::{CallEntry, CallIndex, Entry, Kind, Span, count};
 pub use self::item::{Item, ItemId};
 pub use self::session::Session;
 
@@ -48,6 +48,11 @@ impl Index {
     pub fn item(&self, id: ItemId) -> Item<'_> {
         let session = self.session(id.slot);
         Item { index: self, id, session, entry: &session.entries[id.entry as usize] }
+    }
+
+    /// For an id that may be older than its session's last `clear`.
+    pub fn get(&self, id: ItemId) -> Option<Item<'_>> {
+        (id.entry < count(&self.session(id.slot).entries)).then(|| self.item(id))
     }
 
     /// The item that `Item::reference` names.

@@ -23,7 +23,8 @@ pub struct Session {
     pub is_live: bool,
     pub entries: Vec<Entry>,
     pub calls: Vec<CallEntry>,
-    pub symbols: Symbols,
+    pub methods: Symbols,
+    pub tools: Symbols,
     pub messages: u64,
     pub last_heard: Option<Micros>,
     /// Each time that entries change, the first of them. A selection looks again from there.
@@ -42,7 +43,8 @@ impl Session {
             is_live,
             entries: Vec::new(),
             calls: Vec::new(),
-            symbols: Symbols::default(),
+            methods: Symbols::default(),
+            tools: Symbols::default(),
             messages: 0,
             last_heard: None,
             changes: Vec::new(),
@@ -176,7 +178,7 @@ impl Session {
             return Kind::Reply(index);
         }
 
-        let method = self.symbols.intern(message.method.as_deref().unwrap_or_default());
+        let method = self.methods.intern(message.method.as_deref().unwrap_or_default());
         let about = match link {
             Link::Cancels(index) => {
                 let call = &mut self.calls[index as usize];
@@ -195,7 +197,7 @@ impl Session {
         self.calls.push(CallEntry {
             id,
             method,
-            tool: tool.as_ref().map(|(call, _)| self.symbols.intern(&call.name)),
+            tool: tool.as_ref().map(|(call, _)| self.tools.intern(&call.name)),
             signature,
             is_follow_up: tool.is_some_and(|(call, _)| call.is_follow_up),
             story: Call::new(time),
@@ -208,7 +210,7 @@ impl Session {
 
     /// The client only asked which protocol revisions the server speaks.
     pub fn is_probe(&self) -> bool {
-        matches!(&self.calls[..], [call] if self.symbols.name(call.method) == mcp::DISCOVER)
+        matches!(&self.calls[..], [call] if self.methods.name(call.method) == mcp::DISCOVER)
     }
 
     /// It could not start, or it ended in a way that no client asks for.

@@ -1,8 +1,15 @@
 //! Logs in, rows out.
 #![cfg(test)]
 
+mod details;
+mod export;
+mod history;
+mod import;
 mod live;
 mod logs;
 mod outcomes;
+mod problems;
 mod retries;
 mod script;
+mod search;
+mod tools;

@@ -1,0 +1,7 @@
+//! The Problems and Tools screens.
+
+use super::table::commands;
+
+commands! {
+    diagnosis_placeholder(()) -> () = |_, ()| Ok(());
+}

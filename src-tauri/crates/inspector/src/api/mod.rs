@@ -1,0 +1,98 @@
+//! The commands that the window can call, declared once for Rust and TypeScript.
+
+mod details;
+mod diagnosis;
+mod history;
+mod setup;
+mod share;
+mod table;
+mod traffic;
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use midwire_capture::Home;
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::setup::Setup;
+use crate::{Failure, FailureCode, Follower, Recordings};
+
+/// What the window is told without asking.
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[ts(export)]
+pub enum Event {
+    /// Rows came or changed: ask again for what is on screen.
+    Traffic,
+}
+
+/// Everything behind the window.
+pub struct Inspector {
+    recordings: Arc<Recordings>,
+    setup: Setup,
+    sidecar: PathBuf,
+    _follower: Follower,
+}
+
+/// Every command by name, for the UI's types.
+#[derive(TS)]
+#[ts(export)]
+#[allow(dead_code, reason = "it exists for its TypeScript")]
+struct Commands {
+    #[ts(flatten)]
+    diagnosis: diagnosis::Commands,
+    #[ts(flatten)]
+    details: details::Commands,
+    #[ts(flatten)]
+    history: history::Commands,
+    #[ts(flatten)]
+    setup: setup::Commands,
+    #[ts(flatten)]
+    share: share::Commands,
+    #[ts(flatten)]
+    traffic: traffic::Commands,
+}
+
+const GROUPS: &[table::Group] =
+    &[diagnosis::call, details::call, history::call, setup::call, share::call, traffic::call];
+
+impl Inspector {
+    /// Returns at once. History is read in the background, and `on_event` tells of its progress.
+    pub fn open(
+        home: Home,
+        sidecar: PathBuf,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Self, Failure> {
+        let setup = Setup::new(home.clone(), &sidecar)?;
+        let recordings = Arc::new(Recordings::new(home));
+        if let Err(error) = setup.refresh_stable_copy() {
+            *recordings.fault.lock() = Some(error.into());
+        }
+        let follower = Follower::start(&recordings, move || on_event(Event::Traffic))?;
+        Ok(Self { recordings, setup, sidecar, _follower: follower })
+    }
+
+    pub fn call(&self, command: &str, request: &Value) -> Result<Value, Failure> {
+        let unknown =
+            || Err(Failure::new(FailureCode::BadRequest, format!("no command {command}")));
+        GROUPS.iter().find_map(|group| group(self, command, request)).unwrap_or_else(unknown)
+    }
+
+    fn run_demo(&self) -> Result<(), Failure> {
+        let output = Command::new(&self.sidecar)
+            .arg("--home")
+            .arg(self.recordings.home().root())
+            .arg("demo")
+            .stdin(Stdio::null())
+            .output()
+            .map_err(|error| Failure::io("start", &self.sidecar, &error))?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let cause = String::from_utf8_lossy(&output.stderr);
+        Err(Failure::new(FailureCode::Io, format!("The demo failed: {}", cause.trim())))
+    }
+}

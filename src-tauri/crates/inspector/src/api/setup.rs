@@ -1,0 +1,15 @@
+//! The wizard and the Editors screen.
+
+use midwire_editors::WrapPlan;
+
+use super::table::commands;
+use crate::setup::{self, Applied, ApplyRequest, PlanRequest, SetupPath, SetupScan};
+
+commands! {
+    setup_scan(()) -> SetupScan = |it, ()| Ok(setup::scan(&it.setup));
+    setup_add_folder(SetupPath) -> SetupScan = |it, path| Ok(setup::add_folder(&it.setup, path)?);
+    setup_add_file(SetupPath) -> SetupScan = |it, path| Ok(setup::add_file(&it.setup, path)?);
+    setup_forget(SetupPath) -> SetupScan = |it, path| Ok(setup::forget(&it.setup, path)?);
+    setup_plan(PlanRequest) -> WrapPlan = |it, request| Ok(setup::plan(&it.setup, request)?);
+    setup_apply(ApplyRequest) -> Applied = |it, request| Ok(setup::apply(&it.setup, request)?);
+}

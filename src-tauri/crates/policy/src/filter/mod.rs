@@ -1,0 +1,134 @@
+//! The one filter language. `docs/filters.md` is its reference.
+
+mod complete;
+mod parse;
+mod pattern;
+mod term;
+mod words;
+
+use std::ops::Range;
+
+use midwire_protocol::{Direction, Micros};
+
+pub use self::complete::{Completion, Suggestion, complete};
+use self::pattern::Needle;
+pub use self::pattern::Text;
+use self::term::Term;
+pub use self::term::{Field, Flag};
+
+/// What a filter is asked about: a recorded row, or a message on its way.
+pub trait Subject {
+    /// Whether `test` holds for any of the names that this field goes by.
+    fn any_value(&self, field: Field, test: impl Fn(&str) -> bool) -> bool;
+    fn direction(&self) -> Option<Direction>;
+    fn latency(&self) -> Option<Micros>;
+    fn size(&self) -> u64;
+    fn is(&self, flag: Flag) -> bool;
+    /// Whether `test` holds for any of its messages, or of those that went in `direction`.
+    fn any_text(&self, direction: Option<Direction>, test: impl FnMut(Text) -> bool) -> bool;
+    /// Whether it has a request, and `test` holds for that request's JSON text.
+    fn request_is(&self, test: impl FnOnce(&str) -> bool) -> bool;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Mistake {
+    pub message: String,
+    /// In bytes of the filter's text.
+    pub place: Range<usize>,
+}
+
+impl Mistake {
+    fn new(message: impl Into<String>, place: Range<usize>) -> Self {
+        Self { message: message.into(), place }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Node {
+    All(Vec<Node>),
+    Any(Vec<Node>),
+    Not(Box<Node>),
+    Term(Term),
+}
+
+#[derive(Clone, Debug)]
+pub struct Filter(Node);
+
+impl Filter {
+    pub fn parse(text: &str) -> Result<Self, Mistake> {
+        parse::parse(text).map(Self)
+    }
+
+    /// Looks for `text` as it stands. One too long to compile matches nothing.
+    pub fn literal(text: &str) -> Self {
+        let term = Needle::literal(text.trim()).map(|needle| Term::Text(None, needle));
+        Self(term.map_or(Node::Any(Vec::new()), Node::Term))
+    }
+
+    /// It has no terms, and so matches everything.
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.0, Node::All(nodes) if nodes.is_empty())
+    }
+
+    pub fn matches(&self, subject: &impl Subject) -> bool {
+        self.0.matches(subject)
+    }
+
+    pub fn asks(&self, flag: Flag) -> bool {
+        self.0.has_term(&|term| matches!(term, Term::Is(asked) if *asked == flag))
+    }
+
+    /// Where the first text that it looks for stands in `text`.
+    pub fn first_match(&self, text: &str) -> Option<Range<usize>> {
+        let firsts = self.needles().into_iter().filter_map(|needle| needle.find_in(text).next());
+        firsts.min_by_key(|found| found.start)
+    }
+
+    /// The different stretches of `text` that it looks for, `most` at most for each term.
+    pub fn marks<'t>(&self, text: &'t str, most: usize) -> Vec<&'t str> {
+        let found = self.needles().into_iter().flat_map(|needle| needle.find_in(text).take(most));
+        let mut marks: Vec<_> = found.filter_map(|place| text.get(place)).collect();
+        marks.sort_unstable();
+        marks.dedup();
+        marks
+    }
+
+    fn needles(&self) -> Vec<&Needle> {
+        let mut needles = Vec::new();
+        self.0.collect_needles(&mut needles);
+        needles
+    }
+}
+
+impl Node {
+    fn matches(&self, subject: &impl Subject) -> bool {
+        match self {
+            Self::All(nodes) => nodes.iter().all(|node| node.matches(subject)),
+            Self::Any(nodes) => nodes.iter().any(|node| node.matches(subject)),
+            Self::Not(node) => !node.matches(subject),
+            Self::Term(term) => term.matches(subject),
+        }
+    }
+
+    fn has_term(&self, test: &impl Fn(&Term) -> bool) -> bool {
+        match self {
+            Self::All(nodes) | Self::Any(nodes) => nodes.iter().any(|node| node.has_term(test)),
+            Self::Not(node) => node.has_term(test),
+            Self::Term(term) => test(term),
+        }
+    }
+
+    /// What is negated is never the reason for a match, so it is not marked.
+    fn collect_needles<'a>(&'a self, needles: &mut Vec<&'a Needle>) {
+        match self {
+            Self::All(nodes) | Self::Any(nodes) => {
+                for node in nodes {
+                    node.collect_needles(needles);
+                }
+            }
+            Self::Term(Term::Text(_, needle)) => needles.push(needle),
+            Self::Not(_) | Self::Term(_) => {}
+        }
+    }
+}

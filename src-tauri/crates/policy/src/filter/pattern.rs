@@ -1,0 +1,103 @@
+//! The two ways to compare text, both ignoring case: somewhere in a payload, and a whole value.
+
+use std::ops::Range;
+
+use midwire_protocol::{Json, unescape};
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::words::{between_quotes, unquote};
+
+/// A payload to look in.
+#[derive(Clone, Copy, Debug)]
+pub enum Text<'a> {
+    /// Its escapes are decoded first.
+    Json(&'a [u8]),
+    Plain(&'a [u8]),
+}
+
+#[derive(Clone, Debug)]
+pub struct Needle {
+    regex: Regex,
+    /// Only a `\u` escape could hide it, so most payloads need no decoding to be ruled out.
+    survives_escaping: bool,
+    /// `^` and `$` then also stand for the ends of each value.
+    has_anchors: bool,
+}
+
+impl Needle {
+    /// From `text`, `"quoted text"` or `re:pattern`.
+    pub fn parse(value: &str) -> Result<Self, String> {
+        let Some(pattern) = pattern_in(value) else { return Self::literal(&unquote(value)) };
+        let has_anchors = pattern.contains(['^', '$']);
+        Ok(Self { regex: compile(pattern)?, survives_escaping: false, has_anchors })
+    }
+
+    pub fn literal(text: &str) -> Result<Self, String> {
+        let survives_escaping = !text.contains(|it: char| it.is_control() || "\"\\/".contains(it));
+        Ok(Self { regex: compile(&regex::escape(text))?, survives_escaping, has_anchors: false })
+    }
+
+    pub fn is_in(&self, text: Text) -> bool {
+        let json = match text {
+            Text::Plain(bytes) => return self.regex.is_match(bytes),
+            Text::Json(bytes) => bytes,
+        };
+        let has_unicode_escape = || memchr::memmem::find(json, br"\u").is_some();
+        if self.survives_escaping && !self.regex.is_match(json) && !has_unicode_escape() {
+            return false;
+        }
+        let json = String::from_utf8_lossy(json);
+        self.regex.is_match(unescape(&json).as_bytes())
+            || self.has_anchors
+                && Json::new(&json).any_scalar(|_, value| self.regex.is_match(value.as_bytes()))
+    }
+
+    pub fn find_in(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        // A pattern can turn Unicode off and match half a character.
+        let places = self.regex.find_iter(text.as_bytes()).map(|found| found.range());
+        places.filter(|place| text.get(place.clone()).is_some_and(|found| !found.is_empty()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Wildcard {
+    /// The common case, which a million rows can be compared with in a few milliseconds.
+    Ascii(String),
+    Regex(Regex),
+}
+
+impl Wildcard {
+    /// From a value in which `*` stands for anything, or from `re:pattern`.
+    pub fn parse(value: &str) -> Result<Self, String> {
+        if let Some(pattern) = pattern_in(value) {
+            return compile(pattern).map(Self::Regex);
+        }
+        let value = unquote(value);
+        if value.is_ascii() && !value.contains('*') {
+            return Ok(Self::Ascii(value));
+        }
+        let parts: Vec<_> = value.split('*').map(regex::escape).collect();
+        compile(&format!("(?s)^{}$", parts.join(".*"))).map(Self::Regex)
+    }
+
+    pub fn matches(&self, value: &str) -> bool {
+        match self {
+            Self::Ascii(wanted) => wanted.eq_ignore_ascii_case(value),
+            Self::Regex(regex) => regex.is_match(value.as_bytes()),
+        }
+    }
+}
+
+/// Quotes only keep a pattern together: its backslashes are the pattern's own.
+fn pattern_in(value: &str) -> Option<&str> {
+    let pattern = value.strip_prefix("re:").filter(|pattern| !pattern.is_empty())?;
+    Some(between_quotes(pattern).unwrap_or(pattern))
+}
+
+fn compile(pattern: &str) -> Result<Regex, String> {
+    RegexBuilder::new(pattern).case_insensitive(true).build().map_err(|error| {
+        let explanation = error.to_string();
+        let cause = explanation.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("This pattern cannot be used: {cause}")
+    })
+}

@@ -1,0 +1,103 @@
+//! Splits a filter into brackets, operators and words, and leaves pasted text in one piece.
+
+use std::ops::Range;
+
+use super::Mistake;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Piece<'a> {
+    Open,
+    Close,
+    Not,
+    And,
+    Or,
+    Word(&'a str),
+}
+
+pub fn split(filter: &str) -> Result<Vec<(Piece<'_>, Range<usize>)>, Mistake> {
+    let mut pieces = Vec::new();
+    let (mut rest, mut open_brackets) = (filter.trim_start(), 0usize);
+    while !rest.is_empty() {
+        let start = filter.len() - rest.len();
+        let (piece, length) = if rest.starts_with('(') {
+            open_brackets += 1;
+            (Piece::Open, 1)
+        } else if rest.starts_with(')') {
+            open_brackets = open_brackets.saturating_sub(1);
+            (Piece::Close, 1)
+        } else if negates(rest) {
+            (Piece::Not, 1)
+        } else {
+            let length = word_length(rest, open_brackets > 0).map_err(|quote| {
+                Mistake::new("This quote is never closed", start + quote..filter.len())
+            })?;
+            match &rest[..length] {
+                "AND" => (Piece::And, length),
+                "OR" => (Piece::Or, length),
+                word => (Piece::Word(word), length),
+            }
+        };
+        pieces.push((piece, start..start + length));
+        rest = rest[length..].trim_start();
+    }
+    Ok(pieces)
+}
+
+/// `-32601`, `--token` and a lone `-` are text.
+pub fn negates(text: &str) -> bool {
+    let next = text.strip_prefix('-').and_then(|rest| rest.chars().next());
+    next.is_some_and(|next| !(next.is_ascii_digit() || next.is_whitespace() || "-)".contains(next)))
+}
+
+/// Fails with the place of a quote that is not closed. Brackets that pair up inside a word, as in
+/// `main()` or `re:(a|b)`, are part of it.
+pub fn word_length(text: &str, in_brackets: bool) -> Result<usize, usize> {
+    let (mut depth, mut previous) = (0usize, None);
+    let mut characters = text.char_indices();
+    while let Some((at, character)) = characters.next() {
+        match character {
+            // Elsewhere a quote is pasted text, such as the one in `27"`.
+            '"' if previous.is_none_or(|previous| ":<>{[,".contains(previous)) => loop {
+                match characters.next().ok_or(at)? {
+                    (_, '\\') if is_escape(characters.as_str()) => drop(characters.next()),
+                    (_, '"') => break,
+                    _ => {}
+                }
+            },
+            '\\' if characters.as_str().starts_with(['(', ')']) => drop(characters.next()),
+            '(' => depth += 1,
+            ')' if depth == 0 && in_brackets => return Ok(at),
+            ')' => depth = depth.saturating_sub(1),
+            _ if character.is_whitespace() => return Ok(at),
+            _ => {}
+        }
+        previous = Some(character);
+    }
+    Ok(text.len())
+}
+
+/// Other backslashes stand for themselves, so that Windows paths and patterns can be quoted as
+/// they are.
+fn is_escape(after_backslash: &str) -> bool {
+    after_backslash.starts_with(['"', '\\'])
+}
+
+/// What stands between a value's quotes. `None` unless the whole value is one quoted stretch.
+pub fn between_quotes(value: &str) -> Option<&str> {
+    let inner = value.strip_prefix('"')?.strip_suffix('"')?;
+    (!inner.replace(r"\\", "").replace(r#"\""#, "").contains('"')).then_some(inner)
+}
+
+pub fn unquote(value: &str) -> String {
+    let Some(inner) = between_quotes(value) else { return value.into() };
+    inner.split(r"\\").map(|part| part.replace(r#"\""#, "\"")).collect::<Vec<_>>().join(r"\")
+}
+
+/// `value` as it has to be written after a key.
+pub fn quote(value: &str) -> String {
+    let is_plain = |character: char| !character.is_whitespace() && !"\"()".contains(character);
+    if !value.is_empty() && value.chars().all(is_plain) && !value.starts_with("re:") {
+        return value.into();
+    }
+    format!("\"{}\"", value.replace('\\', r"\\").replace('"', r#"\""#))
+}

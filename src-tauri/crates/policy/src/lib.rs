@@ -1,0 +1,3 @@
+//! Judgements on traffic that need no I/O and no clock.
+
+pub mod filter;
