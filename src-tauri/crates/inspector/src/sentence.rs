@@ -19,11 +19,9 @@ pub fn of_call(item: &Item) -> Option<String> {
             .then(|| format!("The session ended before {answerer} answered {request}"));
     };
     let waited = cancelled_at.saturating_sub(call.story.sent).max(0);
-    let is_near_timeout =
-        is_from_client && session.known_client().is_some_and(|it| it.times_out_near(waited));
     let (verb, cause) = match reason {
         Cancel::Timeout => ("gave up on", " (timeout)"),
-        Cancel::NoReason if is_near_timeout => ("cancelled", " (probably a timeout)"),
+        Cancel::NoReason if item.is_probable_timeout() => ("cancelled", " (probably a timeout)"),
         _ => ("cancelled", ""),
     };
     let gave_up = format!("{asker} {verb} {request} after {}{cause}", duration(waited));

@@ -46,6 +46,20 @@ impl KnownClient {
         CLIENTS.iter().find(|client| client.id == name || client.names.contains(&name))
     }
 
+    /// How many characters a client leaves for the name of one of `server`'s tools.
+    pub fn longest_tool_name(client: Option<&Self>, server: &str) -> usize {
+        let server = server.chars().count();
+        match client.map(|client| client.id) {
+            // Its prefix is cut at 18, and the whole at 64.
+            Some("vscode") => 64 - ("mcp_".len() + server + "_".len()).min(18),
+            Some("claude-code") => 64usize.saturating_sub("mcp__".len() + server + "__".len()),
+            // It leaves a tool out when the two names together reach 60.
+            Some("cursor") => 59usize.saturating_sub(server),
+            // What MCP itself advises.
+            _ => 128,
+        }
+    }
+
     /// Whether a wait ended where this client's timer would have ended it.
     pub fn times_out_near(&self, waited: Micros) -> bool {
         self.timeouts

@@ -41,7 +41,8 @@ pub fn run(home: &Home) -> Result<ExitCode> {
     });
 
     let mut step = |line: String| writeln!(out, "  {line}");
-    step(tracker.call("search_issues", &json!({"query": "login", "state": "open"}))?)?;
+    // The schema has no such state. The server lets it pass, so only the Problems view tells.
+    step(tracker.call("search_issues", &json!({"query": "login", "state": "all"}))?)?;
     step(files.call("read_file", &json!({"path": "src/login.ts"}))?)?;
     step(files.call("search_files", &json!({"pattern": "expiresAt", "glob": "src/**"}))?)?;
     step(files.call("read_file", &json!({"path": files::SESSION_PATH}))?)?;

@@ -1,6 +1,6 @@
 //! One entry together with its session: the thing that a row shows and a filter tests.
 
-use midwire_protocol::{Direction, Outcome, RetryCause, mcp};
+use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
 
 use super::{CallEntry, Entry, Index, Kind, Session, Slot};
 use crate::view::RowKind;
@@ -93,11 +93,28 @@ impl<'a> Item<'a> {
         }
     }
 
-    fn call_went_wrong(&self) -> bool {
-        let is_fine =
-            matches!(self.outcome(), Some(Outcome::Ok | Outcome::Pending | Outcome::Cancelled));
-        // A refused probe is how a client learns that a server is of the older era.
-        let is_exempt = |method| method == mcp::DISCOVER || mcp::is_long_lived(method);
-        !is_fine && !self.method().is_some_and(is_exempt)
+    pub fn call_went_wrong(&self) -> bool {
+        let is_fine = match self.outcome() {
+            Some(Outcome::Ok | Outcome::Pending) => true,
+            Some(Outcome::Cancelled) => {
+                !self.is_probable_timeout() && self.method() != Some(mcp::INITIALIZE)
+            }
+            _ => false,
+        };
+        !is_fine && !self.may_go_unanswered()
+    }
+
+    /// A probe that is refused or ignored is how a client learns that a server is of the older era.
+    pub fn may_go_unanswered(&self) -> bool {
+        self.method().is_some_and(|method| method == mcp::DISCOVER || mcp::is_long_lived(method))
+    }
+
+    /// The client cancelled it without a reason, just when its timer would have.
+    pub fn is_probable_timeout(&self) -> bool {
+        let Some(call) = self.call() else { return false };
+        let Some((at, Cancel::NoReason)) = call.story.cancel else { return false };
+        let waited = at.saturating_sub(call.story.sent);
+        self.sibling(call.request).entry.direction == Some(Direction::ToServer)
+            && self.session.known_client().is_some_and(|client| client.times_out_near(waited))
     }
 }

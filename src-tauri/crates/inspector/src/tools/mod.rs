@@ -1,1 +1,10 @@
-//! To be written.
+//! What tools each server offers, whether a call fits its tool, and how each tool is used.
+
+mod catalogue;
+mod schema;
+mod usage;
+mod view;
+
+pub use catalogue::{Listing, Tool};
+pub use schema::{ArgumentFault, InputSchema, check_arguments};
+pub use view::{ServerTools, ToolDefinition, ToolHint, ToolSummary, ToolUsage};

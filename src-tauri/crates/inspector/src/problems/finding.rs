@@ -1,0 +1,159 @@
+//! One occurrence of a problem, and the evidence for it.
+
+use midwire_protocol::{Micros, Outcome, SECOND, mcp};
+
+use super::review::Remark;
+use super::{Evidence, Occurrence, ProblemKind};
+use crate::index::{Item, Kind, count};
+use crate::payloads::Payloads;
+use crate::{rows, summary};
+
+const LONG_WAIT: Micros = 30 * SECOND;
+const STDERR_LINES: usize = 12;
+/// How many entries from a session's end its last stderr is looked for.
+const STDERR_REACH: usize = 10_000;
+/// It waits for a person, who may take their time.
+const ELICITATION: &str = "elicitation/create";
+
+pub struct Finding<'a> {
+    pub kind: ProblemKind,
+    pub item: Item<'a>,
+    remark: Option<Remark>,
+}
+
+impl<'a> Finding<'a> {
+    pub fn new(kind: ProblemKind, item: Item<'a>) -> Self {
+        Self { kind, item, remark: None }
+    }
+
+    pub fn of_remark(item: Item<'a>, remark: Remark) -> Self {
+        let kind = match remark {
+            Remark::ReusedId { .. } => ProblemKind::ReusedId,
+            Remark::InvalidArguments { .. } => ProblemKind::InvalidArguments,
+            Remark::LongNames { .. } => ProblemKind::NameTooLong,
+        };
+        Self { kind, item, remark: Some(remark) }
+    }
+
+    /// What is wrong with a row that `is:problem` finds, apart from its being a retry.
+    pub fn of_row(item: Item<'a>) -> Option<Self> {
+        let never_ran = || item.session.exit.as_ref().is_some_and(|exit| exit.error.is_some());
+        let kind = match item.entry.kind {
+            Kind::Raw => ProblemKind::StdoutNoise,
+            Kind::StrayReply => ProblemKind::StrayReply,
+            Kind::Exit if never_ran() => ProblemKind::CouldNotStart,
+            Kind::Exit => ProblemKind::Crash,
+            _ if !item.call_went_wrong() => return None,
+            _ => match item.outcome()? {
+                Outcome::Error => ProblemKind::Error,
+                Outcome::ToolError => ProblemKind::ToolError,
+                Outcome::LateReply => ProblemKind::LateReply,
+                _ if is_handshake(&item) => ProblemKind::UnansweredHandshake,
+                Outcome::NoResponse => ProblemKind::NoResponse,
+                _ => ProblemKind::Timeout,
+            },
+        };
+        Some(Self::new(kind, item))
+    }
+
+    /// What a pending request will be, and from when, unless it is answered first.
+    pub fn of_waiting(item: Item<'a>) -> Option<(Self, Micros)> {
+        let is_expected = item.may_go_unanswered() || item.method() == Some(ELICITATION);
+        if is_expected || item.outcome()? != Outcome::Pending {
+            return None;
+        }
+        let kind = if is_handshake(&item) {
+            ProblemKind::UnansweredHandshake
+        } else {
+            ProblemKind::LongPending
+        };
+        Some((Self::new(kind, item), item.entry.time.saturating_add(LONG_WAIT)))
+    }
+
+    pub fn subject(&self) -> Option<&'a str> {
+        match self.kind {
+            ProblemKind::ReusedId | ProblemKind::NameTooLong | ProblemKind::UnansweredHandshake => {
+                None
+            }
+            _ => self.item.tool().or(self.item.method()),
+        }
+    }
+
+    pub fn occurrence(&self, payloads: &mut Payloads) -> Occurrence {
+        let row = rows::row(&self.item, payloads);
+        let request = row.method.zip(row.id).map(|(method, id)| format!("{method} #{id}"));
+        let text = match (&self.remark, self.kind, request) {
+            (Some(Remark::InvalidArguments { faults }), ..) => faults.join("; "),
+            (Some(Remark::LongNames { names, .. }), ..) => names.join(", "),
+            (.., None) => row.summary,
+            (_, ProblemKind::RiskyRetry | ProblemKind::ReadOnlyRetry, Some(request)) => {
+                row.retry.map_or(request, |retry| retry.sentence)
+            }
+            (Some(Remark::ReusedId { .. }), _, Some(request)) => request,
+            (.., Some(request)) => row.sentence.unwrap_or_else(|| format!("{request} is waiting")),
+        };
+        Occurrence { reference: row.reference, time: row.time, text }
+    }
+
+    pub fn evidence(&self, payloads: &mut Payloads) -> Vec<Evidence> {
+        let item = &self.item;
+        let mut evidence = match (&self.remark, self.kind) {
+            (Some(Remark::ReusedId { first }), _) => {
+                vec![other_call("First use", &item.sibling(*first), payloads)]
+            }
+            (Some(Remark::LongNames { names, limit }), _) => {
+                let measured = |name: &String| format!("{name} ({})", name.chars().count());
+                let room = format!("{limit} characters in {}", item.session.client_title());
+                vec![fact("Limit", [room]), fact("Names", names.iter().map(measured))]
+            }
+            (_, ProblemKind::CouldNotStart) => launch(item),
+            (_, ProblemKind::Crash | ProblemKind::UnansweredHandshake) => {
+                [last_stderr(item, payloads)].into_iter().chain(launch(item)).collect()
+            }
+            _ if item.tool().is_some() => {
+                vec![fact("Arguments", [rows::row(item, payloads).summary])]
+            }
+            _ => Vec::new(),
+        };
+        if matches!(self.kind, ProblemKind::RiskyRetry | ProblemKind::ReadOnlyRetry) {
+            let first = item.retry_of().map(|(first, _)| first);
+            evidence.extend(first.map(|first| other_call("First call", &first, payloads)));
+        }
+        evidence.retain(|it| !it.lines.is_empty());
+        evidence
+    }
+}
+
+fn is_handshake(item: &Item) -> bool {
+    item.method() == Some(mcp::INITIALIZE)
+}
+
+fn fact(label: &str, lines: impl IntoIterator<Item = String>) -> Evidence {
+    let lines = lines.into_iter().filter(|line| !line.is_empty()).collect();
+    Evidence { label: label.into(), lines, reference: None }
+}
+
+fn other_call(label: &str, request: &Item, payloads: &mut Payloads) -> Evidence {
+    let row = rows::row(request, payloads);
+    let name = || format!("{} #{}", row.method.unwrap_or_default(), row.id.unwrap_or_default());
+    Evidence { reference: Some(row.reference), ..fact(label, [row.sentence.unwrap_or_else(name)]) }
+}
+
+fn launch(item: &Item) -> Vec<Evidence> {
+    let Some(start) = &item.session.start else { return Vec::new() };
+    let command = format!("{} {}", start.command, start.args.join(" "));
+    vec![
+        fact("Command", [command.trim_end().into()]),
+        fact("Folder", [start.cwd.clone()]),
+        fact("PATH", [start.path.clone().unwrap_or_else(|| "(not set)".into())]),
+    ]
+}
+
+fn last_stderr(item: &Item, payloads: &mut Payloads) -> Evidence {
+    let entries = (0..count(&item.session.entries)).rev().take(STDERR_REACH);
+    let stderr = entries.map(|at| item.sibling(at)).filter(|it| it.entry.kind == Kind::Stderr);
+    let texts = stderr.take(STDERR_LINES).filter_map(|line| rows::small_text(&line, payloads));
+    let mut lines: Vec<String> = texts.map(|text| summary::of_text(&text)).collect();
+    lines.reverse();
+    fact("Last stderr", lines)
+}
