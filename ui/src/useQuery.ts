@@ -3,6 +3,7 @@ import { asFailure, type Command, call, onEvent, type RequestOf, type ResponseOf
 import type { Event } from "./bindings/Event";
 import type { Failure } from "./bindings/Failure";
 import { singleFlight } from "./singleFlight";
+import { throttle } from "./throttle";
 
 export interface Query<Data> {
   /** The latest answer. It stays while the next one is on its way, and after an error. */
@@ -13,12 +14,14 @@ export interface Query<Data> {
 
 /**
  * Keeps a command's answer fresh: asks again when the request changes and on each event that
- * `refetchOn` accepts, with at most one request in flight.
+ * `refetchOn` accepts, with at most one request in flight. Events are acted on at most once in
+ * `pauseMs`, for answers that are costly and need not keep up with every message.
  */
 export function useQuery<Name extends Command>(
   command: Name,
   request: RequestOf<Name>,
   refetchOn: (event: Event, data: ResponseOf<Name> | undefined) => boolean = () => true,
+  pauseMs = 0,
 ): Query<ResponseOf<Name>> {
   const [data, setData] = useState<ResponseOf<Name>>();
   const [error, setError] = useState<Failure>();
@@ -42,10 +45,15 @@ export function useQuery<Name extends Command>(
   // biome-ignore lint/correctness/useExhaustiveDependencies: the question's text is a trigger
   useEffect(() => {
     reload();
-    return onEvent((event) => {
-      if (latest.current.refetchOn(event, latest.current.data)) reload();
+    const paced = throttle(reload, pauseMs);
+    const stop = onEvent((event) => {
+      if (latest.current.refetchOn(event, latest.current.data)) paced.run();
     });
-  }, [reload, question]);
+    return () => {
+      stop();
+      paced.cancel();
+    };
+  }, [reload, question, pauseMs]);
 
   return { data, error, reload };
 }

@@ -4,12 +4,16 @@ import { ErrorNotice, Notice } from "../controls/Notice";
 import { SplitPane } from "../controls/SplitPane";
 import { EditorsScreen } from "../editors/EditorsScreen";
 import { Wizard } from "../editors/Wizard";
+import { ImportHost } from "../import/ImportHost";
 import { KeysDialog } from "../keys/KeysDialog";
 import { useKeys } from "../keys/useKeys";
+import { SettingsScreen } from "../settings/SettingsScreen";
 import { nowMicros } from "../text/format";
 import { visible } from "../text/visible";
+import { ToolsScreen } from "../tools/ToolsScreen";
+import { spanOf } from "../traffic/range";
 import { TrafficScreen } from "../traffic/TrafficScreen";
-import { DEFAULT_VIEW, rangeStart, type Scope } from "../traffic/view";
+import { DEFAULT_VIEW, type Scope, type View } from "../traffic/view";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
 import { ErrorBoundary } from "./ErrorBoundary";
@@ -19,27 +23,42 @@ import type { Screen } from "./screens";
 import { useFirstRun } from "./useFirstRun";
 import "./App.css";
 
+const OVERVIEW_PAUSE_MS = 250;
+const ALL_HISTORY: View = { ...DEFAULT_VIEW, range: "all" };
+
 export function App(): ReactElement {
   const [screen, setScreen] = useState<Screen>("traffic");
   const [view, setView] = useState(DEFAULT_VIEW);
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
-  const overview = useQuery("overview", { since: rangeStart(view.range, nowMicros()) });
+  const { since } = spanOf(view.range, nowMicros());
+  const overview = useQuery("overview", { since }, () => true, OVERVIEW_PAUSE_MS);
   const demo = useAction(() => call("run_demo", null));
 
   const openWizard = (): void => setDialog("wizard");
   const openKeys = (): void => setDialog("keys");
   const closeDialog = (): void => setDialog(null);
 
-  function showTraffic(scope: Scope): void {
+  const changeView = (change: Partial<View>): void => setView((now) => ({ ...now, ...change }));
+
+  function showTraffic(change: Partial<View>): void {
     setScreen("traffic");
-    if (scope.client !== view.scope.client || scope.server !== view.scope.server) {
-      setView({ ...view, scope });
-    }
+    changeView(change);
+  }
+
+  /** Tools has a scope too, so choosing one stays there. */
+  function showScope(scope: Scope): void {
+    if (screen === "tools") changeView({ scope });
+    else showTraffic({ scope });
+  }
+
+  function showScreen(next: Screen): void {
+    setScreen(next);
+    if (next === "traffic" || next === "tools") changeView({ scope: {} });
   }
 
   function runDemo(): void {
     closeDialog();
-    showTraffic({});
+    showTraffic(DEFAULT_VIEW);
     demo.run();
   }
 
@@ -51,8 +70,9 @@ export function App(): ReactElement {
       clients={overview.data?.clients ?? []}
       screen={screen}
       scope={view.scope}
-      onScreen={(next) => (next === "traffic" ? showTraffic({}) : setScreen(next))}
-      onScope={showTraffic}
+      onScreen={showScreen}
+      onScope={showScope}
+      onProblems={(scope) => showTraffic({ scope, mode: "problems", filter: "", zooms: [] })}
     />
   );
   const main = (
@@ -67,17 +87,22 @@ export function App(): ReactElement {
             view={view}
             overview={overview.data}
             isDemoRunning={demo.running}
-            onView={setView}
+            onChange={changeView}
             onWrap={openWizard}
             onDemo={runDemo}
           />
         </ErrorBoundary>
       </Activity>
-      {screen === "editors" && (
-        <ErrorBoundary>
-          <EditorsScreen onWrap={openWizard} />
-        </ErrorBoundary>
-      )}
+      <ErrorBoundary key={screen}>
+        {screen === "tools" && (
+          <ToolsScreen
+            scope={view.scope}
+            onShowCalls={(scope, filter) => showTraffic({ ...ALL_HISTORY, scope, filter })}
+          />
+        )}
+        {screen === "editors" && <EditorsScreen onWrap={openWizard} />}
+        {screen === "settings" && <SettingsScreen />}
+      </ErrorBoundary>
     </main>
   );
 
@@ -93,6 +118,7 @@ export function App(): ReactElement {
         second={main}
       />
       <StatusBar overview={overview.data} onKeys={openKeys} />
+      <ImportHost onImported={() => showTraffic(ALL_HISTORY)} />
       {dialog === "wizard" && <Wizard onClose={closeDialog} onDemo={runDemo} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
     </div>

@@ -3,7 +3,7 @@ import { type ReactElement, useState } from "react";
 import type { ClientSummary } from "../bindings/ClientSummary";
 import type { ServerState } from "../bindings/ServerState";
 import { Badge, type Tone } from "../controls/Badge";
-import { formatCount, peerName, plural } from "../text/format";
+import { peerName, plural } from "../text/format";
 import { visible } from "../text/visible";
 import type { Scope } from "../traffic/view";
 
@@ -13,20 +13,23 @@ const STATES: Record<ServerState, { word: string; tone: Tone }> = {
   failed: { word: "failed", tone: "danger" },
 };
 
+const MOST_COUNTED = 99;
+
 interface Props {
   client: ClientSummary;
   scope: Scope | null;
   onScope: (scope: Scope) => void;
+  onProblems: (scope: Scope) => void;
 }
 
 /** A client, by the name that it gives itself too, and its servers. */
-export function ClientGroup({ client, scope, onScope }: Props): ReactElement {
+export function ClientGroup({ client, scope, onScope, onProblems }: Props): ReactElement {
   const [isOpen, setIsOpen] = useState(true);
   const title = visible(client.title);
   const isTitleExact = client.identity?.name === client.title;
   const identity = client.identity && visible(peerName(client.identity));
-  const current = (server?: string): "page" | undefined =>
-    scope?.client === client.title && scope.server === server ? "page" : undefined;
+  const current = (server?: string): "true" | undefined =>
+    scope?.client === client.title && scope.server === server ? "true" : undefined;
 
   return (
     <li>
@@ -39,38 +42,50 @@ export function ClientGroup({ client, scope, onScope }: Props): ReactElement {
       >
         {isOpen ? <ChevronDown aria-hidden /> : <ChevronRight aria-hidden />}
       </button>
-      <button
-        type="button"
-        className="sidebar-item sidebar-client"
-        title={identity ?? title}
-        aria-current={current()}
-        onClick={() => onScope({ client: client.title })}
-      >
-        <span className="sidebar-name truncate">
-          <strong>{title}</strong>{" "}
-          {isTitleExact && <small>{visible(client.identity?.version ?? "")}</small>}
-          {!isTitleExact && identity && (
-            <small className="sidebar-identity truncate">{identity}</small>
-          )}
-        </span>
-        {!isOpen && <Problems count={client.servers.reduce((sum, it) => sum + it.problems, 0)} />}
-      </button>
+      <div className="sidebar-entry">
+        <button
+          type="button"
+          className="sidebar-item sidebar-client"
+          title={identity ?? title}
+          aria-current={current()}
+          onClick={() => onScope({ client: client.title })}
+        >
+          <span className="sidebar-name truncate">
+            <strong>{title}</strong>{" "}
+            {isTitleExact && <small>{visible(client.identity?.version ?? "")}</small>}
+            {!isTitleExact && identity && (
+              <small className="sidebar-identity truncate">{identity}</small>
+            )}
+          </span>
+        </button>
+        {!isOpen && (
+          <Problems
+            of={title}
+            count={client.servers.reduce((sum, it) => sum + it.problems, 0)}
+            onShow={() => onProblems({ client: client.title })}
+          />
+        )}
+      </div>
       <ul hidden={!isOpen}>
         {client.servers.map(({ name, state, problems, failure }) => (
-          <li key={name}>
+          <li key={name} className="sidebar-entry">
             <button
               type="button"
               className="sidebar-item sidebar-server"
-              title={visible(failure ?? name)}
+              title={visible(`${name}: ${failure ?? STATES[state].word}`)}
               aria-current={current(name)}
               onClick={() => onScope({ client: client.title, server: name })}
             >
               <span className="sidebar-name truncate">{visible(name)}</span>
-              <Problems count={problems} />
               <small className="sidebar-state" data-tone={STATES[state].tone}>
                 {STATES[state].word}
               </small>
             </button>
+            <Problems
+              of={visible(name)}
+              count={problems}
+              onShow={() => onProblems({ client: client.title, server: name })}
+            />
           </li>
         ))}
       </ul>
@@ -78,13 +93,26 @@ export function ClientGroup({ client, scope, onScope }: Props): ReactElement {
   );
 }
 
-function Problems({ count }: { count: number }): ReactElement | null {
+interface ProblemsProps {
+  of: string;
+  count: number;
+  onShow: () => void;
+}
+
+function Problems({ of, count, onShow }: ProblemsProps): ReactElement | null {
   if (count === 0) return null;
+  const label = `Show ${plural(count, "problem")} of ${of}`;
   return (
-    <Badge tone="warning" icon={TriangleAlert} title={plural(count, "problem")}>
-      <span role="img" aria-label={plural(count, "problem")}>
-        {formatCount(count)}
-      </span>
-    </Badge>
+    <button
+      type="button"
+      className="sidebar-problems"
+      aria-label={label}
+      title={label}
+      onClick={onShow}
+    >
+      <Badge tone="warning" icon={TriangleAlert}>
+        {count > MOST_COUNTED ? `${MOST_COUNTED}+` : count}
+      </Badge>
+    </button>
   );
 }

@@ -12,11 +12,13 @@ interface Props {
   scope: Scope;
   onScreen: (screen: Screen) => void;
   onScope: (scope: Scope) => void;
+  onProblems: (scope: Scope) => void;
 }
 
-/** The screens, and the clients with their servers. One entry is current at a time. */
-export function Sidebar({ clients, screen, scope, onScreen, onScope }: Props): ReactElement {
-  const shownScope = screen === "traffic" && scope.client !== undefined ? scope : null;
+/** The screens, and the clients with their servers. A screen is current, and a scope within it. */
+export function Sidebar(props: Props): ReactElement {
+  const { clients, screen, scope, onScreen, onScope, onProblems } = props;
+  const shownScope = screen === "traffic" || screen === "tools" ? scope : null;
 
   useKeys("Window", [
     ...SCREENS.map(({ id, title }, index) => ({
@@ -44,7 +46,7 @@ export function Sidebar({ clients, screen, scope, onScreen, onScope }: Props): R
             <button
               type="button"
               className="sidebar-item"
-              aria-current={id === screen && !shownScope ? "page" : undefined}
+              aria-current={id === screen ? "page" : undefined}
               onClick={() => onScreen(id)}
             >
               <Icon aria-hidden />
@@ -57,7 +59,13 @@ export function Sidebar({ clients, screen, scope, onScreen, onScope }: Props): R
       {clients.length === 0 && <p>An editor shows here once it starts a wrapped server.</p>}
       <ul className="sidebar-clients">
         {clients.map((client) => (
-          <ClientGroup key={client.title} client={client} scope={shownScope} onScope={onScope} />
+          <ClientGroup
+            key={client.title}
+            client={client}
+            scope={shownScope}
+            onScope={onScope}
+            onProblems={onProblems}
+          />
         ))}
       </ul>
     </nav>

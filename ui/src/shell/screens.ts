@@ -1,9 +1,11 @@
-import { ArrowLeftRight, type LucideIcon, Plug } from "lucide-react";
+import { ArrowLeftRight, type LucideIcon, Plug, Settings, Wrench } from "lucide-react";
 
-export type Screen = "traffic" | "editors";
+export type Screen = "traffic" | "tools" | "editors" | "settings";
 
 /** In the sidebar's order, which also gives each its number key. */
 export const SCREENS: readonly { id: Screen; title: string; icon: LucideIcon }[] = [
   { id: "traffic", title: "Traffic", icon: ArrowLeftRight },
+  { id: "tools", title: "Tools", icon: Wrench },
   { id: "editors", title: "Editors", icon: Plug },
+  { id: "settings", title: "Settings", icon: Settings },
 ];

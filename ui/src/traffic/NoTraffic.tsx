@@ -4,41 +4,57 @@ import type { Overview } from "../bindings/Overview";
 import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
 import { useKeys } from "../keys/useKeys";
-import type { View } from "./view";
+import { rangeLabel } from "./range";
+import { shownRange, type View } from "./view";
 
 interface Props {
   view: View;
   overview: Overview;
   isDemoRunning: boolean;
-  onView: (view: View) => void;
+  onChange: (change: Partial<View>) => void;
   onWrap: () => void;
   onDemo: () => void;
 }
 
 /** Says why the list is empty, and what to do about it. */
 export function NoTraffic(props: Props): ReactElement {
-  const { view, overview, onView } = props;
+  const { view, overview, onChange } = props;
   if (overview.is_loading) return <EmptyState icon={Hourglass} title="Reading history…" />;
   if (overview.sessions === 0) return <NothingRecorded {...props} />;
-  if (view.range === "day") {
+
+  const range = shownRange(view);
+  const showHistory = range !== "all" && (
+    <Button onClick={() => onChange({ range: "all", zooms: [] })}>Show all history</Button>
+  );
+  const showEveryone = view.scope.client !== undefined && (
+    <Button onClick={() => onChange({ scope: {} })}>Show all traffic</Button>
+  );
+  if (view.filter.trim() !== "") {
     return (
       <EmptyState
-        icon={History}
-        title="Nothing in the last 24 hours"
+        icon={SearchX}
+        title="No row matches the filter"
         actions={
-          <Button onClick={() => onView({ ...view, range: "all" })}>Show all history</Button>
+          <>
+            <Button onClick={() => onChange({ filter: "" })}>Clear the filter</Button>
+            {showHistory}
+            {showEveryone}
+          </>
         }
       >
-        New traffic appears here as it happens. Earlier traffic is in the history.
+        Searched: {rangeLabel(range)}. A row must match every term, so try fewer of them.
+      </EmptyState>
+    );
+  }
+  if (showHistory) {
+    return (
+      <EmptyState icon={History} title="Nothing in this time range" actions={showHistory}>
+        Shown: {rangeLabel(range)}. Other traffic is in the history.
       </EmptyState>
     );
   }
   return (
-    <EmptyState
-      icon={SearchX}
-      title="Nothing is recorded here"
-      actions={<Button onClick={() => onView({ ...view, scope: {} })}>Show all traffic</Button>}
-    >
+    <EmptyState icon={SearchX} title="Nothing is recorded here" actions={showEveryone}>
       The logs of this client or server are no longer in the history.
     </EmptyState>
   );

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { RowList, rowAt } from "./RowList";
 import { ROW_HEIGHT } from "./scrolling";
 
@@ -168,4 +168,24 @@ test("a failure keeps the rows, and the next answer clears it", async () => {
   expect([list.state().error.message, topRow()]).toEqual(["no", "90"]);
   await change({ failure: null });
   expect(list.state().error).toBeNull();
+});
+
+test("a ranking opens at its top, and shows a new first row only while it rests there", async () => {
+  const { list, topRow, change } = await open(1000);
+  await list.show(() => ({ sort: "latency" }));
+  await change({ first: -1, end: 1500 });
+  expect(topRow()).toBe("-1");
+
+  list.select("3");
+  await change({ first: -5 });
+  expect([topRow(), list.state().selected]).toEqual(["-1", "3"]);
+});
+
+test("of the queries that wait their turn, only the last is run", async () => {
+  const { list, topRow } = await open(1000);
+  const overtaken = vi.fn(() => ({ since: 10 }));
+  list.show(overtaken);
+  await list.show(() => ({ since: 995 }));
+  expect(overtaken).not.toHaveBeenCalled();
+  expect(topRow()).toBe("995");
 });

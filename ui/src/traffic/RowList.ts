@@ -1,4 +1,5 @@
 import type { Failure } from "../bindings/Failure";
+import type { FilterMistake } from "../bindings/FilterMistake";
 import type { Query } from "../bindings/Query";
 import type { Row } from "../bindings/Row";
 import type { RowPage } from "../bindings/RowPage";
@@ -9,6 +10,9 @@ import { clampTop, type Extent, isAtBottom, lastTop, reveal, rowsInView } from "
 /** Rows loaded on each side of the viewport. The next page is fetched when a third are left. */
 const OVERSCAN = 60;
 
+/** With the filter that it points into, which the user may have changed since. */
+export type Mistake = FilterMistake & { filter: string | undefined };
+
 export interface ListState extends Extent {
   /** False until the first page has come. */
   isReady: boolean;
@@ -18,8 +22,13 @@ export interface ListState extends Extent {
   top: number;
   /** The view rests at the end, and follows new rows unless one is selected. */
   isAtEnd: boolean;
+  /** Sorted by latency or size: the list opens at its top, and its end is nothing to follow. */
+  isRanked: boolean;
   /** A `ref`: indexes shift when history loads or old rows leave the range. */
   selected: string | null;
+  /** What the filter found in the selected row. */
+  marks: string[];
+  mistake: Mistake | null;
   error: Failure | null;
 }
 
@@ -36,10 +45,14 @@ export class RowList {
     height: 0,
     top: 0,
     isAtEnd: true,
+    isRanked: false,
     selected: null,
+    marks: [],
+    mistake: null,
     error: null,
   };
   #query: () => Query = () => ({});
+  #wanted: () => Query = this.#query;
   #turn: Promise<void> = Promise.resolve();
   readonly #listeners = new Set<() => void>();
   readonly #fetchRows: (request: RowsRequest) => Promise<RowPage>;
@@ -58,14 +71,25 @@ export class RowList {
   /** Takes in new traffic, and loads the rows that scrolling has brought near. */
   readonly refresh = singleFlight(() => this.#inTurn(() => this.#reload()));
 
-  /** Switches to another query, keeping the selection if it is among the new matches. */
+  /**
+   * Switches to another query, keeping the selection if it is among the new matches. A query that
+   * a later one overtakes while it waits is never run.
+   */
   show(query: () => Query): Promise<void> {
+    this.#wanted = query;
     return this.#inTurn(async () => {
+      if (query !== this.#wanted) return;
       if (query === this.#query) return this.#reload();
+      const { filter, sort = "time" } = query();
+      const isRanked = sort !== "time";
+      const isNewRanking = isRanked && sort !== this.#query().sort;
       this.#query = query;
-      const { total, anchor_index } = await this.#locate(this.#state.selected);
-      if (anchor_index !== null) return this.#loadAround(anchor_index, total);
-      this.#showEnd(await this.#lastPage(total));
+      const { total, anchor_index, filter_mistake } = await this.#locate(this.#state.selected);
+      this.#set({ isRanked, mistake: filter_mistake ? { ...filter_mistake, filter } : null });
+      if (anchor_index !== null) return this.#loadAround(isNewRanking ? 0 : anchor_index, total);
+      if (!isRanked) return this.#showEnd(await this.#lastPage(total));
+      this.select(null);
+      await this.#loadAround(0, total);
     });
   }
 
@@ -88,10 +112,10 @@ export class RowList {
 
   readonly select = (ref: string | null): void => this.#set({ selected: ref });
 
-  /** Drops the selection and follows new rows. */
+  /** Drops the selection and follows new rows, or in a ranking its top. */
   follow(): void {
     this.select(null);
-    this.scrollTo(lastTop(this.#state));
+    this.scrollTo(this.#state.isRanked ? 0 : lastTop(this.#state));
   }
 
   /** Moves the selection by so many rows. Without one, it starts at the edge of the viewport. */
@@ -146,7 +170,7 @@ export class RowList {
     const { top, offset, rows } = this.#state;
     const anchorIndex = Math.max(offset, Math.min(offset + rows.length - 1, Math.floor(top)));
     const page = await this.#page(top, rowAt(this.#state, anchorIndex)?.ref);
-    const shift = (page.anchor_index ?? anchorIndex) - anchorIndex;
+    const shift = isWatchingTop(this.#state) ? 0 : (page.anchor_index ?? anchorIndex) - anchorIndex;
 
     const fresh = { ...this.#state, ...loaded(page) };
     fresh.top = clampTop(fresh.top + shift, fresh);
@@ -194,13 +218,26 @@ export class RowList {
   }
 
   #set(change: Partial<ListState>): void {
-    this.#state = { ...this.#state, ...change };
+    const next = { ...this.#state, ...change };
+    this.#state = { ...next, marks: selectedMarks(next, this.#state) };
     for (const listener of this.#listeners) listener();
   }
 }
 
 export function isFollowing(state: ListState): boolean {
-  return state.isAtEnd && state.selected === null;
+  return !state.isRanked && state.isAtEnd && state.selected === null;
+}
+
+/** A ranking that rests at its top shows a new slowest or largest row. */
+function isWatchingTop(state: ListState): boolean {
+  return state.isRanked && state.top === 0 && state.selected === null;
+}
+
+/** The marks outlast their row's page, and stay the same array while they read the same. */
+function selectedMarks(state: ListState, before: ListState): string[] {
+  const kept = state.selected === before.selected ? before.marks : [];
+  const marks = state.rows.find((row) => row.ref === state.selected)?.marks ?? kept;
+  return JSON.stringify(marks) === JSON.stringify(before.marks) ? before.marks : marks;
 }
 
 export function rowAt(state: ListState, index: number): Row | undefined {

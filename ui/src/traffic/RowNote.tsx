@@ -2,6 +2,7 @@ import { RotateCw } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Row } from "../bindings/Row";
 import { visible } from "../text/visible";
+import { Marked } from "./Marked";
 import { OUTCOMES } from "./OutcomeLabel";
 import "./RowNote.css";
 
@@ -37,7 +38,7 @@ export function RowNote({ row, onJump }: Props): ReactElement | null {
           data-tone={row.outcome ? OUTCOMES[row.outcome].tone : "danger"}
           title={visible(sentence)}
         >
-          {visible(sentence)}
+          <Marked text={sentence} marks={row.marks} />
         </span>
       )}
     </div>

@@ -1,15 +1,15 @@
-import { ArrowLeft, ArrowRight, Dot, type LucideIcon } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Row } from "../bindings/Row";
 import type { RowKind } from "../bindings/RowKind";
 import type { Side } from "../bindings/Side";
 import { Badge } from "../controls/Badge";
-import { visible } from "../text/visible";
+import { Marked } from "./Marked";
 import "./RowTitle.css";
 
-const DIRECTIONS: Record<Side, { icon: LucideIcon; words: string }> = {
-  client: { icon: ArrowRight, words: "client to server" },
-  server: { icon: ArrowLeft, words: "server to client" },
+// U+FE0E asks for the plain triangle where a system would draw an emoji.
+const DIRECTIONS: Record<Side, { sign: string; words: string }> = {
+  client: { sign: "▶\uFE0E", words: "client to server" },
+  server: { sign: "◀\uFE0E", words: "server to client" },
 };
 
 /** What stands in place of a method. */
@@ -22,7 +22,7 @@ const KIND_WORDS: Partial<Record<RowKind, string>> = {
 /** Which way a row went, and what it is. */
 export function RowTitle({ row }: { row: Row }): ReactElement {
   const direction = row.from && DIRECTIONS[row.from];
-  const word = row.event ?? KIND_WORDS[row.kind];
+  const word = row.is_reply ? "reply" : (row.event ?? KIND_WORDS[row.kind]);
   return (
     <>
       {direction ? (
@@ -32,16 +32,25 @@ export function RowTitle({ row }: { row: Row }): ReactElement {
           aria-label={direction.words}
           title={direction.words}
         >
-          <direction.icon aria-hidden />
+          {direction.sign}
         </span>
       ) : (
-        <Dot className="row-direction" aria-hidden />
+        <span className="row-direction" aria-hidden>
+          •
+        </span>
       )}
       {word && <Badge tone={row.is_problem ? "danger" : "neutral"}>{word}</Badge>}
       {row.method !== null && (
         <span className="row-name truncate">
-          <span className="row-method">{visible(row.method)}</span>
-          {row.tool !== null && <strong> {visible(row.tool)}</strong>}
+          <span className="row-method">
+            <Marked text={row.method} marks={row.marks} />
+          </span>
+          {row.tool !== null && (
+            <strong>
+              {" "}
+              <Marked text={row.tool} marks={row.marks} />
+            </strong>
+          )}
         </span>
       )}
     </>

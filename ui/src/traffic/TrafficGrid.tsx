@@ -2,25 +2,28 @@
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus and names its active row
 import { ArrowDownToLine } from "lucide-react";
 import type { ReactElement } from "react";
+import type { Sort } from "../bindings/Sort";
 import { Button } from "../controls/Button";
-import { type ListState, type RowList, rowAt } from "./RowList";
+import { ColumnHeads, HEADER_HEIGHT } from "./ColumnHeads";
+import { type RowList, rowAt } from "./RowList";
 import { contentHeight, ROW_HEIGHT, rowsInView } from "./scrolling";
 import { rowElementId, TrafficRow } from "./TrafficRow";
+import { useListKeys, useListState } from "./useRowList";
 import { useScrollbar } from "./useScrollbar";
-import type { Scope } from "./view";
+import type { View } from "./view";
 import "./TrafficGrid.css";
-
-const HEADER_HEIGHT = 26;
-const COLUMNS = ["Time", "Client", "Server", "Message", "Outcome", "Latency", "Size"] as const;
 
 interface Props {
   list: RowList;
-  state: ListState;
-  scope: Scope;
+  view: View;
+  onSort: (sort: Sort) => void;
 }
 
 /** The rows in view, on a layer that stays put while a spacer gives the scrollbar its length. */
-export function TrafficGrid({ list, state, scope }: Props): ReactElement {
+export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
+  const { scope, sort } = view;
+  const state = useListState(list, (whole) => whole);
+  useListKeys(list);
   const scroller = useScrollbar(list, state, HEADER_HEIGHT);
   const first = Math.floor(state.top);
   const end = Math.min(state.total, Math.ceil(state.top + rowsInView(state)));
@@ -43,18 +46,7 @@ export function TrafficGrid({ list, state, scope }: Props): ReactElement {
       >
         <div style={{ height: HEADER_HEIGHT + contentHeight(state), minHeight: "100%" }}>
           <div className="traffic-viewport" style={{ height: HEADER_HEIGHT + state.height }}>
-            <div
-              className="traffic-header"
-              role="row"
-              aria-rowindex={1}
-              style={{ height: HEADER_HEIGHT }}
-            >
-              {COLUMNS.map((title) => (
-                <div key={title} role="columnheader" data-column={title.toLowerCase()}>
-                  {title}
-                </div>
-              ))}
-            </div>
+            <ColumnHeads sort={sort} onSort={onSort} />
             <div
               role="rowgroup"
               style={{ marginTop: Math.round((first - state.top) * ROW_HEIGHT) }}
@@ -78,7 +70,7 @@ export function TrafficGrid({ list, state, scope }: Props): ReactElement {
           </div>
         </div>
       </div>
-      {!state.isAtEnd && state.selected === null && (
+      {!state.isRanked && !state.isAtEnd && state.selected === null && (
         <div className="traffic-latest">
           <Button icon={ArrowDownToLine} onClick={() => list.follow()}>
             Jump to latest

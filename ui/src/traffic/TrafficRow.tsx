@@ -6,6 +6,7 @@ import type { Row } from "../bindings/Row";
 import { formatSize, momentOf } from "../text/format";
 import { visible } from "../text/visible";
 import { Latency } from "./Latency";
+import { Marked } from "./Marked";
 import { OutcomeLabel } from "./OutcomeLabel";
 import { RowNote } from "./RowNote";
 import { RowTitle } from "./RowTitle";
@@ -28,6 +29,9 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
   const { day, clock, fraction } = momentOf(row.time);
   const client = visible(row.client_title);
   const server = visible(row.server);
+  // A row has two lines. When a note takes the second, the excerpt stands for the summary.
+  const hasNote = row.retry !== null || row.sentence !== null;
+  const summary = (hasNote && row.excerpt) || row.summary;
   return (
     <div
       id={rowElementId(index)}
@@ -54,15 +58,24 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
       <div role="gridcell" data-column="message">
         <div className="row-line">
           <RowTitle row={row} />
-          <span className="row-summary truncate">{visible(row.summary)}</span>
+          <span className="row-summary truncate">
+            <Marked text={summary} marks={row.marks} />
+          </span>
         </div>
         <RowNote row={row} onJump={onJump} />
+        {!hasNote && row.excerpt && (
+          <div className="row-note">
+            <span className="row-excerpt truncate">
+              <Marked text={row.excerpt} marks={row.marks} />
+            </span>
+          </div>
+        )}
       </div>
       <div role="gridcell" data-column="outcome">
         {row.outcome && <OutcomeLabel outcome={row.outcome} />}
       </div>
       <div role="gridcell" data-column="latency">
-        <Latency row={row} />
+        <Latency row={row} hasBar />
       </div>
       <div role="gridcell" data-column="size">
         {row.kind !== "event" && formatSize(row.size)}

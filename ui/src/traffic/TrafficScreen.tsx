@@ -1,55 +1,61 @@
 import { ChevronRight } from "lucide-react";
-import type { ReactElement } from "react";
+import type { ReactElement, ReactNode } from "react";
 import type { Overview } from "../bindings/Overview";
 import { ErrorNotice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { SplitPane } from "../controls/SplitPane";
+import { DetailsPane } from "../details/DetailsPane";
+import { ImportButton } from "../import/ImportButton";
 import { useKeys } from "../keys/useKeys";
-import { plural } from "../text/format";
+import { ProblemsView } from "../problems/ProblemsView";
+import { ExportButton } from "../share/ExportButton";
+import { nowMicros, plural } from "../text/format";
 import { visible } from "../text/visible";
-import { DetailsPane } from "./DetailsPane";
+import { ActivityChart } from "./ActivityChart";
+import { FilterBox } from "./FilterBox";
 import { NoTraffic } from "./NoTraffic";
+import { RangePicker } from "./RangePicker";
+import type { RowList } from "./RowList";
 import { TrafficGrid } from "./TrafficGrid";
-import { useRowList } from "./useRowList";
-import type { Range, View } from "./view";
+import { useListState, useRowList } from "./useRowList";
+import { type Mode, queryFor, shownRange, type View, zoomedOut } from "./view";
+import "./TrafficScreen.css";
 
-const RANGES = [
-  { value: "day", label: "Last 24 hours" },
-  { value: "all", label: "All history" },
+const MODES = [
+  { value: "calls", label: "Calls" },
+  { value: "messages", label: "Messages" },
+  { value: "problems", label: "Problems" },
 ] as const;
+const NEXT: Record<Mode, Mode> = { calls: "messages", messages: "problems", problems: "calls" };
 
 interface Props {
   view: View;
   overview: Overview | undefined;
   isDemoRunning: boolean;
-  onView: (view: View) => void;
+  onChange: (change: Partial<View>) => void;
   onWrap: () => void;
   onDemo: () => void;
 }
 
 export function TrafficScreen(props: Props): ReactElement {
-  const { view, overview, onView } = props;
+  const { view, overview, onChange } = props;
   const { client, server } = view.scope;
-  const [list, state] = useRowList(view);
-  const setRange = (range: Range): void => onView({ ...view, range });
+  const list = useRowList(view);
+  const mistake = useListState(list, (state) => state.mistake);
+  const query = queryFor(view, nowMicros());
 
-  useKeys("Traffic", [
+  useKeys("Find", [
     {
-      keys: ["h"],
-      label: "Last 24 hours or all history",
-      run: () => setRange(view.range === "day" ? "all" : "day"),
+      keys: ["v"],
+      label: "Calls, Messages or Problems",
+      run: () => onChange({ mode: NEXT[view.mode] }),
     },
   ]);
 
-  const rows =
-    state.isReady && state.total === 0 ? (
-      overview && <NoTraffic {...props} overview={overview} />
-    ) : (
-      <TrafficGrid list={list} state={state} scope={view.scope} />
-    );
-  const details = state.selected !== null && (
-    <DetailsPane rowRef={state.selected} onJump={list.jumpTo} onClose={() => list.select(null)} />
-  );
+  function showCall(ref: string): void {
+    onChange({ mode: "calls" });
+    void list.jumpTo(ref);
+  }
 
   return (
     <div className="screen">
@@ -61,20 +67,83 @@ export function TrafficScreen(props: Props): ReactElement {
           </>
         )}
         <h1 className="truncate">{visible(server ?? client ?? "All traffic")}</h1>
-        {state.total > 0 && <span className="muted">{plural(state.total, "row")}</span>}
+        {view.mode !== "problems" && <RowCount list={list} />}
         <span className="spacer" />
-        <Segmented label="Time range" options={RANGES} value={view.range} onChange={setRange} />
+        <ImportButton />
+        <ExportButton query={query} />
       </div>
-      {state.error && <ErrorNotice error={state.error} onRetry={list.refresh} />}
+      <div className="find-bar">
+        <FilterBox
+          filter={view.filter}
+          mistake={mistake}
+          onChange={(filter) => onChange({ filter })}
+        />
+        <Segmented
+          label="View"
+          options={MODES}
+          value={view.mode}
+          onChange={(mode) => onChange({ mode })}
+        />
+        <RangePicker
+          range={shownRange(view)}
+          onChange={(range) => onChange({ range, zooms: [] })}
+        />
+      </div>
+      {overview?.sessions !== 0 && (
+        <ActivityChart
+          query={query}
+          onZoom={(span) => onChange({ zooms: [...view.zooms, span] })}
+          onZoomOut={view.zooms.length > 0 ? () => onChange(zoomedOut(view)) : undefined}
+        />
+      )}
+      {view.mode === "problems" ? (
+        <ProblemsView query={query} onShow={showCall} />
+      ) : (
+        <Rows {...props} list={list} />
+      )}
+    </div>
+  );
+}
+
+function RowCount({ list }: { list: RowList }): ReactNode {
+  const total = useListState(list, (state) => state.total);
+  return total > 0 && <span className="traffic-count muted">{plural(total, "row")}</span>;
+}
+
+/** The list, and under it the details of the selected row. */
+function Rows({ list, ...props }: Props & { list: RowList }): ReactElement {
+  const { view, overview, onChange } = props;
+  const isEmpty = useListState(list, (state) => state.isReady && state.total === 0);
+  const selected = useListState(list, (state) => state.selected);
+  const marks = useListState(list, (state) => state.marks);
+  const error = useListState(list, (state) => state.error);
+
+  const rows = isEmpty ? (
+    overview && <NoTraffic {...props} overview={overview} />
+  ) : (
+    <TrafficGrid list={list} view={view} onSort={(sort) => onChange({ sort })} />
+  );
+  const details = selected !== null && (
+    <DetailsPane
+      rowRef={selected}
+      marks={marks}
+      onJump={list.jumpTo}
+      onClose={() => list.select(null)}
+    />
+  );
+
+  return (
+    <>
+      {error && <ErrorNotice error={error} onRetry={list.refresh} />}
       <SplitPane
         id="details"
         label="Resize the details"
         direction="column"
-        initial={0.5}
+        initial={0.45}
         min={[130, 160]}
         first={rows}
         second={details}
       />
-    </div>
+    </>
   );
 }

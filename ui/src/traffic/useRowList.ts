@@ -6,27 +6,36 @@ import { type ListState, RowList } from "./RowList";
 import { rowsInView } from "./scrolling";
 import { queryFor, type View } from "./view";
 
-/** The live list of a view's rows, with its keys bound. */
-export function useRowList(view: View): [RowList, ListState] {
+/** The list of a view's rows. It is live, except while Problems stands in its place. */
+export function useRowList(view: View): RowList {
   const [list] = useState(() => new RowList((request) => call("rows", request)));
-  const state = useSyncExternalStore(list.subscribe, list.state);
-  const query = useMemo(() => () => queryFor(view, nowMicros()), [view]);
+  const question = JSON.stringify(queryFor(view, 0));
+  // biome-ignore lint/correctness/useExhaustiveDependencies: views that ask the same keep the list's place
+  const query = useMemo(() => () => queryFor(view, nowMicros()), [question]);
+  const isLive = view.mode !== "problems";
 
   useEffect(() => {
     void list.show(query);
-    return onEvent(list.refresh);
-  }, [list, query]);
+    return isLive ? onEvent(list.refresh) : undefined;
+  }, [list, query, isLive]);
 
-  const page = Math.max(1, Math.floor(rowsInView(state)) - 1);
+  return list;
+}
+
+/** A part of the list's state, so that scrolling redraws only what depends on it. */
+export function useListState<Part>(list: RowList, pick: (state: ListState) => Part): Part {
+  return useSyncExternalStore(list.subscribe, () => pick(list.state()));
+}
+
+export function useListKeys(list: RowList): void {
+  const page = (): number => Math.max(1, Math.floor(rowsInView(list.state())) - 1);
   useKeys("Traffic", [
     { keys: ["ArrowDown", "j"], label: "Next row", run: () => list.move(1) },
     { keys: ["ArrowUp", "k"], label: "Previous row", run: () => list.move(-1) },
-    { keys: ["PageDown"], label: "A page down", run: () => list.move(page) },
-    { keys: ["PageUp"], label: "A page up", run: () => list.move(-page) },
+    { keys: ["PageDown"], label: "A page down", run: () => list.move(page()) },
+    { keys: ["PageUp"], label: "A page up", run: () => list.move(-page()) },
     { keys: ["Home"], label: "First row", run: () => list.move(-Infinity) },
     { keys: ["End"], label: "Last row", run: () => list.move(Infinity) },
     { keys: ["l"], label: "Follow the latest traffic", run: () => list.follow() },
   ]);
-
-  return [list, state];
 }

@@ -1,8 +1,7 @@
 import type { ClientSummary } from "../bindings/ClientSummary";
 import type { Query } from "../bindings/Query";
-
-const MINUTE = 60_000_000;
-const DAY = 24 * 60 * MINUTE;
+import type { Sort } from "../bindings/Sort";
+import { type Range, type Span, spanOf } from "./range";
 
 /** Whose traffic is shown: everyone's, a client's, or that of one of its servers. */
 export interface Scope {
@@ -10,23 +9,44 @@ export interface Scope {
   server?: string;
 }
 
-export type Range = "day" | "all";
+export type Mode = "calls" | "messages" | "problems";
 
 /** What the user chose to look at. */
 export interface View {
   scope: Scope;
+  mode: Mode;
+  filter: string;
+  sort: Sort;
   range: Range;
+  /** Each lies within the one before it, and the last is shown in place of the range. */
+  zooms: readonly Span[];
 }
 
-export const DEFAULT_VIEW: View = { scope: {}, range: "day" };
+export const DEFAULT_VIEW: View = {
+  scope: {},
+  mode: "calls",
+  filter: "",
+  sort: "time",
+  range: "day",
+  zooms: [],
+};
 
-/** Where a range starts. It advances once a minute, so that Rust is mostly asked the same query. */
-export function rangeStart(range: Range, now: number): number | undefined {
-  return range === "all" ? undefined : now - (now % MINUTE) - DAY;
+export function shownRange({ range, zooms }: View): Range {
+  return zooms.at(-1) ?? range;
 }
 
-export function queryFor({ scope, range }: View, now: number): Query {
-  return { ...scope, since: rangeStart(range, now) };
+export function zoomedOut({ zooms }: View): Partial<View> {
+  return { zooms: zooms.slice(0, -1) };
+}
+
+export function queryFor(view: View, now: number): Query {
+  return {
+    ...view.scope,
+    ...spanOf(shownRange(view), now),
+    filter: view.filter.trim() === "" ? undefined : view.filter,
+    view: view.mode === "messages" ? "messages" : "calls",
+    sort: view.sort,
+  };
 }
 
 /** The scope before or after this one in the sidebar's order, going round through all traffic. */

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { splitAtMarks } from "./marks";
+
+test.each([
+  ["a.b a.b axb", ["a.b"], "[a.b] [a.b] axb"],
+  ["abcde", ["bc", "cd"], "a[bcd]e"],
+  ["🙂 Grüße", ["üß", ""], "🙂 Gr[üß]e"],
+  ["", ["x"], ""],
+])("%j with the marks %j", (text, marks, expected) => {
+  const pieces = splitAtMarks(text, marks).map((it) => (it.isMarked ? `[${it.text}]` : it.text));
+  expect(pieces.join("")).toBe(expected);
+});
