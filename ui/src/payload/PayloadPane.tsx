@@ -1,77 +1,83 @@
-import type { Text } from "@codemirror/state";
-import { type ReactElement, type ReactNode, useEffect, useMemo, useState } from "react";
-import type { Payload } from "../bindings/Payload";
+import type { ReactElement, ReactNode } from "react";
 import { CopyButton } from "../controls/CopyButton";
-import { Notice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { formatSize, formatTime } from "../text/format";
-import { CodeView } from "./CodeView";
-import { prettyDocument, rawDocument } from "./document";
+import { CodeView, type Emphasis } from "./CodeView";
+import { type Layout, usePayload } from "./usePayload";
 import "./PayloadPane.css";
 
-export type Layout = "pretty" | "raw";
-
 const LAYOUTS = [
+  { value: "rendered", label: "Rendered" },
   { value: "pretty", label: "Pretty" },
   { value: "raw", label: "Raw" },
 ] as const;
 
-interface Props {
+interface Props extends Emphasis {
   title: string;
-  /** Stands in place of the title. */
-  heading?: ReactNode;
-  payload: Payload;
+  /** Give it as the `key` too. */
+  messageRef: string;
+  canRender?: boolean;
   layout: Layout;
   onLayout: (layout: Layout) => void;
   copyKey: string;
+  /** Stands between the head and the text. */
+  notice?: ReactNode;
 }
 
-/** One message, laid out or exactly as recorded. Copy takes what is shown. */
+/** One message: rendered, laid out or exactly as recorded. Copy takes what is shown. */
 export function PayloadPane(props: Props): ReactElement {
-  const { title, heading, payload, layout, onLayout, copyKey } = props;
-  const wantsPretty = payload.is_json && layout === "pretty";
-  const raw = useMemo(() => rawDocument(payload.text), [payload.text]);
-  const pretty = usePretty(wantsPretty ? payload.text : null);
-  const shown = wantsPretty && pretty !== null ? pretty : raw;
+  const {
+    title,
+    messageRef,
+    canRender = false,
+    layout,
+    onLayout,
+    copyKey,
+    notice,
+    ...emphasis
+  } = props;
+  const { payload, error, retry, isRenderable, drawing } = usePayload(
+    messageRef,
+    layout,
+    canRender,
+  );
 
   return (
     <section className="payload-pane" aria-label={title}>
       <header>
-        {heading ?? <h3>{title}</h3>}
-        <span className="payload-size truncate" title={formatTime(payload.time)}>
-          {formatSize(payload.size)}
+        <h3 className="truncate">{title}</h3>
+        <span className="payload-size truncate" title={payload && formatTime(payload.time)}>
+          {payload && formatSize(payload.size)}
         </span>
-        {payload.is_json && (
+        {payload?.is_json && (
           <Segmented
             label={`${title} layout`}
-            options={LAYOUTS}
-            value={layout}
+            options={isRenderable ? LAYOUTS : LAYOUTS.slice(1)}
+            value={layout === "rendered" && !isRenderable ? "pretty" : layout}
             onChange={onLayout}
           />
         )}
-        <CopyButton
-          label={`Copy ${title.toLowerCase()}`}
-          text={() => shown?.toString() ?? payload.text}
-          shortcut={{ key: copyKey, group: "Details" }}
-        />
+        {payload && (
+          <CopyButton
+            label={`Copy ${title.toLowerCase()}`}
+            text={() => drawing?.text.toString() ?? payload.text}
+            shortcut={{ key: copyKey, group: "Details" }}
+          />
+        )}
       </header>
-      {payload.is_cut && (
+      {notice}
+      {error && <ErrorNotice error={error} onRetry={retry} />}
+      {payload?.is_cut && (
         <Notice tone="warning">
           This line was too long to record whole. It was passed on in full.
         </Notice>
       )}
-      {pretty === null && (
+      {drawing?.isTooDeep && (
         <Notice>Nested too deeply to lay out, so it is shown as it was sent.</Notice>
       )}
-      {shown ? (
-        <CodeView
-          label={`${title} text`}
-          text={shown}
-          isJson={payload.is_json && pretty !== null}
-        />
-      ) : (
-        <p className="payload-missing">Laying out…</p>
-      )}
+      {drawing && <CodeView label={`${title} text`} shown={drawing} {...emphasis} />}
+      {!drawing && !error && <p className="payload-missing">Opening…</p>}
     </section>
   );
 }
@@ -87,23 +93,9 @@ export function MissingPayload({
   return (
     <section className="payload-pane" aria-label={title}>
       <header>
-        <h3>{title}</h3>
+        <h3 className="truncate">{title}</h3>
       </header>
       <p className="payload-missing">{children}</p>
     </section>
   );
-}
-
-/** Undefined while it is being laid out, and null when it cannot be. */
-function usePretty(json: string | null): Text | null | undefined {
-  const [done, setDone] = useState<{ json: string; text: Text | null }>();
-  useEffect(() => {
-    if (json === null) return;
-    const work = new AbortController();
-    void prettyDocument(json, work.signal).then((text) => {
-      if (!work.signal.aborted) setDone({ json, text });
-    });
-    return () => work.abort();
-  }, [json]);
-  return done?.json === json ? done.text : undefined;
 }

@@ -14,23 +14,29 @@ const CONTEXT_LINES: usize = 3;
 const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) fn hunks(old: &Document, new: &Document) -> Vec<DiffHunk> {
-    let (old, new) = (masked(old), masked(new));
-    let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(old.as_str(), new.as_str());
-    let hunk = |operations: &Vec<similar::DiffOp>| DiffHunk {
-        lines: (operations.iter().flat_map(|operation| diff.iter_changes(operation)))
-            .map(|change| DiffLine {
-                kind: match change.tag() {
-                    ChangeTag::Equal => DiffLineKind::Context,
-                    ChangeTag::Delete => DiffLineKind::Removed,
-                    ChangeTag::Insert => DiffLineKind::Added,
-                },
-                old_number: change.old_index().map(|index| index + 1),
-                new_number: change.new_index().map(|index| index + 1),
-                text: change.value().trim_end_matches(['\r', '\n']).to_owned(),
-            })
-            .collect(),
-    };
-    diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+    DiffHunk::between(&masked(old), &masked(new))
+}
+
+impl DiffHunk {
+    /// The changed lines of any two texts.
+    pub fn between(old: &str, new: &str) -> Vec<Self> {
+        let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(old, new);
+        let hunk = |operations: &Vec<similar::DiffOp>| Self {
+            lines: (operations.iter().flat_map(|operation| diff.iter_changes(operation)))
+                .map(|change| DiffLine {
+                    kind: match change.tag() {
+                        ChangeTag::Equal => DiffLineKind::Context,
+                        ChangeTag::Delete => DiffLineKind::Removed,
+                        ChangeTag::Insert => DiffLineKind::Added,
+                    },
+                    old_number: change.old_index().map(|index| index + 1),
+                    new_number: change.new_index().map(|index| index + 1),
+                    text: change.value().trim_end_matches(['\r', '\n']).to_owned(),
+                })
+                .collect(),
+        };
+        diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+    }
 }
 
 /// Previews end up in screenshots and bug reports, and tokens sit right next to `args`.

@@ -3,7 +3,7 @@
 use midwire_capture::{Body, Record};
 use midwire_protocol::{Json, Message, Outcome, mcp};
 
-use crate::index::{Item, Kind};
+use crate::index::{Item, Kind, Session};
 use crate::payloads::Payloads;
 use crate::view::{Details, Retry, Row, SessionFacts};
 use crate::{Failure, sentence, summary, units};
@@ -63,9 +63,14 @@ pub fn details(item: &Item, payloads: &mut Payloads) -> Result<Details, Failure>
         |entry: Option<u32>| entry.map(|entry| payloads.read(&item.sibling(entry))).transpose();
     let response = read(call.and_then(|call| call.reply))?;
     let cancellation = read(call.and_then(|call| call.cancellation))?;
-    let request = payloads.read(&call.map_or(*item, |call| item.sibling(call.request)))?;
+    let request = payloads.read(&crate::details::request_of(*item))?;
+    let session = session_facts(session);
+    Ok(Details { row: row(item, payloads), request, response, cancellation, session })
+}
+
+pub fn session_facts(session: &Session) -> SessionFacts {
     let start = session.start.clone().unwrap_or_default();
-    let session = SessionFacts {
+    SessionFacts {
         id: session.id.to_string(),
         is_live: session.is_live,
         command: start.command,
@@ -74,13 +79,16 @@ pub fn details(item: &Item, payloads: &mut Payloads) -> Result<Details, Failure>
         path: start.path,
         client: session.client.as_ref().map(Into::into),
         server: session.server.as_ref().map(Into::into),
-    };
-    Ok(Details { row: row(item, payloads), request, response, cancellation, session })
+    }
+}
+
+pub fn is_large(item: &Item) -> bool {
+    item.entry.span.len > LARGEST_SUMMARISED
 }
 
 /// `None` too when the log was deleted a moment ago. The row is about to go then.
 pub fn small_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
-    (item.entry.span.len <= LARGEST_SUMMARISED).then(|| payloads.read(item).ok())?.map(|it| it.text)
+    (!is_large(item)).then(|| payloads.read(item).ok())?.map(|it| it.text)
 }
 
 fn of_line(item: &Item, text: &str) -> String {

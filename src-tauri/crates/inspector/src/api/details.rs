@@ -1,8 +1,12 @@
 //! One row, in full.
 
 use super::table::commands;
-use crate::view::{Details, RowRef};
+use crate::details::{Block, CompareRequest, Comparison, Outline};
+use crate::view::{Payload, RowRef};
 
 commands! {
-    details(RowRef) -> Details = |it, row| it.recordings.details(&row.reference);
+    outline(RowRef) -> Outline = |it, row| it.recordings.outline(&row.reference);
+    payload(RowRef) -> Payload = |it, row| it.recordings.payload(&row.reference);
+    rendered(RowRef) -> Vec<Block> = |it, row| it.recordings.rendered(&row.reference);
+    compare(CompareRequest) -> Comparison = |it, request| it.recordings.compare(&request);
 }

@@ -1,1 +1,89 @@
-//! To be written.
+//! One row in full: its messages, its result as a person reads it, what happened while it ran,
+//! and how it differs from another.
+
+mod diff;
+mod render;
+mod step;
+mod thread;
+mod timeline;
+mod view;
+
+use midwire_protocol::Json;
+
+pub use self::diff::{JsonDiff, diff_json};
+use self::thread::Thread;
+pub use self::view::*;
+use crate::index::{Index, Item};
+use crate::payloads::Payloads;
+use crate::view::Payload;
+use crate::{Failure, FailureCode, Recordings, rows};
+
+impl Recordings {
+    pub fn outline(&self, reference: &str) -> Result<Outline, Failure> {
+        let index = self.index.read();
+        let item = find(&index, reference)?;
+        let mut payloads = Payloads::new(self.home());
+        let request = request_of(item);
+        let thread = item.call().map(|_| Thread::around(request, &mut payloads));
+        let response = item.reply().map(|reply| reply.reference());
+        let result = thread.as_ref().and_then(|thread| Some(thread.result?.reference()));
+        let cancellation = item.call().and_then(|call| call.cancellation);
+        Ok(Outline {
+            row: rows::row(&item, &mut payloads),
+            request: request.reference(),
+            cancellation: cancellation.map(|entry| item.sibling(entry).reference()),
+            final_result: result.filter(|result| Some(result) != response.as_ref()),
+            response,
+            timeline: (thread.as_ref().map(|thread| timeline::of(thread, &mut payloads)))
+                .unwrap_or_default(),
+            session: rows::session_facts(item.session),
+            is_settled: !self.is_loading()
+                && (!item.session.is_live || thread.as_ref().is_none_or(timeline::is_complete)),
+        })
+    }
+
+    /// The one message, line or record that `reference` names.
+    pub fn payload(&self, reference: &str) -> Result<Payload, Failure> {
+        Payloads::new(self.home()).read(&find(&self.index.read(), reference)?)
+    }
+
+    /// The parts of a reply. There are none when its JSON is the best way to show it.
+    pub fn rendered(&self, reference: &str) -> Result<Vec<Block>, Failure> {
+        Ok(render::blocks(Json::new(&self.payload(reference)?.text)))
+    }
+
+    pub fn compare(&self, request: &CompareRequest) -> Result<Comparison, Failure> {
+        // The diff may take a while, so it runs after the index is released.
+        let (old, new) = (self.details(&request.old)?, self.details(&request.new)?);
+        let diff = |old, new| diff_json(&without_id(old), &without_id(new));
+        Ok(Comparison {
+            request: diff(Some(&old.request), Some(&new.request)),
+            response: diff(old.response.as_ref(), new.response.as_ref()),
+            old: old.row,
+            new: new.row,
+        })
+    }
+}
+
+pub(crate) fn find<'a>(index: &'a Index, reference: &str) -> Result<Item<'a>, Failure> {
+    index.find(reference).ok_or_else(|| {
+        let message = format!("No row {reference} is recorded. Its log may have been deleted.");
+        Failure::new(FailureCode::NotFound, message)
+    })
+}
+
+pub(crate) fn request_of(item: Item<'_>) -> Item<'_> {
+    item.call().map_or(item, |call| item.sibling(call.request))
+}
+
+/// Ids always differ, and would hide that two calls are the same.
+fn without_id(payload: Option<&Payload>) -> String {
+    let text = payload.map_or("", |payload| &payload.text);
+    let mut members = Vec::new();
+    let is_object = Json::new(text).for_each_member(|key, value| {
+        if key != "id" {
+            members.push(format!("{}:{}", serde_json::Value::from(key), value.text()));
+        }
+    });
+    if is_object { format!("{{{}}}", members.join(",")) } else { text.into() }
+}

@@ -1,0 +1,105 @@
+//! What the details pane is told.
+
+use midwire_protocol::Micros;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::JsonDiff;
+use crate::view::{Row, SessionFacts};
+
+/// A row without its payloads, so it is cheap to ask again. A payload is fetched once, by its
+/// `ref`, and never changes.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Outline {
+    pub row: Row,
+    /// The request of a call; for any other row, the row itself.
+    pub request: String,
+    pub response: Option<String>,
+    pub cancellation: Option<String>,
+    /// The reply that ended the last round or the task, when that is not `response`.
+    pub final_result: Option<String>,
+    pub timeline: Timeline,
+    pub session: SessionFacts,
+    /// Later traffic cannot change any of this.
+    pub is_settled: bool,
+}
+
+/// What happened while a call ran, through all its rounds and its task.
+#[derive(Debug, Default, Serialize, TS)]
+#[ts(export, rename = "CallTimeline")]
+pub struct Timeline {
+    pub steps: Vec<Step>,
+    /// How many steps are left out of the middle of `steps`.
+    pub omitted: usize,
+    /// The search for rounds and task messages stopped at its limit.
+    pub is_partial: bool,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export, rename = "CallStep")]
+pub struct Step {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    /// Since the first request.
+    pub elapsed: Micros,
+    pub kind: StepKind,
+    pub text: String,
+    /// Of progress with a total: from 0 to 1.
+    pub fraction: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export, rename = "CallStepKind")]
+pub enum StepKind {
+    Request,
+    Reply,
+    Progress,
+    Cancellation,
+    InputRequired,
+    Task,
+    ServerRequest,
+    Answer,
+    Log,
+    Stderr,
+    Stdout,
+    Event,
+}
+
+/// One part of a result, as a person would read it.
+#[derive(Debug, PartialEq, Eq, Serialize, TS)]
+#[ts(export, rename = "ResultBlock")]
+pub struct Block {
+    pub label: String,
+    pub kind: BlockKind,
+    /// For an image or audio, a `data:` URL.
+    pub content: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export, rename = "ResultBlockKind")]
+pub enum BlockKind {
+    Text,
+    Json,
+    Image,
+    Audio,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct CompareRequest {
+    pub old: String,
+    pub new: String,
+}
+
+/// How two calls differ, their ids aside.
+#[derive(Debug, Serialize, TS)]
+#[ts(export, rename = "CallComparison")]
+pub struct Comparison {
+    pub old: Row,
+    pub new: Row,
+    pub request: JsonDiff,
+    pub response: JsonDiff,
+}

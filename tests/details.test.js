@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { connect, Machine, openWindow, servers, TESTS, wrapped } from "./support/index.js";
+
+const EVERYTHING = wrapped(servers.everything(), { client: "editor", name: "everything" });
+const RESPONSE = { role: "region", name: "Response" };
+const TIMELINE = { role: "region", name: "Timeline" };
+
+const open = (window, containing) => window.click({ role: "row", containing, nth: -1 });
+const layout = (window, name) => window.click({ text: name, within: RESPONSE });
+
+test("results are rendered, folded, searched and compared in the smallest window", async (t) => {
+  const machine = await Machine.create(t);
+  const client = await connect(machine, EVERYTHING);
+  const call = (name, args = {}) => client.callTool({ name, arguments: args });
+  const window = await openWindow(machine, { size: [900, 600] });
+  await call("get-tiny-image");
+  await open(window, "get-tiny-image");
+  await window.until("the image", () =>
+    window.evaluate(() => document.querySelector(".result-heading img")?.naturalWidth > 0),
+  );
+  const copy = await window.find({ role: "button", name: "Copy response" });
+  assert.ok(await window.evaluate((it) => it.getBoundingClientRect().right <= innerWidth, copy));
+  await window.screenshot("details-image");
+  await window.press("Escape");
+
+  await call("get-resource-links", { count: 2 });
+  await open(window, "get-resource-links");
+  await window.waitForText("demo://resource/", RESPONSE);
+  assert.deepEqual(await window.all({ css: "a", within: RESPONSE }), []);
+  await window.press("c", "Escape");
+
+  await call("get-structured-content", { location: "Chicago" });
+  await open(window, "get-structured-content");
+  await window.waitForText(/Text · JSON[\s\S]*"temperature": /, RESPONSE);
+  await window.press("c");
+  await window.waitForText(/-\s+"count": 2[\s\S]*\+\s+"location": "Chicago"/, { role: "dialog" });
+  await window.screenshot("details-compare");
+  await window.press("Escape");
+
+  await layout(window, "Pretty");
+  await window.click({ role: "button", name: "Fold the JSON" });
+  await window.waitForText(/"structuredContent": \{\s*…\s*\}/, RESPONSE);
+  await window.press("Control+f");
+  await window.type({ label: "Text to find" }, "HUMIDITY");
+  await window.waitForText("1 of 2");
+  await window.press("Enter");
+  await window.waitForText("2 of 2");
+  await window.waitForText(/"humidity": \d/, RESPONSE);
+  await window.screenshot("details-find");
+
+  await window.press("Escape", "Escape", "/", ..."chicago");
+  await window.waitUntilGone({ role: "row", containing: "get-resource-links" });
+  await open(window, "get-structured-content");
+  await window.waitForText("Chicago", { css: ".details .filter-match" });
+});
+
+test("progress arrives live, and a timeout's cancellation stays with its call", async (t) => {
+  const machine = await Machine.create(t);
+  const client = await connect(machine, EVERYTHING);
+  const window = await openWindow(machine, { theme: "dark" });
+  const giveUp = new AbortController();
+  const request = {
+    name: "trigger-long-running-operation",
+    arguments: { duration: 600, steps: 1200 },
+  };
+  const options = { onprogress() {}, signal: giveUp.signal, timeout: 600_000 };
+  const running = client.callTool(request, undefined, options);
+
+  await open(window, "trigger-long-running-operation");
+  await window.waitForText("3 of 1200", TIMELINE);
+  giveUp.abort("timed out");
+  await assert.rejects(running);
+  await window.waitForText('"reason": "timed out"', { role: "region", name: "Cancellation" });
+  await window.click({ css: "li button", containing: "1 of 1200", within: TIMELINE });
+  await window.waitForText('"progress": 1,', { role: "region", name: "Progress" });
+  await window.screenshot("details-progress-dark");
+});
+
+test("a task is followed to its result", async (t) => {
+  const machine = await Machine.create(t);
+  const client = await connect(machine, EVERYTHING);
+  const request = { name: "simulate-research-query", arguments: { topic: "otters" } };
+  const stream = client.experimental.tasks.callToolStream(request, undefined, { task: {} });
+  for await (const { error } of stream) assert.ifError(error);
+
+  const window = await openWindow(machine, { theme: "dark" });
+  await open(window, "simulate-research-query");
+  await window.waitForText(/working[\s\S]*completed/, TIMELINE);
+  await window.click({ role: "button", name: "Show the result" });
+  await window.waitForText("otters", { role: "region", name: "Result" });
+  await window.screenshot("details-task-dark");
+});
+
+for (const [mode, asked] of [
+  ["legacy", /Server asks\s+elicitation\/create[\s\S]*Client answers\s+action: accept/],
+  ["auto", /Input required\s+elicitation\/create[\s\S]*accept/],
+]) {
+  test(`a question to the user and stderr are shown with their call (${mode})`, async (t) => {
+    const machine = await Machine.create(t);
+    const server = { command: "node", args: [join(TESTS, "support/asking-server.js")] };
+    const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode } };
+    const client = new Client({ name: "Test Editor", version: "1.2.3" }, options);
+    client.setRequestHandler("elicitation/create", () => ({ action: "accept", content: {} }));
+    machine.defer(() => client.close());
+    const entry = wrapped(server, { client: "editor", name: "asking" });
+    await client.connect(
+      new StdioClientTransport({ ...entry, env: machine.env, stderr: "ignore" }),
+    );
+    await client.callTool({ name: "deploy", arguments: {} });
+
+    const window = await openWindow(machine, { size: [900, 600] });
+    await open(window, "deploy");
+    await window.waitForText(asked, TIMELINE);
+    await window.waitForText("checking the target", TIMELINE);
+    await window.waitForText("Deployed", RESPONSE);
+    await window.screenshot(`details-asking-${mode}`);
+  });
+}
+
+/** A finished session with one call for each result, given as JSON text. */
+function record(machine, results) {
+  const t = Date.now() * 1000;
+  const line = (dir, msg) => `{"type":"msg","t":${t},"dir":"${dir}","msg":${msg}}\n`;
+  const calls = Object.entries(results).flatMap(([name, result], id) => [
+    line("c2s", JSON.stringify({ id, method: "tools/call", params: { name } })),
+    line("s2c", `{"id":${id},"result":${result}}`),
+  ]);
+  const start = JSON.stringify({ type: "start", t, v: 1, name: "made", command: "made" });
+  return machine.write(".midwire/sessions/made.jsonl", `${start}\n${calls.join("")}`);
+}
+
+test("sound, exact numbers and deep nesting", async (t) => {
+  const machine = await Machine.create(t);
+  const data = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQIAAACAgA==";
+  await record(machine, {
+    sound: JSON.stringify({ content: [{ type: "audio", mimeType: "audio/wav", data }] }),
+    exact: '{"structuredContent":{"z":9007199254740993,"1":1.0}}',
+    deep: `${"[".repeat(600)}${"]".repeat(600)}`,
+  });
+  const window = await openWindow(machine);
+  await open(window, "sound");
+  await window.find({ css: 'audio[src^="data:audio/wav;base64,"]' });
+  await open(window, "exact");
+  await window.waitForText(/"z": 9007199254740993,\s+"1": 1\.0/, RESPONSE);
+  await open(window, "deep");
+  await window.waitForText("Nested too deeply", RESPONSE);
+});
+
+test("20 MB open and are searched to their end", async (t) => {
+  const machine = await Machine.create(t);
+  const rows = Array.from({ length: 400_000 }, (_, id) => ({
+    id,
+    name: "a row of the table",
+    ok: true,
+  }));
+  const text = `${"A line of a long file, much like all of the others.\n".repeat(380_000)}needle`;
+  await record(machine, {
+    table: JSON.stringify({ rows, last: "needle" }),
+    prose: JSON.stringify({ content: [{ type: "text", text }] }),
+  });
+  const window = await openWindow(machine);
+  await window.evaluate(() => {
+    let last = performance.now();
+    setInterval(() => {
+      globalThis.stall = Math.max(globalThis.stall ?? 0, performance.now() - last);
+      last = performance.now();
+    }, 10);
+  });
+  // The figures are reported, never asserted.
+  async function measure(what, act, shown) {
+    const started = await window.evaluate(() => {
+      globalThis.stall = 0;
+      return performance.now();
+    });
+    await act();
+    await window.waitForText(shown, { css: ".payload-pane", nth: 1 });
+    const [now, stall] = await window.evaluate(() => [performance.now(), globalThis.stall]);
+    t.diagnostic(`${what}: ${Math.round(now - started)} ms, longest stall ${Math.round(stall)} ms`);
+  }
+
+  await measure("JSON", () => open(window, "table"), '"id": 0');
+  await measure("text", () => open(window, "prose"), "A line of a long file");
+  await window.press("Control+f");
+  await measure("find", () => window.type({ label: "Text to find" }, "needle"), "needle");
+  await window.press("Escape");
+  await measure("raw", () => layout(window, "Raw"), '"result":{');
+});

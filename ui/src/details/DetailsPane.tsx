@@ -1,0 +1,142 @@
+import { ChevronsDownUp, ChevronsUpDown, GitCompareArrows, Info, Search, X } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { Row } from "../bindings/Row";
+import { Button } from "../controls/Button";
+import { ErrorNotice, Notice } from "../controls/Notice";
+import { useKeys } from "../keys/useKeys";
+import { BugReportButton } from "../share/BugReportButton";
+import { formatTime } from "../text/format";
+import { visible } from "../text/visible";
+import { Latency } from "../traffic/Latency";
+import { OutcomeLabel } from "../traffic/OutcomeLabel";
+import { RowNote } from "../traffic/RowNote";
+import { RowTitle } from "../traffic/RowTitle";
+import { CompareDialog, originOf } from "./CompareDialog";
+import { Exchange } from "./Exchange";
+import { FindBar } from "./FindBar";
+import { SessionDialog } from "./SessionDialog";
+import { useComparison } from "./useComparison";
+import { useFind } from "./useFind";
+import { useOutline } from "./useOutline";
+import "./DetailsPane.css";
+
+interface Props {
+  rowRef: string;
+  /** What the filter found in this row. */
+  marks: readonly string[];
+  onJump: (ref: string) => void;
+  onClose: () => void;
+}
+
+/** Everything about the selected row. */
+export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactElement {
+  const query = useOutline(rowRef);
+  const outline = query.error ? undefined : query.data;
+  const row = outline?.row;
+  const [showsSession, setShowsSession] = useState(false);
+  const [isFinding, setIsFinding] = useState(false);
+  const [isFolded, setIsFolded] = useState(false);
+  const find = useFind();
+  const comparing = useComparison();
+
+  function compare(): void {
+    if (row?.kind === "call") comparing.choose(row);
+  }
+  function stopFinding(): void {
+    setIsFinding(false);
+    find.setText("");
+  }
+  useKeys("Details", [
+    { keys: ["Escape"], label: "Close the details", run: onClose },
+    { keys: ["Mod+f"], label: "Find within", run: () => setIsFinding(true) },
+    { keys: ["a"], label: "Fold or unfold the JSON", run: () => setIsFolded(!isFolded) },
+    { keys: ["c"], label: "Compare with another call", run: compare },
+    { keys: ["e"], label: "Show the session and its command", run: () => setShowsSession(true) },
+    {
+      keys: ["g"],
+      label: "Go to a retry's first call",
+      run: () => row?.retry && onJump(row.retry.of),
+    },
+  ]);
+
+  return (
+    <section className="details screen" aria-label="Details">
+      <header>
+        <div className="details-line">
+          {row && <Heading row={row} />}
+          <span className="details-origin truncate">{row && originOf(row)}</span>
+          <div className="details-actions">
+            <Button
+              variant="quiet"
+              icon={Search}
+              title="Find within"
+              onClick={() => setIsFinding(true)}
+            />
+            <Button
+              variant="quiet"
+              icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+              title={isFolded ? "Unfold the JSON" : "Fold the JSON"}
+              onClick={() => setIsFolded(!isFolded)}
+            />
+            <Button
+              variant="quiet"
+              icon={GitCompareArrows}
+              title="Compare with another call"
+              disabled={row?.kind !== "call"}
+              onClick={compare}
+            >
+              Compare
+            </Button>
+            <BugReportButton rowRef={rowRef} />
+            <Button
+              variant="quiet"
+              icon={Info}
+              title="Session"
+              disabled={!row}
+              onClick={() => setShowsSession(true)}
+            />
+            <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
+          </div>
+        </div>
+        {row && <RowNote row={row} onJump={onJump} />}
+      </header>
+      {comparing.first && (
+        <Notice tone="accent" actions={<Button onClick={comparing.stop}>Cancel</Button>}>
+          Select the call to compare with{" "}
+          {visible(comparing.first.tool ?? comparing.first.method ?? "")} of{" "}
+          {formatTime(comparing.first.time)}, and choose Compare again.
+        </Notice>
+      )}
+      {isFinding && <FindBar find={find} onClose={stopFinding} />}
+      {query.error && <ErrorNotice error={query.error} onRetry={query.reload} />}
+      {outline && (
+        <Exchange
+          key={outline.request}
+          outline={outline}
+          marks={marks}
+          find={find}
+          isFolded={isFolded}
+        />
+      )}
+      {outline && showsSession && (
+        <SessionDialog session={outline.session} onClose={() => setShowsSession(false)} />
+      )}
+      {comparing.pair && <CompareDialog pair={comparing.pair} onClose={comparing.stop} />}
+    </section>
+  );
+}
+
+function Heading({ row }: { row: Row }): ReactElement {
+  return (
+    <>
+      <h2 className="data">
+        <RowTitle row={row} />
+        {row.id !== null && <span className="muted truncate">#{visible(row.id)}</span>}
+      </h2>
+      {row.outcome && <OutcomeLabel outcome={row.outcome} />}
+      <span className="data muted">
+        <Latency row={row} />
+      </span>
+    </>
+  );
+}

@@ -1,0 +1,109 @@
+import { type ReactElement, useState } from "react";
+import type { Outline } from "../bindings/Outline";
+import type { RowKind } from "../bindings/RowKind";
+import { Button } from "../controls/Button";
+import { Notice } from "../controls/Notice";
+import { SplitPane } from "../controls/SplitPane";
+import { useKeys } from "../keys/useKeys";
+import { MissingPayload, PayloadPane } from "../payload/PayloadPane";
+import type { Layout } from "../payload/usePayload";
+import { useRemembered } from "../useRemembered";
+import { STEP_NAMES, Timeline } from "./Timeline";
+import type { Find } from "./useFind";
+
+const TITLES: Record<RowKind, string> = {
+  call: "Request",
+  notification: "Notification",
+  reply: "Reply",
+  raw: "Line",
+  stderr: "Stderr",
+  event: "Record",
+};
+
+const NEXT_LAYOUT: Record<Layout, Layout> = { rendered: "pretty", pretty: "raw", raw: "rendered" };
+
+interface Props {
+  outline: Outline;
+  marks: readonly string[];
+  find: Find;
+  isFolded: boolean;
+}
+
+/** A call's request and timeline beside its response, or any other row's one message. */
+export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
+  const { row, request, response, cancellation, final_result, timeline } = outline;
+  const [requestLayout, setRequestLayout] = useRemembered<Layout>("layout.request", "pretty");
+  const [responseLayout, setResponseLayout] = useRemembered<Layout>("layout.response", "rendered");
+  const [chosen, setChosen] = useState<string>();
+  const shown = chosen ?? response ?? cancellation;
+
+  function switchLayouts(): void {
+    const next =
+      NEXT_LAYOUT[
+        row.kind === "call" ? responseLayout : requestLayout === "raw" ? "raw" : "pretty"
+      ];
+    setRequestLayout(next);
+    setResponseLayout(next);
+  }
+  useKeys("Details", [{ keys: ["p"], label: "Rendered, pretty or raw", run: switchLayouts }]);
+
+  const first = (
+    <div className="screen">
+      <PayloadPane
+        title={TITLES[row.kind]}
+        messageRef={request}
+        layout={requestLayout}
+        onLayout={setRequestLayout}
+        copyKey="y"
+        finding={find.inRequest}
+        {...emphasis}
+      />
+      {timeline.steps.length > 0 && (
+        <Timeline timeline={timeline} shown={shown} onShow={setChosen} />
+      )}
+    </div>
+  );
+  const notice = final_result && shown === response && (
+    <Notice actions={<Button onClick={() => setChosen(final_result)}>Show the result</Button>}>
+      The work went on after this reply.
+    </Notice>
+  );
+  const second = shown ? (
+    <PayloadPane
+      key={shown}
+      title={titleOf(shown, outline)}
+      messageRef={shown}
+      canRender
+      layout={responseLayout}
+      onLayout={setResponseLayout}
+      copyKey="Y"
+      notice={notice}
+      finding={find.inResponse}
+      {...emphasis}
+    />
+  ) : (
+    <MissingPayload title="Response">
+      {row.outcome === "pending" ? "Waiting for the reply…" : "No reply came."}
+    </MissingPayload>
+  );
+
+  return (
+    <SplitPane
+      id="exchange"
+      label="Resize request and response"
+      direction="row"
+      initial={0.5}
+      min={[260, 300]}
+      first={first}
+      second={row.kind === "call" && second}
+    />
+  );
+}
+
+function titleOf(ref: string, { response, cancellation, final_result, timeline }: Outline): string {
+  if (ref === response) return "Response";
+  if (ref === final_result) return "Result";
+  if (ref === cancellation) return "Cancellation";
+  const step = timeline.steps.find((step) => step.ref === ref);
+  return step ? STEP_NAMES[step.kind] : "Message";
+}
