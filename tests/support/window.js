@@ -178,6 +178,8 @@ class Window {
       "alt+Home",
       "ctrl+l",
     );
+    // A save dialog comes with a name filled in.
+    await this.xdotool("key", "ctrl+a");
     // GTK completes what is typed, up to a lone subfolder. Ending on a deletion prevents that.
     await this.xdotool("type", "--delay", "30", `${path}#`);
     await this.xdotool("key", "BackSpace");

@@ -1,8 +1,8 @@
 // The one module that talks to Tauri.
 import { invoke } from "@tauri-apps/api/core";
-import { listen } from "@tauri-apps/api/event";
+import { listen, TauriEvent } from "@tauri-apps/api/event";
 import { writeText } from "@tauri-apps/plugin-clipboard-manager";
-import { open } from "@tauri-apps/plugin-dialog";
+import { open, save } from "@tauri-apps/plugin-dialog";
 import type { Commands } from "./bindings/Commands";
 import type { Event } from "./bindings/Event";
 import type { Failure } from "./bindings/Failure";
@@ -53,6 +53,24 @@ export function pickFolder(title: string): Promise<string | null> {
 /** Asks for a file in a native dialog. Null when the user cancels. */
 export function pickFile(title: string): Promise<string | null> {
   return open({ title });
+}
+
+/** Asks for any number of files in a native dialog. Empty when the user cancels. */
+export async function pickFiles(title: string): Promise<string[]> {
+  return (await open({ title, multiple: true })) ?? [];
+}
+
+/** Asks where to save in a native dialog, which confirms overwriting. Null when the user cancels. */
+export function pickSavePath(defaultName: string): Promise<string | null> {
+  return save({ title: "Save", defaultPath: defaultName });
+}
+
+/** Hears of files dropped on the window. Returns the function that stops it. */
+export function onFilesDropped(listener: (paths: string[]) => void): () => void {
+  const stopping = listen<{ paths: string[] }>(TauriEvent.DRAG_DROP, ({ payload }) =>
+    listener(payload.paths),
+  );
+  return () => void stopping.then((stop) => stop());
 }
 
 export function copyText(text: string): Promise<void> {

@@ -1,8 +1,122 @@
-//! To be written.
+//! `midwire export`: history as one JSON file, redacted unless asked otherwise.
 
-#[derive(clap::Args)]
-pub struct ExportArgs {}
+use std::cell::Cell;
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
-pub fn run(_: ExportArgs, _: &midwire_capture::Home) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("to be written")
+use anyhow::Result;
+use clap::Args;
+use midwire_capture::Home;
+use midwire_inspector::export::{Export, ExportError, ExportSummary};
+use midwire_inspector::view::Query;
+use midwire_inspector::{Recordings, units};
+
+use crate::scope::Scope;
+use crate::terminal::visible;
+
+const BETWEEN_UPDATES: Duration = Duration::from_millis(250);
+
+#[derive(Args)]
+pub struct ExportArgs {
+    #[command(flatten)]
+    scope: Scope,
+    /// The file to write, or - for stdout [default: midwire-DATE.json]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Export as recorded, secrets included
+    #[arg(long)]
+    raw: bool,
+}
+
+pub fn run(args: ExportArgs, home: &Home) -> Result<ExitCode> {
+    let query = Query::from(args.scope);
+    let recordings = if Export::needs_index(&query) {
+        Recordings::load(home.clone(), query.since)
+    } else {
+        Recordings::new(home.clone())
+    };
+    if let Some(fault) = recordings.fault() {
+        return Err(fault.into());
+    }
+    let export = Export::of(&recordings, &query)?;
+    let export = if args.raw { export.unredacted() } else { export };
+    drop(recordings);
+
+    let path = args.output.unwrap_or_else(free_default_path);
+    let progress = Progress::new();
+    let on_progress = |share| progress.show(share);
+    let (summary, target) = if path.as_os_str() == "-" {
+        let summary =
+            export.write(io::stdout().lock(), &on_progress).map_err(|error| match error {
+                // As itself, so that a closed pipe ends quietly.
+                ExportError::Write(error) => anyhow::Error::from(error),
+                other => other.into(),
+            });
+        (summary?, "stdout".into())
+    } else {
+        (export.save(&path, &on_progress)?, path.to_string_lossy())
+    };
+    drop(progress);
+    report(&summary, &target, args.raw)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// An earlier export of the same day is kept.
+fn free_default_path() -> PathBuf {
+    let name = Export::default_file_name();
+    let numbered = (2..1000).map(|number| name.replace(".json", &format!("-{number}.json")));
+    let mut paths = [name.clone()].into_iter().chain(numbered).map(PathBuf::from);
+    paths.find(|path| !path.exists()).unwrap_or_else(|| PathBuf::from(&name))
+}
+
+fn report(summary: &ExportSummary, target: &str, is_raw: bool) -> io::Result<()> {
+    let ExportSummary { sessions, records, redacted, left_out, .. } = summary;
+    let (mut out, size) = (io::stderr(), units::size(summary.bytes));
+    writeln!(
+        out,
+        "Exported to {} ({size}). Sessions: {sessions}, records: {records}.",
+        visible(target)
+    )?;
+    if *left_out > 0 {
+        writeln!(out, "Left out as unreadable or nested too deeply to redact: {left_out}")?;
+    }
+    if is_raw {
+        return writeln!(out, "Nothing was redacted: it may hold secrets.");
+    }
+    writeln!(out, "Redacted: {redacted}")?;
+    summary
+        .groups
+        .iter()
+        .try_for_each(|it| writeln!(out, "{:>8}  {}", it.count, visible(&it.label)))
+}
+
+/// A percentage on a terminal, once the work has taken a while. It is wiped when dropped.
+struct Progress {
+    updated: Cell<Instant>,
+    is_shown: Cell<bool>,
+}
+
+impl Progress {
+    fn new() -> Self {
+        Self { updated: Instant::now().into(), is_shown: false.into() }
+    }
+
+    fn show(&self, share: f64) -> bool {
+        if self.updated.get().elapsed() >= BETWEEN_UPDATES && io::stderr().is_terminal() {
+            self.updated.set(Instant::now());
+            self.is_shown.set(true);
+            _ = write!(io::stderr(), "\rExporting {:3.0}%", share * 100.0);
+        }
+        true
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_shown.get() {
+            _ = write!(io::stderr(), "\r{:14}\r", "");
+        }
+    }
 }

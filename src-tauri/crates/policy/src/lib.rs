@@ -1,3 +1,4 @@
 //! Judgements on traffic that need no I/O and no clock.
 
 pub mod filter;
+pub mod redact;

@@ -1,7 +1,52 @@
 //! Exports and bug reports.
 
+use std::io;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use ts_rs::TS;
+
 use super::table::commands;
+use crate::export::{Export, ExportSummary, jobs, terms};
+use crate::view::{Query, RowRef};
+use crate::{Failure, FailureCode, Recordings};
+
+#[derive(Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct ExportRequest {
+    /// Any unique name, for `export_progress` and `stop_export`.
+    job: String,
+    query: Query,
+    as_recorded: bool,
+    /// Without it nothing is written, and the summary is a preview.
+    path: Option<PathBuf>,
+}
 
 commands! {
-    share_placeholder(()) -> () = |_, ()| Ok(());
+    export(ExportRequest) -> ExportSummary = |it, request| run(&it.recordings, &request);
+    export_progress(String) -> Option<f64> = |_, job| Ok(jobs::progress(&job));
+    stop_export(String) -> () = |_, job| {
+        jobs::stop(&job);
+        Ok(())
+    };
+    export_file_name(()) -> String = |_, ()| Ok(Export::default_file_name());
+    bug_report(RowRef) -> String = |it, row| it.recordings.bug_report(&row.reference);
+    redaction_terms(()) -> Vec<String> = |it, ()| terms::list(it.recordings.home());
+    add_redaction_term(String) -> () = |it, term| terms::add(it.recordings.home(), &term);
+    remove_redaction_term(String) -> () = |it, term| terms::remove(it.recordings.home(), &term);
+}
+
+fn run(recordings: &Recordings, request: &ExportRequest) -> Result<ExportSummary, Failure> {
+    if recordings.is_loading() && Export::needs_index(&request.query) {
+        let message = "History is still being read, so rows would be missing. Try again shortly.";
+        return Err(Failure::new(FailureCode::BadRequest, message));
+    }
+    jobs::run(&request.job, |on_progress| {
+        let export = Export::of(recordings, &request.query)?;
+        let export = if request.as_recorded { export.unredacted() } else { export };
+        match &request.path {
+            Some(path) => export.save(path, on_progress),
+            None => Ok(export.write(io::sink(), on_progress)?),
+        }
+    })
 }

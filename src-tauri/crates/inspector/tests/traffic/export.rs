@@ -1,1 +1,202 @@
+//! Exports and bug reports. Fake keys are assembled from pieces, so that scanners pass them by.
 
+use std::fs;
+
+use midwire_capture::{Body, Record, Stderr};
+use midwire_inspector::export::{Export, terms};
+use midwire_inspector::view::Query;
+use serde_json::{Value, json};
+
+use crate::script::Logs;
+
+fn export(logs: &Logs, filter: Option<&str>) -> String {
+    let query = Query { filter: filter.map(Into::into), ..Query::default() };
+    let mut out = Vec::new();
+    Export::of(&logs.load(), &query).unwrap().write(&mut out, &|_| true).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+fn records(export: &str) -> Vec<Value> {
+    let export: Value = serde_json::from_str(export).unwrap();
+    export["sessions"][0]["records"].as_array().unwrap().clone()
+}
+
+fn stderr(logs: &Logs, bytes: &[u8]) {
+    let mut line = Vec::new();
+    Record { t: 1, body: Body::Stderr(Stderr::new(bytes)) }.encode(&mut line);
+    logs.append("a", str::from_utf8(&line).unwrap());
+}
+
+/// A value in which something gives `secret` away, and the secret as it could be copied.
+fn telltale(random: &mut fastrand::Rng, secret: &str) -> (Value, String) {
+    let names = ["apiKey", "X-Api-Key", "access_token", "DB_PASSWORD", "clientSecret", "Cookie"];
+    let name = random.choice(names).unwrap();
+    let awkward = format!("ü\"\\/ 😀{secret}");
+    let value = match random.u8(..14) {
+        0 => return (json!({ name: awkward }), awkward),
+        1 | 2 => {
+            let key = format!("{}{secret}", random.choice([concat!("gh", "p_"), "sk-"]).unwrap());
+            return (json!(format!("é\nuse {key}.")), key);
+        }
+        3 => json!({ name: [{ "inner": secret }] }),
+        4 => json!(["--verbose", "--token", secret]),
+        5 => json!(format!("run --api-key {secret} now")),
+        6 => json!(format!("run --token={secret}")),
+        7 => json!(format!("A=1\nGITHUB_TOKEN={secret}\nB=2")),
+        8 => json!(format!("sent Bearer {secret}")),
+        9 => json!(format!("postgres://me:{secret}@db/x")),
+        10 => json!(format!("https://example.com/?a=1&key={secret}&b=2")),
+        11 => json!(format!("{{ {name}: \x1b[32m'{secret}'\x1b[39m }}")),
+        12 => json!({ "name": name, "value": secret }),
+        _ => json!(format!("Authorization: token {secret}\r\nAccept: */*")),
+    };
+    let is_header = value.as_str().is_some_and(|text| text.starts_with("Authorization"));
+    (value, if is_header { format!("token {secret}") } else { secret.into() })
+}
+
+fn buried(random: &mut fastrand::Rng, mut value: Value) -> Value {
+    for _ in 0..random.u8(..4) {
+        value = match random.u8(..4) {
+            0 => json!([1, value]),
+            1 => json!({ "data": value }),
+            2 => json!(
+                json!({ "in": value }).to_string().replace('ü', "\\u00fc").replace('/', "\\/")
+            ),
+            _ => json!(format!("got {}", json!({ "in": value }))),
+        };
+    }
+    match random.u8(..6) {
+        0 => json!({"type": "stderr", "t": 1, "text": format!("log {value}")}),
+        1 => {
+            json!({"type": "raw", "t": 1, "dir": "s2c", "text": "x", "tail": format!("x {value}")})
+        }
+        2 => json!({"type": "from_a_later_version", "t": 1, "original": value}),
+        3 => json!({"type": "start", "t": 1, "name": "s", "args": [value.to_string()]}),
+        _ => json!({"type": "msg", "t": 1, "dir": "s2c", "msg": {"id": 1, "result": value}}),
+    }
+}
+
+#[test]
+fn no_planted_secret_and_no_copy_of_one_is_exported() {
+    let (logs, mut random, mut planted) = (Logs::new(), fastrand::Rng::with_seed(3), Vec::new());
+    for _ in 0..1000 {
+        let secret: String = (0..24).map(|_| random.alphanumeric()).collect();
+        let (value, copy) = telltale(&mut random, &secret);
+        let lines = [value, json!(format!("saw {copy} here"))].map(|it| buried(&mut random, it));
+        for line in &lines {
+            logs.append(random.choice(["a", "b", "b.2"]).unwrap(), &format!("{line}\n"));
+        }
+        planted.push((secret, lines));
+    }
+    let exported = export(&logs, None);
+    for (secret, [origin, copy]) in planted {
+        assert!(!exported.contains(&secret), "{origin}\n{copy}");
+    }
+    let exported: Value = serde_json::from_str(&exported).unwrap();
+    let count = |session: usize| exported["sessions"][session]["records"].as_array().unwrap().len();
+    assert_eq!(count(0) + count(1), 2000);
+}
+
+#[test]
+fn harmless_traffic_keeps_its_bytes() {
+    let logs = Logs::new();
+    logs.write("a", r#"
+        0 start vscode files
+        1 > { "id" : 9007199254740993, "method":"m", "params":{"_meta":{"progressToken":"abcdefgh1"},"maxTokens":1.0e3,"nextPageToken":"abcdefgh2","key":"\u00fc\/"}}
+        2 < {"id":1,"result":{"inputSchema":{"properties":{"password":{"description":"Bearer token, or Basic authentication. token: the one you got","type":"string","minLength":8}},"required":["password","user"]}}}
+        3 call 2 run {"args":["--max-tokens","5","--token","--other"],"secret":false,"author":"me","cwd":"/task-0123456789abcdefgh"}
+        4 stderr Unexpected token: } at https://example.com:80/a@b PWD=/home/me
+        5 exit 0"#);
+    stderr(&logs, b"caf\xe9");
+    logs.append("a", "{\"type\":\"later\",\"t\":1,\"new\":[1.50]}\n");
+    let log = fs::read_to_string(logs.home.sessions().join("a.jsonl")).unwrap();
+    let expected = format!(
+        "{{\"format\":\"midwire-export\",\"version\":1,\"redacted\":true,\"sessions\":[\n\
+         {{\"id\":\"a\",\"client\":\"vscode\",\"name\":\"files\",\"records\":[\n{}\n]}}\n]}}\n",
+        log.trim_end().replace('\n', ",\n")
+    );
+    assert_eq!(export(&logs, None), expected);
+}
+
+#[test]
+fn secrets_in_numbers_exact_copies_and_split_lines_go() {
+    let logs = Logs::new();
+    logs.write("a", r#"1 call 1 t {"password":12345678,"again":12345678,"text":"{\"token\":7}"}"#);
+    stderr(&logs, b"\xff TOKEN=hunter2");
+    let marker = |edge| format!("-----{edge} RSA PRIVATE {}-----", "KEY");
+    for line in [marker("BEGIN"), "Zq1+".repeat(16), "Zq1+Zq==".into(), marker("END"), "on".into()]
+    {
+        stderr(&logs, format!("[log] {line}").as_bytes());
+    }
+    stderr(&logs, format!("{} TOKEN=Zq1", "x ".repeat(1 << 15)).as_bytes());
+    stderr(&logs, b"Zq1rest of it");
+    let exported = export(&logs, None);
+    assert!(!exported.contains("Zq"));
+    let records = records(&exported);
+    assert_eq!(
+        records[0]["msg"]["params"]["arguments"],
+        json!({"password": "<redacted>", "again": "<redacted>", "text": r#"{"token":"<redacted>"}"#})
+    );
+    assert_eq!(records[1], json!({"type": "stderr", "t": 1, "text": "\u{fffd} TOKEN=<redacted>"}));
+    assert_eq!(records[6]["text"], "[log] on");
+}
+
+#[test]
+fn what_cannot_be_read_or_redacted_leaves_a_gap() {
+    let logs = Logs::new();
+    logs.write("a", &format!("1 > {}{}", "[".repeat(513), "]".repeat(513)));
+    logs.append("a", "{\"type\":\"stderr\",\"text\":\"to\n");
+    let records = records(&export(&logs, None));
+    assert!(records[0]["reason"].as_str().unwrap().contains("too deeply"));
+    assert!(records[1]["reason"].as_str().unwrap().contains("unreadable"));
+}
+
+const SESSION: &str = r#"
+    0 start vscode files
+    1 > {"id":0,"method":"initialize"}
+    1 ok 0
+    2 call 1 login {"password":"correct-horse"}
+    2 ok 1
+    3 call 2 read {"path":"correct-horse ``` ACME"}
+    4 stderr noise
+    5 cancel 2 timeout
+    6 ok 2
+    7 exit 0"#;
+
+#[test]
+fn a_filtered_export_keeps_the_context_and_learns_from_what_it_leaves_out() {
+    let logs = Logs::new();
+    logs.write("a", SESSION).write("b", "0 start vscode other");
+    terms::add(&logs.home, "acme").unwrap();
+    let exported = export(&logs, Some("tool:read"));
+    let records = records(&exported);
+    let kinds: Vec<_> = records.iter().map(|record| record["type"].as_str().unwrap()).collect();
+    assert_eq!(kinds.join(" "), "start msg msg gap msg gap msg msg exit");
+    assert_eq!(records[4]["msg"]["params"]["arguments"]["path"], "<redacted> ``` <redacted>");
+    assert!(!exported.contains("other"));
+}
+
+#[test]
+fn a_bug_report_is_redacted_and_its_fences_hold() {
+    let logs = Logs::new();
+    logs.write("a", SESSION);
+    let report = logs.load().bug_report("a:6").unwrap();
+    assert!(report.starts_with("## `files: tools/call read late_reply`"), "{report}");
+    for part in ["### Request\n\n````json\n", "<redacted> ``` ACME", "### Response", "noise"] {
+        assert!(report.contains(part), "{part} in {report}");
+    }
+}
+
+#[test]
+fn a_stopped_or_failed_export_leaves_the_old_file() {
+    let (logs, folder) = (Logs::new(), tempfile::tempdir().unwrap());
+    logs.write("a", &format!("1 stderr {}", "x".repeat(300_000)));
+    let path = folder.path().join("out.json");
+    fs::write(&path, "old").unwrap();
+    let export = Export::of(&logs.load(), &Query::default()).unwrap();
+    fs::write(logs.home.root().join("settings.json"), "{ broken").unwrap();
+    assert!(export.save(&path, &|_| true).unwrap_err().message.contains("settings.json"));
+    assert!(export.unredacted().save(&path, &|_| false).is_err());
+    assert_eq!(fs::read_to_string(&path).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+}

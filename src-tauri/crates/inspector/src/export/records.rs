@@ -1,0 +1,77 @@
+//! Finds the secrets in a session's records, whatever their type.
+
+use std::borrow::Cow;
+
+use midwire_policy::redact::{self, Cut, Finding, LineStream, Redactor, TooDeep, place_of};
+use midwire_protocol::Json;
+
+/// The proxy records a longer line of stderr in pieces of at least this many bytes.
+const STDERR_PIECE: usize = 64 << 10;
+
+/// Give it every record of one session in order, also those that are not wanted.
+pub struct RecordSearch<'a> {
+    redactor: &'a Redactor,
+    stderr: LineStream,
+    stderr_was_cut: bool,
+    from_client: LineStream,
+    from_server: LineStream,
+}
+
+impl<'a> RecordSearch<'a> {
+    pub fn new(redactor: &'a Redactor) -> Self {
+        let [stderr, from_client, from_server] = <[LineStream; 3]>::default();
+        Self { redactor, stderr, stderr_was_cut: false, from_client, from_server }
+    }
+
+    pub fn find(&mut self, record: &str) -> Result<Vec<Finding>, TooDeep> {
+        let mut found = self.redactor.find_in_json(record)?;
+        found.extend(self.find_across_lines(record));
+        Ok(found)
+    }
+
+    /// Enough for a record that is not wanted.
+    pub fn find_across_lines(&mut self, record: &str) -> Vec<Finding> {
+        let mut found = Vec::new();
+        if record.starts_with(r#"{"type":"msg","#) {
+            return found;
+        }
+        let [dir, text, tail] = Json::new(record).fields(["dir", "text", "tail"]);
+        let Some(text) = text else { return found };
+        let mut cut = Cut { before: false, after: tail.is_some() };
+        let stream = match dir.and_then(Json::as_str).as_deref() {
+            Some("c2s") => &mut self.from_client,
+            Some(_) => &mut self.from_server,
+            None => {
+                // A piece ends a little early rather than within a character.
+                cut.after = text.as_str().is_some_and(|text| text.len() + 4 >= STDERR_PIECE);
+                cut.before = std::mem::replace(&mut self.stderr_was_cut, cut.after);
+                &mut self.stderr
+            }
+        };
+        let tail = tail.map(|tail| (tail, Cut { before: true, after: false }));
+        for (line, cut) in [(text, cut)].into_iter().chain(tail) {
+            let start = place_of(line.text(), record).start;
+            found.extend(stream.find(line.text(), cut).into_iter().map(|it| it.moved(start)));
+        }
+        found
+    }
+}
+
+/// A record that loses a secret also loses `base64`, the exact copy of its text.
+pub fn redacted<'a>(record: &'a str, findings: &[Finding]) -> Cow<'a, str> {
+    let redacted = redact::apply(record, findings);
+    if findings.is_empty() || Json::new(&redacted).get("base64").is_none() {
+        return redacted;
+    }
+    let members = Json::new(&redacted).members().into_iter().filter(|(key, _)| key != "base64");
+    let members: Vec<_> = members
+        .map(|(key, value)| format!("{}:{}", serde_json::json!(key), value.text()))
+        .collect();
+    format!("{{{}}}", members.join(",")).into()
+}
+
+/// The line as text, if it is one JSON object.
+pub fn readable(line: &[u8]) -> Option<&str> {
+    let text = str::from_utf8(line).ok()?.trim_ascii();
+    (text.starts_with('{') && midwire_protocol::is_json(line)).then_some(text)
+}

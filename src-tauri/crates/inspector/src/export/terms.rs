@@ -1,0 +1,49 @@
+//! The user's own terms to redact, kept in `settings.json`.
+
+use midwire_capture::Home;
+use midwire_policy::redact::{Redactor, TooMuch};
+
+use crate::settings::{Settings, SettingsError};
+use crate::{Failure, FailureCode};
+
+const KEY: &str = "redactTerms";
+/// A shorter term would match within most words.
+const SHORTEST: usize = 3;
+
+pub fn list(home: &Home) -> Result<Vec<String>, Failure> {
+    let terms = Settings::load(home).and_then(|settings| settings.get(KEY));
+    Ok(terms.map_err(|error| unusable(&error))?.unwrap_or_default())
+}
+
+pub fn add(home: &Home, term: &str) -> Result<(), Failure> {
+    let term = term.trim();
+    if term.chars().count() < SHORTEST {
+        let message = format!("A term needs at least {SHORTEST} characters.");
+        return Err(Failure::new(FailureCode::BadRequest, message));
+    }
+    Redactor::new(&[term.into()])?;
+    Settings::update(home, |settings| settings.add_to_list(KEY, term)).map_err(|it| unusable(&it))
+}
+
+pub fn remove(home: &Home, term: &str) -> Result<(), Failure> {
+    let edit = |settings: &mut Settings| {
+        settings.remove_from_list(KEY, term);
+        Ok(())
+    };
+    Settings::update(home, edit).map_err(|error| unusable(&error))
+}
+
+/// Fails on broken settings: going on without the terms would leak them.
+pub fn redactor(home: &Home) -> Result<Redactor, Failure> {
+    Ok(Redactor::new(&list(home)?)?)
+}
+
+fn unusable(error: &SettingsError) -> Failure {
+    Failure::new(FailureCode::BadFile, format!("Cannot use your terms to redact. {error}"))
+}
+
+impl From<TooMuch> for Failure {
+    fn from(error: TooMuch) -> Self {
+        Self::new(FailureCode::BadRequest, format!("Cannot redact: {error}"))
+    }
+}

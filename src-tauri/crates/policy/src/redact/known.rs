@@ -1,0 +1,73 @@
+//! Secrets that were found once, to be removed wherever else they stand.
+
+use std::collections::BTreeSet;
+
+use aho_corasick::AhoCorasick;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+use super::{Finding, Kind, REDACTED, TooMuch};
+
+/// A shorter secret would match harmless text.
+const SHORTEST: usize = 8;
+const URL_COMPONENT: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+/// JavaScript's `encodeURIComponent` leaves more alone.
+const JS_COMPONENT: &AsciiSet =
+    &URL_COMPONENT.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
+
+#[derive(Default)]
+pub struct Secrets(BTreeSet<String>);
+
+impl Secrets {
+    pub fn learn(&mut self, findings: &[Finding]) {
+        for secret in findings.iter().filter_map(|finding| finding.secret.as_deref()) {
+            self.add(secret.trim());
+            // The lines of a key and the values in a cookie also travel alone.
+            let lines =
+                secret.lines().map(str::trim).filter(|line| super::lines::is_key_line(line));
+            let cookies = secret.split(';').filter_map(|pair| Some(pair.split_once('=')?.1));
+            let cookies = cookies.filter(|value| super::names::looks_random(value));
+            lines.chain(cookies).for_each(|piece| self.add(piece));
+        }
+    }
+
+    fn add(&mut self, secret: &str) {
+        if secret.chars().nth(SHORTEST - 1).is_none()
+            || REDACTED.contains(secret)
+            || !self.0.insert(secret.into())
+        {
+            return;
+        }
+        let encoded = [URL_COMPONENT, JS_COMPONENT].map(|set| utf8_percent_encode(secret, set));
+        self.0.extend(encoded.iter().map(ToString::to_string));
+        let decoded = percent_decode_str(secret).decode_utf8().ok();
+        self.0.extend(decoded.filter(|it| it.len() >= SHORTEST).map(Into::into));
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Known(AhoCorasick);
+
+impl Known {
+    pub fn of(secrets: &Secrets) -> Result<Option<Self>, TooMuch> {
+        let searcher = (!secrets.0.is_empty()).then(|| AhoCorasick::new(&secrets.0).map(Self));
+        searcher.transpose().map_err(|error| TooMuch(error.to_string()))
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Finding> {
+        let mut found: Vec<Finding> = Vec::new();
+        // Only this search can skip ahead, and most text holds nothing.
+        if !self.0.is_match(text) {
+            return found;
+        }
+        for copy in self.0.find_overlapping_iter(text) {
+            match found.last_mut() {
+                Some(last) if copy.start() < last.place.end => {
+                    last.place = last.place.start.min(copy.start())..copy.end();
+                }
+                _ => found.push(Finding::hidden(copy.range(), Kind::Copy)),
+            }
+        }
+        found
+    }
+}

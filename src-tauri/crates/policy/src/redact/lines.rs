@@ -1,0 +1,75 @@
+//! Secrets that cross the ends of lines: private keys, and whatever a cut fell in.
+
+use super::formats::{KEY_MARKER, PRIVATE_KEY};
+use super::{Finding, Kind, escapes};
+
+/// More than a key of 8,192 bits has. A marker that is never closed is forgotten after them.
+const LONGEST_KEY: u32 = 200;
+/// How much of a word at a cut is given up.
+const LONGEST_FRAGMENT: usize = 512;
+
+/// The ends at which a line was cut.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cut {
+    pub before: bool,
+    pub after: bool,
+}
+
+/// Follows one stream, such as a server's stderr. It adds to what a `Redactor` finds in each line.
+#[derive(Debug, Default)]
+pub struct LineStream {
+    key_lines_left: u32,
+    follows_key_line: bool,
+}
+
+impl LineStream {
+    /// The findings in the next line, given and placed as the JSON string `token`.
+    pub fn find(&mut self, token: &str, cut: Cut) -> Vec<Finding> {
+        let line = midwire_protocol::decode_token(token);
+        let mut found = fragments(&line, cut);
+        if let Some(marker) = KEY_MARKER.find_iter(&line).last() {
+            self.key_lines_left = if marker.as_str().contains("BEGIN") { LONGEST_KEY } else { 0 };
+        } else if self.key_lines_left > 0 {
+            self.key_lines_left -= 1;
+            found.extend(self.key_words(&line));
+        }
+        let written = token.strip_prefix('"').unwrap_or(token);
+        let found = escapes::trace_back(found, written).into_iter();
+        found.map(|finding| finding.moved(token.len() - written.len())).collect()
+    }
+
+    /// A logger may put a prefix or quotes around each line, and the last line may be short.
+    fn key_words(&mut self, line: &str) -> Vec<Finding> {
+        let words = line.split(|letter| !is_base64(letter)).filter(|word| !word.is_empty());
+        let mut secret: Vec<_> = words.clone().filter(|word| is_key_line(word)).collect();
+        if std::mem::replace(&mut self.follows_key_line, !secret.is_empty()) && secret.is_empty() {
+            secret.extend(words.rev().find(|word| word.len() >= 4));
+        }
+        let place = |word: &str| super::json::place_of(word, line);
+        secret.into_iter().map(|word| Finding::new(line, place(word), PRIVATE_KEY)).collect()
+    }
+}
+
+fn fragments(line: &str, cut: Cut) -> Vec<Finding> {
+    let ends_word = |letter: char| letter.is_whitespace() || letter == '"';
+    let length = |letters: &mut dyn Iterator<Item = char>| -> usize {
+        let mut has_begun = false;
+        let word = letters.take(LONGEST_FRAGMENT).take_while(|&letter| {
+            has_begun |= letter.is_alphanumeric();
+            !(has_begun && ends_word(letter))
+        });
+        word.map(char::len_utf8).sum()
+    };
+    let first = cut.before.then(|| 0..length(&mut line.chars()));
+    let last = cut.after.then(|| line.len() - length(&mut line.chars().rev())..line.len());
+    let places = first.into_iter().chain(last).filter(|place| !place.is_empty());
+    places.map(|place| Finding::hidden(place, Kind::Fragment)).collect()
+}
+
+pub(super) fn is_base64(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '+' | '/' | '=')
+}
+
+pub(super) fn is_key_line(line: &str) -> bool {
+    line.len() >= 16 && line.chars().all(is_base64)
+}
