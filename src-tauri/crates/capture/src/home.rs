@@ -20,6 +20,7 @@ pub struct Home {
 impl Home {
     pub const SESSIONS: &str = "sessions";
     pub const RUN: &str = "run";
+    pub const STATE: &str = "state";
 
     /// `--home`, else `$MIDWIRE_HOME`, else `~/.midwire`. Never from `XDG_*`: editors drop those
     /// variables, and the app and the proxies have to agree.

@@ -3,6 +3,7 @@
 mod home;
 mod reader;
 mod record;
+pub mod schedule;
 mod session;
 mod writer;
 

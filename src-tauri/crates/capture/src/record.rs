@@ -47,6 +47,9 @@ pub struct Start {
     /// The version of the proxy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub midwire: Option<String>,
+    /// The session was imported from a file whose secrets had been taken out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
 }
 
 /// How a line ended on the wire.

@@ -16,12 +16,17 @@ pub struct SessionId(Arc<str>);
 impl SessionId {
     /// The start in UTC, so that ids sort by time, and a random suffix: `20261225-184701-k3x9qa`.
     pub fn generate(started: Micros) -> Self {
-        let time = jiff::Timestamp::from_microsecond(started).unwrap_or_default();
         // `fastrand` seeds itself from the clock, which two proxies can share.
         let seed = fastrand::u64(..) ^ u64::from(std::process::id()).rotate_left(32);
         let mut random = fastrand::Rng::with_seed(seed);
         let suffix: String = iter::repeat_with(|| random.digit(36)).take(6).collect();
-        Self(format!("{}-{suffix}", time.strftime("%Y%m%d-%H%M%S")).into())
+        Self(format!("{}-{suffix}", Self::stamp(started)).into())
+    }
+
+    /// What the ids of sessions that started in that second begin with.
+    pub fn stamp(started: Micros) -> String {
+        let time = jiff::Timestamp::from_microsecond(started).unwrap_or_default();
+        time.strftime("%Y%m%d-%H%M%S").to_string()
     }
 
     pub fn parse(text: &str) -> Option<Self> {
@@ -108,6 +113,12 @@ impl SessionLock {
     pub fn is_held(home: &Home, session: &SessionId) -> bool {
         File::open(lock_path(home, session))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// The session whose lock this file is. Other locks in `run/` do not begin with a date.
+    pub fn session_of(path: &Path) -> Option<SessionId> {
+        let stem = path.file_name()?.to_str()?.strip_suffix(".lock")?;
+        SessionId::parse(stem).filter(|_| stem.starts_with(|it: char| it.is_ascii_digit()))
     }
 
     /// Blocks until the session's proxy is gone.

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::settings::SettingsError;
 use crate::setup::SetupError;
 
 #[derive(Clone, Debug, Serialize, TS, thiserror::Error)]
@@ -45,6 +46,12 @@ impl From<serde_json::Error> for Failure {
 
 impl From<SetupError> for Failure {
     fn from(error: SetupError) -> Self {
+        Self::new(FailureCode::BadFile, error.to_string())
+    }
+}
+
+impl From<SettingsError> for Failure {
+    fn from(error: SettingsError) -> Self {
         Self::new(FailureCode::BadFile, error.to_string())
     }
 }

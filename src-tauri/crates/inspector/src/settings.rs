@@ -51,13 +51,18 @@ impl Settings {
         }
     }
 
+    /// Keeps every [`Self::update`] waiting until the file is dropped.
+    pub fn lock(home: &Home) -> Result<fs::File, SettingsError> {
+        disk::lock(home.root(), "settings")
+            .map_err(|error| SettingsError { path: home.root().into(), cause: error.into() })
+    }
+
     /// Loads, edits and saves while nobody else does. A file with a fault is never overwritten.
     pub fn update(
         home: &Home,
         edit: impl FnOnce(&mut Self) -> Result<(), SettingsError>,
     ) -> Result<(), SettingsError> {
-        let _lock = disk::lock(home.root(), "settings")
-            .map_err(|error| SettingsError { path: home.root().into(), cause: error.into() })?;
+        let _lock = Self::lock(home)?;
         let mut settings = Self::load(home)?;
         if settings.object.get("version").is_none() {
             settings.object.insert(0, "version", CstInputValue::Number(VERSION.to_string()));
@@ -72,6 +77,14 @@ impl Settings {
         let value = self.object.get(key).and_then(|property| property.value()?.to_serde_value());
         serde_json::from_value(value.unwrap_or_default())
             .map_err(|error| self.error(Cause::WrongType(key.into(), error)))
+    }
+
+    pub fn set_number(&mut self, key: &str, number: u32) {
+        let value = CstInputValue::Number(number.to_string());
+        match self.object.get(key) {
+            Some(property) => property.set_value(value),
+            None => _ = self.object.append(key, value),
+        }
     }
 
     /// Appends to the list of strings at `key`, unless it holds `item`.

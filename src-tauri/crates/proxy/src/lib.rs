@@ -4,6 +4,7 @@
 //! then forwards. The `supervisor` is told of everything else: signals, exits, a vanished client.
 
 mod lines;
+mod maintenance;
 mod name;
 mod os;
 mod outlet;
@@ -12,5 +13,6 @@ mod recorder;
 mod relay;
 mod supervisor;
 
+pub use maintenance::MaintenanceWatch;
 pub use name::derive_name;
 pub use relay::{Relay, relay};

@@ -7,10 +7,10 @@ use std::{env, io, iter};
 
 use midwire_capture::{Exit, FORMAT_VERSION, Home, Limits, LogWriter, Start};
 
-use crate::derive_name;
 use crate::os::{self, Group, Signals};
 use crate::recorder::Recorder;
 use crate::supervisor::{Event, Supervisor, say};
+use crate::{MaintenanceWatch, derive_name};
 
 /// The exit codes that shells use.
 const NOT_FOUND: u8 = 127;
@@ -47,8 +47,10 @@ pub fn relay(relay: &Relay) -> ExitCode {
     });
 
     let supervised = spawned.and_then(|(group, child)| {
-        Supervisor::start(group, child, &signals, &recorder, relay.limits.line, sender)?
-            .run(&events)
+        let supervisor =
+            Supervisor::start(group, child, &signals, &recorder, relay.limits.line, sender)?;
+        let _watch = relay.home.clone().map(|home| MaintenanceWatch::start(home, None));
+        supervisor.run(&events)
     });
     let outcome = supervised.map_err(|error| (exit_code(&error), explain(&start, &error)));
     recorder.finish(match outcome.clone() {
@@ -83,6 +85,7 @@ impl Relay {
             cwd: text(&env::current_dir().unwrap_or_default().into()),
             path: env::var_os("PATH").as_ref().map(text),
             midwire: Some(env!("CARGO_PKG_VERSION").into()),
+            redacted: false,
         }
     }
 }

@@ -1,7 +1,22 @@
 //! What is kept: imports, limits, pins and deleting.
 
 use super::table::commands;
+use crate::history::view::{Amount, History, HistoryRequest, PinRequest, SessionRequest};
+use crate::history::{self, HistoryLimits};
+use crate::import::{self, FileImport, ImportRequest};
 
 commands! {
-    history_placeholder(()) -> () = |_, ()| Ok(());
+    import_files(ImportRequest) -> Vec<FileImport> =
+        |it, request| Ok(import::import_files(it.recordings.home(), &request.paths, &it.importing));
+    import_percent(()) -> u64 = |it, ()| Ok(it.importing.percent());
+    history(HistoryRequest) -> History = |it, request| it.recordings.history(&request);
+    history_excess(HistoryLimits) -> Amount =
+        |it, limits| history::excess(it.recordings.home(), limits);
+    set_history_limits(HistoryLimits) -> Amount =
+        |it, limits| history::set_limits(it.recordings.home(), limits);
+    pin_session(PinRequest) -> () =
+        |it, request| history::pin(it.recordings.home(), &request.id, request.is_pinned);
+    delete_session(SessionRequest) -> () =
+        |it, request| history::delete(it.recordings.home(), &request.id);
+    delete_unpinned_sessions(()) -> () = |it, ()| history::delete_unpinned(it.recordings.home());
 }

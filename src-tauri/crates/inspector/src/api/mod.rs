@@ -13,10 +13,12 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use midwire_capture::Home;
+use midwire_proxy::MaintenanceWatch;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::import::Progress;
 use crate::setup::Setup;
 use crate::{Failure, FailureCode, Follower, Recordings};
 
@@ -34,7 +36,9 @@ pub struct Inspector {
     recordings: Arc<Recordings>,
     setup: Setup,
     sidecar: PathBuf,
+    importing: Progress,
     _follower: Follower,
+    _maintenance: MaintenanceWatch,
 }
 
 /// Every command by name, for the UI's types.
@@ -72,7 +76,15 @@ impl Inspector {
             *recordings.fault.lock() = Some(error.into());
         }
         let follower = Follower::start(&recordings, move || on_event(Event::Traffic))?;
-        Ok(Self { recordings, setup, sidecar, _follower: follower })
+        let maintenance = MaintenanceWatch::start(recordings.home().clone(), Some(sidecar.clone()));
+        Ok(Self {
+            recordings,
+            setup,
+            sidecar,
+            importing: Progress::default(),
+            _maintenance: maintenance,
+            _follower: follower,
+        })
     }
 
     pub fn call(&self, command: &str, request: &Value) -> Result<Value, Failure> {

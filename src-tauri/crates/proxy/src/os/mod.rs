@@ -13,5 +13,5 @@ mod windows;
 use windows as imp;
 
 pub(crate) use imp::{
-    ClientWatch, Group, ServerOutput, Signal, Signals, Stream, exit_like, signal_of,
+    ClientWatch, Group, ServerOutput, Signal, Signals, Stream, detach, exit_like, signal_of,
 };

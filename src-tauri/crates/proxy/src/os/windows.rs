@@ -29,7 +29,9 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
 };
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
-use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED};
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
+};
 
 /// Time for the server to act on the end of its input.
 const UNTIL_TERMINATED: Duration = Duration::from_secs(2);
@@ -90,6 +92,12 @@ impl Group {
             unsafe { TerminateJobObject(job.as_raw_handle(), 1) };
         });
     }
+}
+
+/// Keeps our console and its Ctrl+C from the process. [`Group::spawn`] has made sure that it
+/// inherits none of the editor's pipes.
+pub(crate) fn detach(command: &mut Command) {
+    command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
 }
 
 fn create_job() -> io::Result<OwnedHandle> {

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod detach;
 mod signals;
 mod streams;
 mod watchdog;
@@ -13,6 +14,7 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, test_kill_process_group};
 
+pub(crate) use detach::detach;
 pub(crate) use signals::{Signal, Signals, exit_like, signal_of};
 pub(crate) use streams::{ClientWatch, ServerOutput, Stream};
 use watchdog::Watchdog;

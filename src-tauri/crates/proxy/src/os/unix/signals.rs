@@ -144,6 +144,11 @@ pub(super) fn block_all() {
     set_mask(&all);
 }
 
+/// Async-signal-safe.
+pub(super) fn unblock_all() {
+    set_mask(&set_of([]));
+}
+
 fn forwarded() -> sigset_t {
     set_of(ENDING.into_iter().chain(ALSO_FORWARDED))
 }

@@ -1,0 +1,62 @@
+//! When `midwire maintain` next has work. The time is a file's date, so asking costs one `stat`.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
+
+use crate::{Home, owner_only};
+
+const DAY: Duration = Duration::from_hours(24);
+/// A home that was never maintained is left alone until it outgrows these, or a day.
+const SMALL_BYTES: u64 = 64 << 20;
+const SMALL_FILES: usize = 256;
+
+/// Creates nothing.
+pub fn is_due(home: &Home, now: SystemTime) -> bool {
+    match fs::metadata(path(home)).and_then(|file| file.modified()) {
+        // A date that far ahead comes from a clock that was wrong.
+        Ok(due) => due <= now || due > now + DAY,
+        Err(_) => !is_new_and_small(home, now),
+    }
+}
+
+/// `due` is at most a day ahead.
+pub fn set_due(home: &Home, due: SystemTime) -> io::Result<()> {
+    home.create_dir(Home::STATE)?;
+    owner_only().create(true).open(path(home))?.set_modified(due)
+}
+
+fn is_new_and_small(home: &Home, now: SystemTime) -> bool {
+    let entries = fs::read_dir(home.sessions()).into_iter().flatten().flatten();
+    let mut bytes = 0;
+    entries.filter_map(|entry| entry.metadata().ok()).enumerate().all(|(count, file)| {
+        bytes += file.len();
+        let is_new = file.modified().is_ok_and(|written| written >= now - DAY);
+        is_new && count < SMALL_FILES && bytes < SMALL_BYTES
+    })
+}
+
+fn path(home: &Home) -> PathBuf {
+    home.root().join(Home::STATE).join("maintain.due")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_is_due_once_a_home_is_old_or_large_and_then_by_its_date() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::locate(Some(folder.path().join("home"))).unwrap();
+        let now = SystemTime::now();
+        assert!(!is_due(&home, now) && !home.root().exists());
+
+        let log = fs::File::create(home.create_dir(Home::SESSIONS).unwrap().join("a.jsonl"));
+        assert!(!is_due(&home, now) && is_due(&home, now + 2 * DAY));
+        log.unwrap().set_len(SMALL_BYTES).unwrap();
+        assert!(is_due(&home, now));
+
+        set_due(&home, now + DAY / 2).unwrap();
+        assert!(!is_due(&home, now) && is_due(&home, now + DAY) && is_due(&home, now - DAY));
+    }
+}

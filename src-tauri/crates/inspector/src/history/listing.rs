@@ -1,0 +1,79 @@
+//! Disk use, and a page of the stored sessions.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+
+use super::stored::Stored;
+use super::view::{Amount, History, HistoryRequest, SessionOrder, StoredSession};
+use super::{HistoryLimits, Pins, is_imported};
+use crate::index::Session;
+use crate::settings::Settings;
+use crate::{Failure, Recordings};
+
+impl Recordings {
+    pub fn history(&self, request: &HistoryRequest) -> Result<History, Failure> {
+        let settings = Settings::load(self.home())
+            .and_then(|settings| Ok((HistoryLimits::of(&settings)?, Pins::of(&settings)?)));
+        let (limits, pins, fault) = match settings {
+            Ok((limits, pins)) => (Some(limits), pins, None),
+            Err(error) => {
+                let fault = format!("{error}. The limits delete nothing until the file is mended.");
+                (None, Pins::default(), Some(fault))
+            }
+        };
+
+        let stored = Stored::list(self.home())?;
+        let mut sessions = self.describe(&stored, &pins);
+        let all = amount(&sessions, |_| true);
+        let kept = amount(&sessions, |it| it.is_pinned || it.is_imported);
+        let unpinned = amount(&sessions, |it| !it.is_pinned);
+
+        let search = request.search.trim().to_lowercase();
+        sessions.retain(|it| {
+            [&it.server, &it.client, &it.id].iter().any(|it| it.to_lowercase().contains(&search))
+        });
+        sessions.sort_by_key(|it| {
+            let rank = match request.order {
+                SessionOrder::Newest => 0,
+                SessionOrder::Largest => it.bytes,
+                SessionOrder::Pinned => it.is_pinned.into(),
+            };
+            Reverse((rank, it.last_time))
+        });
+        let (matches, limit) = (sessions.len(), request.limit.max(1));
+        let offset = request.offset.min(matches.saturating_sub(1) / limit * limit);
+        let sessions = sessions.into_iter().skip(offset).take(limit).collect();
+        let folder = self.home().sessions().display().to_string();
+        Ok(History { folder, limits, fault, all, kept, unpinned, matches, offset, sessions })
+    }
+
+    fn describe(&self, stored: &[Stored], pins: &Pins) -> Vec<StoredSession> {
+        let index = self.index.read();
+        let indexed: FxHashMap<_, _> = index.sessions().map(|(_, it)| (&it.id, it)).collect();
+        let describe = |stored: &Stored| {
+            // It is missing while history loads, and for a moment after its log appears.
+            let session = indexed.get(&stored.id).copied();
+            let last_entry = session.and_then(|it| it.entries.last()).map(|entry| entry.time);
+            let last_write = || jiff::Timestamp::try_from(stored.parts.last()?.written).ok();
+            StoredSession {
+                id: stored.id.to_string(),
+                client: session.map_or("", Session::client_title).into(),
+                server: session.map_or(stored.id.as_str(), Session::server_name).into(),
+                last_time: last_entry
+                    .unwrap_or_else(|| last_write().unwrap_or_default().as_microsecond()),
+                messages: session.map_or(0, |it| it.messages),
+                bytes: stored.bytes(),
+                is_live: session.is_some_and(|it| it.is_live),
+                is_pinned: pins.has(&stored.id),
+                is_imported: is_imported(&stored.id),
+            }
+        };
+        stored.iter().map(describe).collect()
+    }
+}
+
+fn amount(sessions: &[StoredSession], counts: fn(&StoredSession) -> bool) -> Amount {
+    let counted = sessions.iter().filter(|session| counts(session));
+    Amount { sessions: counted.clone().count(), bytes: counted.map(|it| it.bytes).sum() }
+}

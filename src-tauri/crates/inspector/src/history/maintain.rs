@@ -1,0 +1,89 @@
+//! All background work, as one process at a time runs it.
+
+use std::fs::{self, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use midwire_capture::{Home, SessionLock, owner_only, schedule};
+
+use super::limits;
+use crate::{Failure, import, units};
+
+/// A job may be killed at any point, and is then run again from its start.
+struct Job {
+    /// Returns a sentence on what it did, if there is anything to tell.
+    run: fn(&Home) -> Result<Option<String>, Failure>,
+    /// How long it can be left undone.
+    every: Duration,
+}
+
+const JOBS: &[Job] = &[
+    Job { run: apply_limits, every: Duration::from_hours(1) },
+    Job { run: clear_leftovers, every: Duration::from_hours(24) },
+];
+
+/// A lock's file exists a moment before it is locked, and an import may take long.
+const ABANDONED_AFTER: Duration = Duration::from_hours(6);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum When {
+    /// Waits for a run that is under way, then runs.
+    Now,
+    IfDue,
+}
+
+/// Runs every job, whatever becomes of the others, and returns what they have to tell.
+pub fn run(home: &Home, when: When) -> Result<Vec<Result<String, Failure>>, Failure> {
+    let is_wanted = || when == When::Now || schedule::is_due(home, SystemTime::now());
+    if !home.root().exists() || !is_wanted() {
+        return Ok(Vec::new());
+    }
+    let state = home.root().join(Home::STATE);
+    let cannot_write = |error| Failure::io("write to", &state, &error);
+    home.create_dir(Home::STATE).map_err(cannot_write)?;
+    let lock = owner_only().create(true).open(state.join("maintain.lock")).map_err(cannot_write)?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) if when == When::IfDue => return Ok(Vec::new()),
+        Err(_) => lock.lock().map_err(cannot_write)?,
+        Ok(()) => {}
+    }
+
+    let mut outcomes: Vec<_> = JOBS.iter().filter_map(|job| (job.run)(home).transpose()).collect();
+    // Also after a failure, or every proxy would start a process to meet it again.
+    let pause = JOBS.iter().map(|job| job.every).min().unwrap_or_default();
+    if let Err(error) = schedule::set_due(home, SystemTime::now() + pause) {
+        outcomes.push(Err(cannot_write(error)));
+    }
+    Ok(outcomes)
+}
+
+fn apply_limits(home: &Home) -> Result<Option<String>, Failure> {
+    let deleted = limits::enforce(home)?;
+    let size = units::size(deleted.bytes);
+    Ok(Some(match deleted.sessions {
+        0 => "The limits call for no deletion.".into(),
+        1 => format!("Deleted {size} of logs from 1 session."),
+        sessions => format!("Deleted {size} of logs from {sessions} sessions."),
+    }))
+}
+
+/// The locks of killed proxies and the files of killed imports. Neither does harm by staying.
+#[expect(clippy::unnecessary_wraps, reason = "it is a job")]
+fn clear_leftovers(home: &Home) -> Result<Option<String>, Failure> {
+    for path in abandoned_in(&home.root().join(Home::RUN)) {
+        if SessionLock::session_of(&path).is_some_and(|it| !SessionLock::is_held(home, &it)) {
+            let _ = fs::remove_file(path);
+        }
+    }
+    for path in abandoned_in(&home.sessions()).filter(|path| import::is_stage(path)) {
+        let _ = fs::remove_dir_all(path);
+    }
+    Ok(None)
+}
+
+fn abandoned_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(|entry| {
+        let age = entry.metadata().ok()?.modified().ok()?.elapsed().ok()?;
+        (age > ABANDONED_AFTER).then(|| entry.path())
+    })
+}

@@ -1,0 +1,154 @@
+//! Files that are one JSON document. They are read twice: keys come in any order, so the outline
+//! has to be known before the records can be streamed.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::source::Source;
+use super::stage::Stage;
+use super::values::on_one_line;
+use super::{Refusal, Translate};
+
+const EXPORT_VERSION: u64 = 1;
+
+/// A file's first value without its records: what tells the formats apart, and their headings.
+#[derive(Deserialize)]
+#[serde(expecting = "an export or a log")]
+pub struct Outline {
+    pub format: Option<Value>,
+    version: Option<Value>,
+    redacted: Option<bool>,
+    sessions: Option<Vec<Heading>>,
+
+    pub messages: Option<IgnoredAny>,
+    pub started_at: Option<String>,
+    pub server_command: Option<String>,
+    pub server_url: Option<String>,
+
+    pub session_id: Option<IgnoredAny>,
+    pub r#type: Option<IgnoredAny>,
+    pub t: Option<Value>,
+    pub proxy: Option<IgnoredAny>,
+}
+
+/// A session of an export.
+#[derive(Clone, Default, Deserialize)]
+#[serde(expecting = "a session")]
+pub struct Heading {
+    pub id: Option<String>,
+    pub client: Option<String>,
+    pub name: Option<String>,
+    #[serde(rename = "records")]
+    _records: IgnoredAny,
+    /// Copied from the export.
+    #[serde(skip)]
+    pub redacted: bool,
+}
+
+impl Outline {
+    pub(super) fn read(source: &Source) -> Result<Self, Refusal> {
+        let mut parser = serde_json::Deserializer::from_reader(source.preview()?);
+        match Self::deserialize(&mut parser) {
+            Err(error) if error.is_data() => {
+                Err(Refusal::Other(format!("{} ({error})", Refusal::UnknownFormat)))
+            }
+            outline => Ok(outline?),
+        }
+    }
+}
+
+/// Our export and Moka's have one shape, and differ in their records.
+pub fn read_export<T: Translate>(
+    source: &Source,
+    outline: &Outline,
+    stage: &mut Stage,
+    translator: fn(Heading) -> T,
+) -> Result<(), Refusal> {
+    let version = outline.version.as_ref().ok_or(Refusal::Field("version"))?;
+    if version.as_u64() != Some(EXPORT_VERSION) {
+        return Err(Refusal::Version(version.to_string()));
+    }
+    let redacted = outline.redacted == Some(true);
+    let headings = outline.sessions.as_ref().ok_or(Refusal::Field("sessions"))?;
+    let mut translators: Vec<_> = headings
+        .iter()
+        .map(|heading| translator(Heading { redacted, ..heading.clone() }))
+        .collect();
+    stream(source, &["sessions", "records"], |session, record| {
+        let changed = || Refusal::Other("the file changed while it was read".into());
+        translators.get_mut(session).ok_or_else(changed)?.record(record, stage)
+    })
+}
+
+/// Visits the items of the lists that `path` leads to, each with the place of the object that
+/// holds its list.
+pub fn stream(
+    source: &Source,
+    path: &[&str],
+    mut visit: impl FnMut(usize, &str) -> Result<(), Refusal>,
+) -> Result<(), Refusal> {
+    let mut parser = serde_json::Deserializer::from_reader(source.open()?);
+    let mut visit = |holder, item: &RawValue| {
+        source.record_ended();
+        visit(holder, &on_one_line(item.get()))
+    };
+    Walk { path, holder: 0, in_list: false, visit: &mut visit }.deserialize(&mut parser)?;
+    Ok(parser.end()?)
+}
+
+/// Stands at an object that has the list `path[0]`, or at that list with `path` the rest.
+struct Walk<'a> {
+    path: &'a [&'a str],
+    holder: usize,
+    in_list: bool,
+    visit: &'a mut dyn FnMut(usize, &RawValue) -> Result<(), Refusal>,
+}
+
+impl<'de> DeserializeSeed<'de> for Walk<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        if self.in_list { parser.deserialize_seq(self) } else { parser.deserialize_map(self) }
+    }
+}
+
+impl<'de> Visitor<'de> for Walk<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(if self.in_list { "a list" } else { "an object" })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self { holder, visit, .. } = self;
+        while let Some(key) = map.next_key::<String>()? {
+            match self.path {
+                [list, path @ ..] if *list == key => {
+                    map.next_value_seed(Walk { path, holder, in_list: true, visit })?;
+                }
+                _ => _ = map.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        let Self { path, visit, .. } = self;
+        if path.is_empty() {
+            while let Some(item) = list.next_element::<Box<RawValue>>()? {
+                // The parser adds the line and the column.
+                visit(self.holder, &item).map_err(de::Error::custom)?;
+            }
+        } else {
+            let mut holder = 0;
+            while list.next_element_seed(Walk { path, holder, in_list: false, visit })?.is_some() {
+                holder += 1;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,66 @@
+//! Logs: a record on each line, or one after another as `jq .` prints them.
+
+use std::io::BufRead;
+
+use midwire_protocol::{Json, is_json};
+use serde_json::Deserializer;
+use serde_json::value::RawValue;
+
+use super::source::Source;
+use super::stage::Stage;
+use super::values::{on_one_line, text};
+use super::{Refusal, Translate};
+
+pub fn read(source: &Source, stage: &mut Stage, to: &mut impl Translate) -> Result<(), Refusal> {
+    let is_blank = |line: &Vec<u8>| line.trim_ascii().is_empty();
+    let mut lines = source.preview()?.split(b'\n').map_while(Result::ok);
+    if lines.find(|line| !is_blank(line)).is_some_and(|line| is_json(&line)) {
+        read_lines(source, stage, to)
+    } else {
+        read_values(source, stage, to)
+    }
+}
+
+/// A broken line is forgiven only where a writer leaves one: at the very end, or before the `gap`
+/// that tells of a failed write.
+fn read_lines(source: &Source, stage: &mut Stage, to: &mut impl Translate) -> Result<(), Refusal> {
+    let (mut reader, mut line) = (source.open()?, Vec::new());
+    let mut broken = None;
+    for number in 1u64.. {
+        line.clear();
+        if reader.read_until(b'\n', &mut line)? == 0 {
+            break;
+        }
+        source.record_ended();
+        if line.trim_ascii().is_empty() {
+            continue;
+        }
+        match serde_json::from_slice::<&RawValue>(line.trim_ascii_end()) {
+            Ok(record) => {
+                if let Some(refusal) = broken.take() {
+                    if text(Json::from(record).get("type")).as_deref() != Some("gap") {
+                        return Err(refusal);
+                    }
+                    stage.mark_torn_line()?;
+                }
+                to.record(record.get(), stage).map_err(|it| it.at(format!("line {number}")))?;
+            }
+            Err(error) if error.is_eof() && !line.ends_with(b"\n") => stage.mark_torn_line()?,
+            Err(error) => {
+                let cause = format!("line {number} is not valid JSON at column {}", error.column());
+                broken.get_or_insert(Refusal::Other(cause));
+            }
+        }
+    }
+    broken.map_or(Ok(()), Err)
+}
+
+fn read_values(source: &Source, stage: &mut Stage, to: &mut impl Translate) -> Result<(), Refusal> {
+    let records = Deserializer::from_reader(source.open()?).into_iter::<Box<RawValue>>();
+    for (number, record) in (1u64..).zip(records) {
+        source.record_ended();
+        to.record(&on_one_line(record?.get()), stage)
+            .map_err(|it| it.at(format!("record {number}")))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,94 @@
+//! A file as UTF-8, read as a stream.
+
+use std::cell::Cell;
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::Refusal;
+
+/// Room for the longest line that is recorded, with every byte escaped and again in Base64.
+const LONGEST_RECORD: u64 = 256 << 20;
+
+/// How far an import has come, for another thread to show.
+#[derive(Debug, Default)]
+pub struct Progress {
+    read: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Progress {
+    pub fn percent(&self) -> u64 {
+        let total = self.total.load(Ordering::Relaxed).max(1);
+        (self.read.load(Ordering::Relaxed) * 100 / total).min(100)
+    }
+
+    pub(super) fn begin(&self, paths: &[PathBuf]) {
+        let sizes = paths.iter().filter_map(|path| Some(fs::metadata(path).ok()?.len()));
+        self.total.store(sizes.sum(), Ordering::Relaxed);
+        self.read.store(0, Ordering::Relaxed);
+    }
+}
+
+pub struct Source<'a> {
+    path: &'a Path,
+    progress: &'a Progress,
+    /// Bytes read since the last whole record.
+    pending: Cell<u64>,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn new(path: &'a Path, progress: &'a Progress) -> Result<Self, Refusal> {
+        let file = fs::metadata(path)?;
+        let fault = match file.len() {
+            _ if file.is_dir() => "it is a folder; choose the files in it",
+            // It is read twice, which a pipe does not allow.
+            _ if !file.is_file() => "it is not a plain file; save it to one first",
+            0 => "it is empty",
+            _ => return Ok(Self { path, progress, pending: Cell::new(0) }),
+        };
+        Err(Refusal::Other(fault.into()))
+    }
+
+    /// For finding out what the file is.
+    pub fn preview(&self) -> io::Result<BufReader<impl Read + use<>>> {
+        Ok(decoded(File::open(self.path)?))
+    }
+
+    /// For reading its records. Call [`Self::record_ended`] after each.
+    pub fn open(&self) -> io::Result<BufReader<impl Read>> {
+        Ok(decoded(Metered { file: File::open(self.path)?, source: self }))
+    }
+
+    pub fn record_ended(&self) {
+        self.pending.set(0);
+    }
+}
+
+/// Drops a BOM, and reads UTF-16, which is what `>` writes in Windows PowerShell.
+fn decoded<R: Read>(file: R) -> BufReader<impl Read + use<R>> {
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
+    BufReader::with_capacity(1 << 16, text)
+}
+
+struct Metered<'a> {
+    file: File,
+    source: &'a Source<'a>,
+}
+
+impl Read for Metered<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Source { progress, pending, .. } = self.source;
+        if pending.get() > LONGEST_RECORD {
+            let limit = LONGEST_RECORD >> 20;
+            return Err(io::Error::other(format!("a record is longer than {limit} MiB")));
+        }
+        let read = self.file.read(buffer)?;
+        pending.update(|pending| pending + read as u64);
+        progress.read.fetch_add(read as u64, Ordering::Relaxed);
+        Ok(read)
+    }
+}

@@ -1,0 +1,67 @@
+//! Reading the values that all formats have.
+
+use std::borrow::Cow;
+
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, civil};
+use midwire_capture::{Body, Ending, Raw};
+use midwire_protocol::{Direction, Json, Micros};
+
+use super::Refusal;
+
+pub fn text(value: Option<Json>) -> Option<String> {
+    Some(value?.as_str()?.into_owned())
+}
+
+pub fn texts(list: Option<Json>) -> Vec<String> {
+    let word = |item: Json| item.as_str().unwrap_or(item.text().into()).into_owned();
+    list.map(Json::items).unwrap_or_default().into_iter().map(word).collect()
+}
+
+/// An ISO 8601 time. One without an offset is UTC.
+pub fn instant(text: &str) -> Option<Micros> {
+    let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<civil::DateTime>().ok()?).ok();
+    text.parse().ok().or_else(in_utc).map(Timestamp::as_microsecond)
+}
+
+/// Keeps times within the calendar, where spans between them cannot overflow.
+pub fn checked_time(t: Option<Micros>, field: &'static str) -> Result<Micros, Refusal> {
+    t.filter(|t| *t >= 0 && Timestamp::from_microsecond(*t).is_ok()).ok_or(Refusal::Field(field))
+}
+
+pub fn iso_time(value: Option<Json>, field: &'static str) -> Result<Micros, Refusal> {
+    checked_time(text(value).and_then(|text| instant(&text)), field)
+}
+
+pub fn message(dir: Direction, payload: Json<'_>) -> Body<'_> {
+    Body::Msg { dir, text: payload.text(), ending: Ending::Lf, repeat: false }
+}
+
+pub fn raw_line(dir: Direction, line: &str) -> Body<'_> {
+    Body::Raw(Raw::new(dir, line.as_bytes(), Ending::Lf))
+}
+
+/// A value that is on one line stays as it is. Any other was laid out by a formatter, and loses
+/// the white space between its tokens.
+pub fn on_one_line(json: &str) -> Cow<'_, str> {
+    if !json.contains('\n') {
+        return json.into();
+    }
+    let (mut in_string, mut is_escaped) = (false, false);
+    let is_kept = |next: &char| {
+        in_string ^= *next == '"' && !is_escaped;
+        is_escaped = *next == '\\' && !is_escaped;
+        in_string || !next.is_ascii_whitespace()
+    };
+    json.chars().filter(is_kept).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_layout_is_taken_out() {
+        let pretty = "{\r\n  \"a b\": [ 1.0, \"\\\" \\\\\" ],\r\n  \"é\": \" \"\r\n}";
+        assert_eq!(super::on_one_line(pretty), r#"{"a b":[1.0,"\" \\"],"é":" "}"#);
+        assert_eq!(super::on_one_line(r#"{ "a": 1 }"#), r#"{ "a": 1 }"#);
+    }
+}

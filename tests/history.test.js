@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { readdir, readFile, rm, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
+
+const FIXTURES = join(TESTS, "../src-tauri/crates/inspector/tests/traffic/fixtures");
+const ECHO = wrapped(servers.everything(), { client: "editor", name: "everything" });
+const echo = (client, message) => client.callTool({ name: "echo", arguments: { message } });
+const button = (name) => ({ role: "button", name });
+const inDialog = (name) => ({ ...button(name), within: { role: "dialog" } });
+
+async function plantLog(machine, name, days) {
+  const log = await readFile(join(FIXTURES, "log-v1.jsonl"), "utf8");
+  const path = await machine.write(`.midwire/sessions/${name}.jsonl`, log.replace("notes", name));
+  const written = new Date(Date.now() - days * 86_400_000);
+  await utimes(path, written, written);
+  return path;
+}
+
+test("a proxy applies the limits for a user who never opens the app", async (t) => {
+  const machine = await Machine.create(t);
+  const [old, young] = [await plantLog(machine, "old", 31), await plantLog(machine, "young", 29)];
+  const client = await connect(machine, ECHO);
+
+  await until("the run to end", () => existsSync(machine.path(".midwire/state/maintain.due")));
+  assert.deepEqual([old, young].map(existsSync), [false, true]);
+  assert.equal((await echo(client, "unharmed")).content[0].text, "Echo: unharmed");
+});
+
+test("deleting the sessions folder harms neither proxy nor app, and recording resumes", async (t) => {
+  const machine = await Machine.create(t);
+  const client = await connect(machine, ECHO);
+  await echo(client, "before the deletion");
+  const window = await openWindow(machine);
+  await window.waitForText("before the deletion");
+
+  await rm(machine.path(".midwire/sessions"), { recursive: true, maxRetries: 10 });
+  await window.waitUntilGone({ role: "row", containing: "before the deletion" });
+  assert.equal((await echo(client, "afterwards")).content[0].text, "Echo: afterwards");
+  await window.find({ role: "row", containing: "afterwards" });
+  assert.deepEqual(await window.all({ role: "alert" }), []);
+});
+
+test("the window imports a chosen file and dropped ones, and names a broken one", async (t) => {
+  const machine = await Machine.create(t);
+  await plantLog(machine, "own", 0);
+  const good = await machine.write(
+    "a.json",
+    await readFile(join(FIXTURES, "export-v1.json"), "utf8"),
+  );
+  const broken = await machine.write("b.json", '{"format": "midwire-export",\n');
+  const window = await openWindow(machine);
+
+  await window.click(button(/^Import/));
+  await window.chooseInDialog("Import traffic", good);
+  await window.waitForText("Imported 1 session with 2 messages.");
+  await window.click(inDialog("Done"));
+  await window.find({ role: "row", containing: "é 1.0" });
+
+  // There is no file manager to drag from, so this is the event that the shell sends for a drop.
+  await window.evaluate(
+    (paths) => {
+      const drop = { event: "tauri://drag-drop", payload: { paths } };
+      globalThis.__TAURI_INTERNALS__.invoke("plugin:event|emit", drop);
+    },
+    [broken, good],
+  );
+  await window.waitForText(/b\.json\s+Not imported: it is cut short.*line 2/);
+  await window.waitForText(/a\.json\s+Nothing new/);
+  await window.screenshot("import");
+});
+
+test("Settings changes the limits, pins and deletes, and asks before anything is lost", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write(".midwire/settings.json", '{\n  // mine\n  "version": 1\n}');
+  for (const [name, days] of Object.entries({ keep: 9, stale: 9, single: 0, rest: 0 })) {
+    await plantLog(machine, name, days);
+  }
+  const stored = async () => (await readdir(machine.path(".midwire/sessions"))).sort();
+  const window = await openWindow(machine, { theme: "dark", size: [900, 600] });
+  await window.click({ text: "Settings" });
+  await window.waitForText("on disk in 4 sessions");
+  await window.click(button("Pin keep"));
+  await window.find(button("Unpin keep"));
+  await window.screenshot("settings");
+
+  await window.click({ label: "Days to keep" });
+  await window.press("Control+a", "5", "Enter");
+  await window.waitForText("of logs from 1 session now");
+  assert.equal((await stored()).length, 4);
+  await window.click(inDialog("Save and delete"));
+  await window.waitForText("on disk in 3 sessions");
+  assert.match(await machine.read(".midwire/settings.json"), /\/\/ mine.*"history_days": 5/s);
+
+  await window.click(button("Delete single"));
+  await window.click(inDialog("Delete"));
+  await window.waitForText("on disk in 2 sessions");
+  await window.click(button("Delete all…"));
+  await window.click(inDialog("Delete 1 session"));
+  await window.waitForText("on disk in 1 session");
+  assert.deepEqual(await stored(), ["keep.jsonl"]);
+});
