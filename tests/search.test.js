@@ -29,12 +29,12 @@ function callLines({ tool, path, reply = "done", latency = 2000, isError }, id, 
   );
 }
 
-/** Writes a log that began two hours ago. Its rows are its start and the calls, `gap` apart. */
-function record(machine, calls, gap = 60 * SECOND) {
+/** Writes a log that began two hours ago. Its rows are its start and the calls, a minute apart. */
+function record(machine, calls) {
   const t = Date.now() * 1000 - 7200 * SECOND;
   const server = { name: "project-files", command: "files", args: [], cwd: "/" };
   const start = JSON.stringify({ type: "start", t, v: 1, client: "cursor", ...server });
-  const lines = calls.map((call, id) => callLines(call, id, t + (id + 1) * gap));
+  const lines = calls.map((call, id) => callLines(call, id, t + (id + 1) * 60 * SECOND));
   return machine.write(".midwire/sessions/generated.jsonl", `${start}\n${lines.join("")}`);
 }
 
@@ -76,7 +76,7 @@ test("the filter narrows, marks, completes, points at a mistake and clears", asy
   await window.waitUntilGone({ role: "listbox" });
   await waitForFilter(window, "tool:");
   await window.press(..."wr");
-  await window.waitUntilGone({ role: "option", name: "tool:read_file" });
+  await window.find({ role: "listbox", containing: /^tool:write_file\s*$/ });
   await window.press("ArrowDown", "Enter");
   await waitForFilter(window, "tool:write_file");
   await waitForRows(window, 1);
@@ -152,8 +152,12 @@ test("the chart zooms by drag and by keys, and the picker sets the range", async
 
 test("the end of a list too tall for the engine is reached, and holds still", async (t) => {
   const machine = await Machine.create(t);
-  const calls = Array.from({ length: 250_000 }, (_, id) => ({ tool: "get", path: `n${id}.` }));
-  const log = await record(machine, calls, 5000);
+  const log = await record(machine, []);
+  const now = Date.now() * 1000;
+  const stderr = (n) => `{"type":"stderr","t":${now + n},"text":"n${n}."}\n`;
+  const append = (first, length) =>
+    appendFile(log, Array.from({ length }, (_, step) => stderr(first + step)).join(""));
+  await append(0, 250_000);
   const window = await openWindow(machine);
   await window.waitForText("250,001 rows");
 
@@ -168,8 +172,7 @@ test("the end of a list too tall for the engine is reached, and holds still", as
   await window.waitForText("n249999.", SELECTED);
 
   const top = await window.text(ROWS);
-  const more = calls.slice(0, 50).map((call, id) => callLines(call, `${id}`, Date.now() * 1000));
-  await appendFile(log, more.join(""));
+  await append(250_000, 50);
   await window.waitForText("250,051 rows");
   assert.equal(await window.text(ROWS), top);
   assert.match(await window.text(SELECTED), /n249999\./);

@@ -58,6 +58,11 @@ export function ActivityChart({ query, onZoom, onZoomOut }: Props): ReactElement
   );
 }
 
+function bucketAt({ currentTarget, clientX }: PointerEvent): number {
+  const { left, width } = currentTarget.getBoundingClientRect();
+  return clampBucket(((clientX - left) / width) * BUCKETS);
+}
+
 function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }): ReactElement {
   const plot = useRef<HTMLDivElement>(null);
   const [stretch, setStretch] = useState<Stretch | null>(null);
@@ -82,15 +87,21 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
     setHeld(null);
   }
 
-  function zoom(): void {
-    if (stretch) onZoom(spanOfStretch(activity, stretch));
+  function zoom(chosen: Stretch | null): void {
+    if (chosen) onZoom(spanOfStretch(activity, chosen));
     reset();
   }
 
   function point(event: PointerEvent): void {
-    const { left, width } = event.currentTarget.getBoundingClientRect();
-    const head = clampBucket(((event.clientX - left) / width) * BUCKETS);
+    const head = bucketAt(event);
     setStretch((now) => ({ anchor: held && now ? now.anchor : head, head }));
+  }
+
+  // The release has its own place: a quick drag ends before its last move is drawn.
+  function release(event: PointerEvent): void {
+    const head = bucketAt(event);
+    if (held && stretch && head !== stretch.anchor) zoom({ anchor: stretch.anchor, head });
+    else setHeld(null);
   }
 
   function press(event: KeyboardEvent): void {
@@ -99,7 +110,7 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
       const { anchor, head: from } = stretch ?? { anchor: WHOLE.head, head: WHOLE.head };
       const head = clampBucket(from + step);
       setStretch({ anchor: event.shiftKey ? anchor : head, head });
-    } else if (event.key === "Enter") zoom();
+    } else if (event.key === "Enter") zoom(stretch);
     else if (event.key === "Escape") plot.current?.blur();
     else return;
     event.preventDefault();
@@ -128,7 +139,7 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
         setHeld(live);
       }}
       onPointerMove={point}
-      onPointerUp={() => (held && end - first > 1 ? zoom() : setHeld(null))}
+      onPointerUp={release}
       onPointerCancel={reset}
       onPointerLeave={() => held ?? setStretch(null)}
     >

@@ -42,14 +42,16 @@ export function NoTraffic(props: Props): ReactElement {
           </>
         }
       >
-        Searched: {rangeLabel(range)}. A row must match every term, so try fewer of them.
+        <p>A row must match every term, so try fewer of them.</p>
+        <p>Time range: {rangeLabel(range)}</p>
       </EmptyState>
     );
   }
   if (showHistory) {
     return (
       <EmptyState icon={History} title="Nothing in this time range" actions={showHistory}>
-        Shown: {rangeLabel(range)}. Other traffic is in the history.
+        <p>Other traffic is in the history.</p>
+        <p>Time range: {rangeLabel(range)}</p>
       </EmptyState>
     );
   }

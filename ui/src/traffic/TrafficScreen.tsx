@@ -72,7 +72,7 @@ export function TrafficScreen(props: Props): ReactElement {
         <ImportButton />
         <ExportButton query={query} />
       </div>
-      <div className="find-bar">
+      <div className="traffic-controls">
         <FilterBox
           filter={view.filter}
           mistake={mistake}

@@ -25,7 +25,11 @@ export function useSuggestions(): Suggestions {
       if (typed === null) return;
       // The filter works without suggestions, and the list reports a backend that fails.
       const items = await call("complete_filter", { typed }).catch(() => []);
-      if (typed === wanted.current) setState({ items, active: -1 });
+      if (typed !== wanted.current) return;
+      setState((now) => {
+        const highlighted = now.items[now.active]?.label;
+        return { items, active: items.findIndex((item) => item.label === highlighted) };
+      });
     }),
   );
 
