@@ -24,7 +24,7 @@ pub struct Finding {
     /// Bytes of the text that was searched.
     pub place: Range<usize>,
     pub kind: Kind,
-    /// Without its escapes. `None` when it is not to be looked for elsewhere.
+    /// Without the escapes of the JSON around it. `None` when it is not to be looked for elsewhere.
     pub secret: Option<String>,
     /// For a JSON number, the quote that makes a string of its replacement.
     pub(super) quote: String,

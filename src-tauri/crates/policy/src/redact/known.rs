@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use aho_corasick::AhoCorasick;
+use midwire_protocol::unescape;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::{Finding, Kind, REDACTED, TooMuch};
@@ -22,6 +23,8 @@ impl Secrets {
     pub fn learn(&mut self, findings: &[Finding]) {
         for secret in findings.iter().filter_map(|finding| finding.secret.as_deref()) {
             self.add(secret.trim());
+            // Found between quotes in running text, it still has its escapes.
+            self.add(unescape(secret).trim());
             // The lines of a key and the values in a cookie also travel alone.
             let lines =
                 secret.lines().map(str::trim).filter(|line| super::lines::is_key_line(line));
