@@ -108,7 +108,8 @@ test("column heads sort, Messages has a row each way, and a count leads to Probl
 
   await window.click({ role: "button", name: /^Show \d+ problems? of project-files/ });
   await window.find({ role: "radio", name: "Problems", checked: true });
-  await window.waitForText("write_file", { role: "main" });
+  await window.click({ css: ".problem-row", containing: "write_file" });
+  await window.waitForText("locked.txt", SELECTED);
 });
 
 test("the chart zooms by drag and by keys, and the picker sets the range", async (t) => {

@@ -68,6 +68,7 @@ export function App(): ReactElement {
   const sidebar = (
     <Sidebar
       clients={overview.data?.clients ?? []}
+      hasHistory={Boolean(overview.data?.sessions)}
       screen={screen}
       scope={view.scope}
       onScreen={showScreen}

@@ -8,6 +8,7 @@ import "./Sidebar.css";
 
 interface Props {
   clients: readonly ClientSummary[];
+  hasHistory: boolean;
   screen: Screen;
   scope: Scope;
   onScreen: (screen: Screen) => void;
@@ -17,7 +18,7 @@ interface Props {
 
 /** The screens, and the clients with their servers. A screen is current, and a scope within it. */
 export function Sidebar(props: Props): ReactElement {
-  const { clients, screen, scope, onScreen, onScope, onProblems } = props;
+  const { clients, hasHistory, screen, scope, onScreen, onScope, onProblems } = props;
   const shownScope = screen === "traffic" || screen === "tools" ? scope : null;
 
   useKeys("Window", [
@@ -56,7 +57,13 @@ export function Sidebar(props: Props): ReactElement {
         ))}
       </ul>
       <h2>Clients</h2>
-      {clients.length === 0 && <p>An editor shows here once it starts a wrapped server.</p>}
+      {clients.length === 0 && (
+        <p>
+          {hasHistory
+            ? "No editor ran a wrapped server in this time range."
+            : "An editor shows here once it starts a wrapped server."}
+        </p>
+      )}
       <ul className="sidebar-clients">
         {clients.map((client) => (
           <ClientGroup
