@@ -5,6 +5,7 @@
 
 mod relay;
 mod session;
+mod window;
 
 use std::env;
 use std::path::PathBuf;
@@ -21,7 +22,7 @@ pub struct Options {
     /// Each figure is the median of this many rounds
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
-    /// Measure this binary instead of building one
+    /// Measure this binary, and the app beside it, instead of building them
     #[arg(long, value_name = "FILE")]
     midwire: Option<PathBuf>,
 }
@@ -30,6 +31,10 @@ pub struct Options {
 enum Group {
     /// The sidecar's latency, start-up, memory and throughput
     Relay,
+    /// Opening and searching 100,000 and 1,000,000 messages, and 10,000 sessions
+    History,
+    /// The window when idle and under live traffic
+    Live,
 }
 
 enum Bound {
@@ -38,10 +43,10 @@ enum Bound {
 }
 
 struct Budget {
-    figure: &'static str,
+    figure: String,
     measured: f64,
     bound: Bound,
-    unit: &'static str,
+    unit: String,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -49,8 +54,7 @@ pub fn run(options: &Options) -> Result<()> {
     let midwire = if let Some(binary) = &options.midwire {
         binary.canonicalize()?
     } else {
-        let build = ["build", "--locked", "--release", "--package", "midwire"];
-        workspace::run(&mut workspace::cargo(&build))?;
+        workspace::run(&mut workspace::cargo(&["build", "--locked", "--release"]))?;
         workspace::target()?.join(format!("release/midwire{}", env::consts::EXE_SUFFIX))
     };
 
@@ -59,6 +63,8 @@ pub fn run(options: &Options) -> Result<()> {
     for group in groups {
         let budgets = match group {
             Group::Relay => relay::measure(&midwire, options.rounds)?,
+            Group::History => window::measure("history.js", &midwire, options.rounds)?,
+            Group::Live => window::measure("live.js", &midwire, options.rounds)?,
         };
         println!();
         for budget in budgets {
@@ -71,6 +77,10 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 impl Budget {
+    fn new(figure: &str, measured: f64, bound: Bound, unit: &str) -> Self {
+        Self { figure: figure.into(), measured, bound, unit: unit.into() }
+    }
+
     fn is_met(&self) -> bool {
         match self.bound {
             Bound::AtMost(limit) => self.measured <= limit,
@@ -87,7 +97,7 @@ impl std::fmt::Display for Budget {
             Bound::AtMost(limit) => ("at most", limit),
             Bound::AtLeast(limit) => ("at least", limit),
         };
-        write!(formatter, "{verdict:7}{figure:14}{measured:8.2} {unit} ({relation} {limit})")
+        write!(formatter, "{verdict:7}{figure:28}{measured:8.2} {unit} ({relation} {limit})")
     }
 }
 

@@ -45,13 +45,12 @@ pub fn measure(midwire: &Path, rounds: u16) -> Result<Vec<Budget>> {
         );
     }
 
-    let budget = |figure, measured, bound, unit| Budget { figure, measured, bound, unit };
     Ok(vec![
-        budget("small call", ours.call_us / pipe.call_us, AtMost(1.1), "x pipe"),
-        budget("1 MB reply", ours.reply_ms / direct.reply_ms, AtMost(1.25), "x direct"),
-        budget("start-up", ours.start_ms - direct.start_ms, AtMost(5.0), "ms over direct"),
-        budget("memory", ours.memory_mb, AtMost(4.0), "MB"),
-        budget("burst", ours.burst_per_ms / pipe.burst_per_ms, AtLeast(0.25), "x pipe"),
+        Budget::new("small call", ours.call_us / pipe.call_us, AtMost(1.1), "x pipe"),
+        Budget::new("1 MB reply", ours.reply_ms / direct.reply_ms, AtMost(1.25), "x direct"),
+        Budget::new("start-up", ours.start_ms - direct.start_ms, AtMost(5.0), "ms over direct"),
+        Budget::new("memory", ours.memory_mb, AtMost(4.0), "MB"),
+        Budget::new("burst", ours.burst_per_ms / pipe.burst_per_ms, AtLeast(0.25), "x pipe"),
     ])
 }
 

@@ -1,0 +1,29 @@
+//! Runs a benchmark of the real window. Those are in `tests/bench`, beside what drives it.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Bound, Budget};
+use crate::{npm, setup, workspace};
+
+pub fn measure(script: &str, midwire: &Path, rounds: u16) -> Result<Vec<Budget>> {
+    let tests = workspace::root().join("tests");
+    setup::install_packages(setup::TEST_PACKAGES)?;
+    npm::install(&tests)?;
+    let output = Command::new("node")
+        .arg(tests.join("bench").join(script))
+        .arg(rounds.to_string())
+        .env("MIDWIRE_BIN_DIR", midwire.parent().context("the binary is in no folder")?)
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(output.status.success(), "{script} failed ({})", output.status);
+    String::from_utf8(output.stdout)?.lines().map(parse).collect()
+}
+
+fn parse(line: &str) -> Result<Budget> {
+    let fields: Vec<_> = line.split('\t').collect();
+    let [figure, measured, limit, unit] = fields.try_into().ok().context("not a figure")?;
+    Ok(Budget::new(figure, measured.parse()?, Bound::AtMost(limit.parse()?), unit))
+}
