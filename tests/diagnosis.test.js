@@ -21,6 +21,8 @@ for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {
     const window = await openProblems(machine, { theme, size });
     await window.waitForText("create_issue", problem("May have run twice"));
     await window.waitForText("state:", problem("Arguments break the schema"));
+    await window.press("j");
+    await window.waitForText("retry after a timeout", { css: ".problem-row:focus" });
     await window.screenshot(`problems-${theme}`);
     await window.click({ css: ".problem-row", within: problem("Timed out") });
     await window.waitUntilGone(problem("Timed out"));
@@ -42,7 +44,10 @@ for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {
 test("real servers raise nothing until something goes wrong", async (t) => {
   const machine = await Machine.create(t);
   const start = (entry, name, options) =>
-    connect(machine, wrapped(entry, { client: "cursor", name }), options);
+    connect(machine, wrapped(entry, { client: "cursor", name }), {
+      name: "cursor-vscode",
+      ...options,
+    });
   const everything = await start(servers.everything(), "everything", { era: "modern" });
   await everything.listTools();
   await everything.callTool({ name: "echo", arguments: { message: "fine" } });

@@ -9,7 +9,8 @@ use crate::payloads::Payloads;
 use crate::{rows, summary};
 
 const LONG_WAIT: Micros = 30 * SECOND;
-const STDERR_LINES: usize = 12;
+/// Enough to reach the message above a usual stack trace.
+const STDERR_LINES: usize = 20;
 /// How many entries from a session's end its last stderr is looked for.
 const STDERR_REACH: usize = 10_000;
 /// It waits for a person, who may take their time.
@@ -48,6 +49,8 @@ impl<'a> Finding<'a> {
                 Outcome::Error => ProblemKind::Error,
                 Outcome::ToolError => ProblemKind::ToolError,
                 Outcome::LateReply => ProblemKind::LateReply,
+                // The crash explains it, and advice about handshakes would mislead.
+                Outcome::NoResponse if item.session.has_failed() => ProblemKind::NoResponse,
                 _ if is_handshake(&item) => ProblemKind::UnansweredHandshake,
                 Outcome::NoResponse => ProblemKind::NoResponse,
                 _ => ProblemKind::Timeout,

@@ -92,6 +92,7 @@ fn a_handshake_is_unanswered_however_the_wait_ends() {
     assert_eq!(kinds(&format!("1 {INITIALIZE}")), [UnansweredHandshake]);
     assert_eq!(kinds(&format!("1 {INITIALIZE}\n9 cancel 0")), [UnansweredHandshake]);
     assert_eq!(kinds_once_ended(&format!("1 {INITIALIZE}")), [UnansweredHandshake]);
+    assert_eq!(kinds_once_ended(&format!("1 {INITIALIZE}\n2 exit 1")), [Crash, NoResponse]);
     assert_eq!(kinds(&format!("99 {INITIALIZE}")), []);
 }
 
@@ -110,12 +111,12 @@ fn a_retry_is_softer_for_a_read_only_tool() {
 
 #[test]
 fn a_crash_comes_with_its_last_stderr() {
-    let lines: Vec<String> = (1..=20).map(|line| format!("1 stderr line {line}")).collect();
+    let lines: Vec<String> = (1..=28).map(|line| format!("1 stderr line {line}")).collect();
     let script = format!("0 start c n\n{}\n2 exit 1", lines.join("\n"));
     let problems = report(Logs::new().write("s", &script), 9).problems;
     assert_eq!(kinds_of(&problems), [Crash]);
     let stderr = evidence(&problems[0], "Last stderr");
-    assert_eq!((&*stderr[0], &*stderr[11]), ("line 9", "line 20"));
+    assert_eq!((&*stderr[0], &*stderr[19]), ("line 9", "line 28"));
 }
 
 #[test]

@@ -83,3 +83,10 @@ fn a_schema_that_cannot_be_used_blames_no_call() {
         assert!(faults(schema, Some("{}")).is_empty(), "{schema}");
     }
 }
+
+#[test]
+fn a_schema_that_refers_to_itself_in_a_circle_is_still_checked() {
+    let schema = r##"{"required":["a"],"$ref":"#/$defs/x",
+        "$defs":{"x":{"allOf":[{"$ref":"#/$defs/y"}]},"y":{"anyOf":[{"$ref":"#/$defs/x"}]}}}"##;
+    assert_eq!(faults(schema, None), [r#""a" is a required property"#]);
+}
