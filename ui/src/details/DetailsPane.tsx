@@ -87,7 +87,7 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
             >
               Compare
             </Button>
-            <BugReportButton rowRef={rowRef} />
+            <BugReportButton rowRef={rowRef} shortcut={{ key: "b", group: "Details" }} />
             <Button
               variant="quiet"
               icon={Info}

@@ -29,15 +29,17 @@ fn of_error(error: Json) -> Vec<Block> {
 }
 
 fn of_result(result: Json) -> Vec<Block> {
+    let keys = ["content", "structuredContent", "contents", "messages", "inputRequests", "taskId"];
+    let mut parts = members(result, keys);
     // A finished task carries its call's result or error in the reply to `tasks/get`.
-    let [task, inner, error] = members(result, ["taskId", "result", "error"]);
-    if let (Some(_), Some(error)) = (task, error) {
-        return of_error(error);
+    if let [.., Some(_task)] = parts {
+        match members(result, ["result", "error"]) {
+            [_, Some(error)] => return of_error(error),
+            [Some(inner), None] => parts = members(inner, keys),
+            [None, None] => {}
+        }
     }
-    let [content, structured, contents, messages, requests] = members(
-        task.and(inner).unwrap_or(result),
-        ["content", "structuredContent", "contents", "messages", "inputRequests"],
-    );
+    let [content, structured, contents, messages, requests, _] = parts;
     let mut blocks: Vec<_> = each(content).map(of_content).collect();
     blocks.extend(each(contents).map(of_resource));
     blocks.extend(each(messages).flat_map(of_prompt_message));

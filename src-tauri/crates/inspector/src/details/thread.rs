@@ -37,7 +37,8 @@ pub struct TaskState {
 impl TaskState {
     /// From a result or the parameters of a message.
     pub fn of(body: Json) -> Option<Self> {
-        let task = body.get("task").unwrap_or(body);
+        // The TypeScript SDK also puts an empty `task` beside the `taskId` of a poll.
+        let task = body.get("task").filter(|task| task.get("taskId").is_some()).unwrap_or(body);
         let [id, status, message] =
             members(task, ["taskId", "status", "statusMessage"]).map(|it| it.map(words));
         Some(Self { id: id?, status, message })

@@ -88,7 +88,7 @@ fn a_task_of_2025_is_followed_to_its_result() {
         2 < {"method":"notifications/progress","params":{"progressToken":1,"progress":7}}
         2 > {"id":2,"method":"tasks/get","params":{"taskId":"other"}}
         3 < {"method":"notifications/tasks/status","params":{"taskId":"a","status":"completed"}}
-        4 > {"id":3,"method":"tasks/result","params":{"taskId":"a"}}
+        4 > {"id":3,"method":"tasks/result","params":{"taskId":"a","task":{}}}
         5 < {"id":3,"result":{"content":[{"type":"text","text":"done"}]}}"#,
     );
     let outline = logs.load().outline("s:1").unwrap();
@@ -98,7 +98,7 @@ fn a_task_of_2025_is_followed_to_its_result() {
             "Task working",
             "Progress 7",
             "Task completed",
-            "Request tasks/result taskId: a",
+            "Request tasks/result taskId: a, task: {}",
             "Reply done"
         ]
     );
