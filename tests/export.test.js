@@ -53,5 +53,10 @@ for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {
     assert.equal(JSON.parse(saved).sessions[0].name, "everything");
     assert.match(saved, /<redacted> uses <redacted> and DB_PASSWORD=<redacted>/);
     assert.doesNotMatch(saved, /a1B2|correct-horse|Initech/);
+
+    await window.click({ role: "button", name: "Done" });
+    await window.click({ role: "row", containing: "Initech" });
+    await window.click({ role: "button", name: "Copy as bug report" });
+    await window.waitForText("Copied");
   });
 }

@@ -32,7 +32,7 @@ fn telltale(random: &mut fastrand::Rng, secret: &str) -> (Value, String) {
     let names = ["apiKey", "X-Api-Key", "access_token", "DB_PASSWORD", "clientSecret", "Cookie"];
     let name = random.choice(names).unwrap();
     let awkward = format!("ü\"\\/ 😀{secret}");
-    let value = match random.u8(..14) {
+    let value = match random.u8(..17) {
         0 => return (json!({ name: awkward }), awkward),
         1 | 2 => {
             let key = format!("{}{secret}", random.choice([concat!("gh", "p_"), "sk-"]).unwrap());
@@ -48,10 +48,12 @@ fn telltale(random: &mut fastrand::Rng, secret: &str) -> (Value, String) {
         10 => json!(format!("https://example.com/?a=1&key={secret}&b=2")),
         11 => json!(format!("{{ {name}: \x1b[32m'{secret}'\x1b[39m }}")),
         12 => json!({ "name": name, "value": secret }),
+        13 => json!(format!("Your API key: {secret}")),
+        14 => json!(format!("Server=db;Password={secret};Timeout=5")),
+        15 => json!(format!("curl -s -u me:{secret} https://example.com")),
         _ => json!(format!("Authorization: token {secret}\r\nAccept: */*")),
     };
-    let is_header = value.as_str().is_some_and(|text| text.starts_with("Authorization"));
-    (value, if is_header { format!("token {secret}") } else { secret.into() })
+    (value, secret.into())
 }
 
 fn buried(random: &mut fastrand::Rng, mut value: Value) -> Value {

@@ -6,6 +6,8 @@ use aho_corasick::AhoCorasick;
 use midwire_protocol::unescape;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::lines::is_key_line;
+use super::names::looks_random;
 use super::{Finding, Kind, REDACTED, TooMuch};
 
 /// A shorter secret would match harmless text.
@@ -25,12 +27,7 @@ impl Secrets {
             self.add(secret.trim());
             // Found between quotes in running text, it still has its escapes.
             self.add(unescape(secret).trim());
-            // The lines of a key and the values in a cookie also travel alone.
-            let lines =
-                secret.lines().map(str::trim).filter(|line| super::lines::is_key_line(line));
-            let cookies = secret.split(';').filter_map(|pair| Some(pair.split_once('=')?.1));
-            let cookies = cookies.filter(|value| super::names::looks_random(value));
-            lines.chain(cookies).for_each(|piece| self.add(piece));
+            pieces(secret).for_each(|piece| self.add(piece));
         }
     }
 
@@ -46,6 +43,15 @@ impl Secrets {
         let decoded = percent_decode_str(secret).decode_utf8().ok();
         self.0.extend(decoded.filter(|it| it.len() >= SHORTEST).map(Into::into));
     }
+}
+
+/// What also travels alone: the lines of a key, the values in a cookie, the credentials after a
+/// scheme, and a value that was taken together with the rest of its list.
+fn pieces(secret: &str) -> impl Iterator<Item = &str> {
+    let lines = secret.lines().map(str::trim).filter(|line| is_key_line(line));
+    let cookies = secret.split(';').filter_map(|pair| Some(pair.split_once('=')?.1));
+    let others = [secret.split_once(' ').map(|it| it.1), secret.split([';', '&', ',']).next()];
+    lines.chain(cookies.chain(others.into_iter().flatten()).filter(|piece| looks_random(piece)))
 }
 
 #[derive(Clone, Debug)]

@@ -27,7 +27,8 @@ const NOT_VALUES: &[&str] = &[
 ];
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i-u)[\w.-]*(?:token|pass|pwd|secret|cookie|auth|key|credential|sig|_pat)[\w.-]*")
+    let joined = r"[\w.-]*(?:token|pass|pwd|secret|cookie|auth|key|credential|sig|_pat)[\w.-]*";
+    pattern(&format!("(?i-u)(?:api|secret|access|private) key|{joined}"))
 });
 /// `~` is any run of blanks and terminal colours. `value` is for `{name: 'token', value: 'x'}`.
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
