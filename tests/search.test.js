@@ -108,7 +108,7 @@ test("column heads sort, Messages has a row each way, and a count leads to Probl
 
   await window.click({ role: "button", name: /^Show \d+ problems? of project-files/ });
   await window.find({ role: "radio", name: "Problems", checked: true });
-  await window.click({ css: ".problem-row", containing: "write_file" });
+  await window.click({ css: ".problem-row" });
   await window.waitForText("locked.txt", SELECTED);
 });
 
