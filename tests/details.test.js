@@ -177,7 +177,7 @@ test("20 MB open and are searched to their end", async (t) => {
       return performance.now();
     });
     await act();
-    await window.waitForText(shown, { css: ".payload-pane", nth: 1 });
+    await window.waitForText(shown, { css: "[aria-label=Response]" });
     const [now, stall] = await window.evaluate(() => [performance.now(), globalThis.stall]);
     t.diagnostic(`${what}: ${Math.round(now - started)} ms, longest stall ${Math.round(stall)} ms`);
   }
