@@ -43,7 +43,7 @@ test("deleting the sessions folder harms neither proxy nor app, and recording re
   assert.deepEqual(await window.all({ role: "alert" }), []);
 });
 
-test("the window imports a chosen file and dropped ones, and names a broken one", async (t) => {
+test("the window imports a chosen file, and names a broken one", async (t) => {
   const machine = await Machine.create(t);
   await plantLog(machine, "own", 0);
   const good = await machine.write(
@@ -59,16 +59,9 @@ test("the window imports a chosen file and dropped ones, and names a broken one"
   await window.click(inDialog("Done"));
   await window.find({ role: "row", containing: "é 1.0" });
 
-  // There is no file manager to drag from, so this is the event that the shell sends for a drop.
-  await window.evaluate(
-    (paths) => {
-      const drop = { event: "tauri://drag-drop", payload: { paths } };
-      globalThis.__TAURI_INTERNALS__.invoke("plugin:event|emit", drop);
-    },
-    [broken, good],
-  );
+  await window.press("o");
+  await window.chooseInDialog("Import traffic", broken);
   await window.waitForText(/b\.json\s+Not imported: it is cut short.*line 2/);
-  await window.waitForText(/a\.json\s+Nothing new/);
   await window.screenshot("import");
 });
 

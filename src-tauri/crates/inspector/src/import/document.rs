@@ -13,8 +13,6 @@ use super::stage::Stage;
 use super::values::on_one_line;
 use super::{Refusal, Translate};
 
-const EXPORT_VERSION: u64 = 1;
-
 /// A file's first value without its records: what tells the formats apart, and their headings.
 #[derive(Deserialize)]
 #[serde(expecting = "an export or a log")]
@@ -66,10 +64,11 @@ pub fn read_export<T: Translate>(
     source: &Source,
     outline: &Outline,
     stage: &mut Stage,
+    known_version: u32,
     translator: fn(Heading) -> T,
 ) -> Result<(), Refusal> {
     let version = outline.version.as_ref().ok_or(Refusal::Field("version"))?;
-    if version.as_u64() != Some(EXPORT_VERSION) {
+    if version.as_u64() != Some(known_version.into()) {
         return Err(Refusal::Version(version.to_string()));
     }
     let redacted = outline.redacted == Some(true);
@@ -92,11 +91,16 @@ pub fn stream(
     mut visit: impl FnMut(usize, &str) -> Result<(), Refusal>,
 ) -> Result<(), Refusal> {
     let mut parser = serde_json::Deserializer::from_reader(source.open()?);
-    let mut visit = |holder, item: &RawValue| {
+    // Kept aside: the parser would add its own position, which is past the item by then.
+    let mut refusal = None;
+    let mut visit = |holder, number, item: &RawValue| {
         source.record_ended();
-        visit(holder, &on_one_line(item.get()))
+        let place = || format!("session {}, record {number}", holder + 1);
+        refusal = visit(holder, &on_one_line(item.get())).err().map(|it| it.at(place()));
+        refusal.is_none()
     };
-    Walk { path, holder: 0, in_list: false, visit: &mut visit }.deserialize(&mut parser)?;
+    let walk = Walk { path, holder: 0, in_list: false, visit: &mut visit };
+    walk.deserialize(&mut parser).map_err(|error| refusal.unwrap_or(error.into()))?;
     Ok(parser.end()?)
 }
 
@@ -105,7 +109,8 @@ struct Walk<'a> {
     path: &'a [&'a str],
     holder: usize,
     in_list: bool,
-    visit: &'a mut dyn FnMut(usize, &RawValue) -> Result<(), Refusal>,
+    /// Gets the holder, the item's number and the item, and returns whether to go on.
+    visit: &'a mut dyn FnMut(usize, usize, &RawValue) -> bool,
 }
 
 impl<'de> DeserializeSeed<'de> for Walk<'_> {
@@ -139,9 +144,11 @@ impl<'de> Visitor<'de> for Walk<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
         let Self { path, visit, .. } = self;
         if path.is_empty() {
-            while let Some(item) = list.next_element::<Box<RawValue>>()? {
-                // The parser adds the line and the column.
-                visit(self.holder, &item).map_err(de::Error::custom)?;
+            for number in 1.. {
+                let Some(item) = list.next_element::<Box<RawValue>>()? else { break };
+                if !visit(self.holder, number, &item) {
+                    return Err(de::Error::custom("refused"));
+                }
             }
         } else {
             let mut holder = 0;

@@ -27,6 +27,7 @@ pub use self::source::Progress;
 use self::source::Source;
 pub(crate) use self::stage::is_stage;
 use self::stage::{Stage, Tally};
+use crate::export;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[ts(export)]
@@ -140,12 +141,20 @@ fn translate(
 ) -> Result<(), Refusal> {
     let outline = Outline::read(source)?;
     match outline.format.as_ref().and_then(serde_json::Value::as_str) {
-        Some(crate::export::FORMAT) => {
-            document::read_export(source, &outline, stage, midwire::Translator::of_export)
-        }
-        Some("moka-proxy-export") => {
-            document::read_export(source, &outline, stage, moka::Translator::of_export)
-        }
+        Some(export::FORMAT) => document::read_export(
+            source,
+            &outline,
+            stage,
+            export::VERSION,
+            midwire::Translator::of_export,
+        ),
+        Some("moka-proxy-export") => document::read_export(
+            source,
+            &outline,
+            stage,
+            moka::EXPORT_VERSION,
+            moka::Translator::of_export,
+        ),
         _ if outline.messages.is_some() => qai::read(source, &outline, stage),
         _ if outline.session_id.is_some() => {
             lines::read(source, stage, &mut mcpsnoop::Translator::default())

@@ -8,6 +8,8 @@ use super::stage::{DraftId, Stage};
 use super::values::{checked_time, message, raw_line, text, texts};
 use super::{Refusal, Translate};
 
+pub const EXPORT_VERSION: u32 = 1;
+
 /// The signals that have one number on Linux and macOS.
 #[rustfmt::skip]
 const SIGNALS: [(&str, i32); 11] = [
