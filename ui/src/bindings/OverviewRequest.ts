@@ -4,4 +4,4 @@ export type OverviewRequest = {
 /**
  * Counts problems from here on, and leaves out servers that ended before.
  */
-since?: number, };
+since?: number, until?: number, };

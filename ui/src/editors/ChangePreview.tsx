@@ -1,10 +1,9 @@
 import type { ReactElement } from "react";
 import type { ConfigFault } from "../bindings/ConfigFault";
-import type { DiffHunk } from "../bindings/DiffHunk";
 import type { Editor } from "../bindings/Editor";
 import type { FilePlan } from "../bindings/FilePlan";
 import { Button } from "../controls/Button";
-import { type DiffLine, DiffLines } from "../controls/DiffLines";
+import { HunkDiff } from "../controls/HunkDiff";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { plural } from "../text/format";
 import { visible } from "../text/visible";
@@ -99,7 +98,7 @@ function FileDiff({ file, userHome }: { file: FilePlan; userHome: string }): Rea
   return (
     <FileCard path={path}>
       {tracked && <Notice tone="warning">{tracked.message}</Notice>}
-      <DiffLines label={`Changes to ${path}`} lines={diffLines(file.hunks)} />
+      <HunkDiff label={`Changes to ${path}`} hunks={file.hunks} />
       {file.backup && (
         <p>
           Saves the original as <code>{shortPath(file.backup, userHome)}</code>
@@ -113,19 +112,4 @@ function FileDiff({ file, userHome }: { file: FilePlan; userHome: string }): Rea
       )}
     </FileCard>
   );
-}
-
-function diffLines(hunks: readonly DiffHunk[]): DiffLine[] {
-  return hunks
-    .flatMap(({ lines }): DiffLine[] => [
-      { kind: "gap", text: "", number: null },
-      ...lines.map(
-        ({ kind, text, old_number, new_number }): DiffLine => ({
-          kind: kind === "context" ? "same" : kind,
-          text,
-          number: new_number ?? old_number,
-        }),
-      ),
-    ])
-    .slice(1);
 }

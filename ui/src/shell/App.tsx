@@ -30,8 +30,8 @@ export function App(): ReactElement {
   const [screen, setScreen] = useState<Screen>("traffic");
   const [view, setView] = useState(DEFAULT_VIEW);
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
-  const { since } = spanOf(view.range, nowMicros());
-  const overview = useQuery("overview", { since }, () => true, OVERVIEW_PAUSE_MS);
+  const { since, until } = spanOf(view.range, nowMicros());
+  const overview = useQuery("overview", { since, until }, () => true, OVERVIEW_PAUSE_MS);
   const demo = useAction(() => call("run_demo", null));
 
   const openWizard = (): void => setDialog("wizard");

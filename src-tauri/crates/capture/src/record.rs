@@ -115,6 +115,9 @@ pub struct Stderr<'a> {
 }
 
 impl<'a> Stderr<'a> {
+    /// A longer line is recorded in pieces of about this many bytes.
+    pub const PIECE: usize = 64 << 10;
+
     pub fn new(content: &'a [u8]) -> Self {
         let (text, base64) = losslessly(content);
         Self { text, base64 }

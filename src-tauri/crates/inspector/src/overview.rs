@@ -7,15 +7,16 @@ use midwire_protocol::Micros;
 use crate::index::{Index, Session};
 use crate::selection::Selection;
 use crate::sentence;
-use crate::view::{ClientSummary, ServerState, ServerSummary};
+use crate::view::{ClientSummary, OverviewRequest, ServerState, ServerSummary};
 
 /// Sessions with their problem counts, oldest first.
 type Runs<'a> = Vec<(&'a Session, usize)>;
 
-pub fn clients(index: &Index, problems: &Selection, since: Option<Micros>) -> Vec<ClientSummary> {
-    let is_recent = |time| since.is_none_or(|since| time >= since);
+pub fn clients(index: &Index, problems: &Selection, range: &OverviewRequest) -> Vec<ClientSummary> {
+    let is_recent = |time| range.since.is_none_or(|since| time >= since);
+    let is_in_range = |time| is_recent(time) && range.until.is_none_or(|until| time <= until);
     let mut counts = vec![0; index.sessions().count()];
-    for id in problems.ids().filter(|id| is_recent(index.item(*id).entry.time)) {
+    for id in problems.ids().filter(|id| is_in_range(index.item(*id).entry.time)) {
         counts[id.slot as usize] += 1;
     }
 

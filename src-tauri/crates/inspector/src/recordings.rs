@@ -9,12 +9,13 @@ use parking_lot::{Mutex, RwLock};
 use crate::index::Index;
 use crate::loader::Loader;
 use crate::payloads::Payloads;
+use crate::problems::Reviews;
 use crate::selection::Selection;
 use crate::view::{
     Activity, ActivityRequest, Details, FilterSuggestion, Overview, OverviewRequest, Query, Row,
     RowPage, RowsRequest,
 };
-use crate::{Failure, FailureCode, activity, completion, overview, rows};
+use crate::{Failure, activity, completion, details, overview, rows};
 
 /// Enough to switch between a few views without selecting again.
 const SELECTIONS_KEPT: usize = 4;
@@ -28,6 +29,7 @@ pub struct Recordings {
     /// The most recently used is last.
     selections: Mutex<Vec<Selection>>,
     problems: Mutex<Selection>,
+    pub(crate) reviews: Mutex<Reviews>,
 }
 
 impl Recordings {
@@ -39,6 +41,7 @@ impl Recordings {
             is_loading: AtomicBool::new(true),
             fault: Mutex::default(),
             selections: Mutex::default(),
+            reviews: Mutex::default(),
             problems: Mutex::new(Selection::new(Query {
                 filter: Some("is:problem".into()),
                 ..Query::default()
@@ -74,7 +77,7 @@ impl Recordings {
         problems.update(&index, &self.home);
         let sessions = || index.sessions().map(|(_, it)| it).filter(|it| !it.entries.is_empty());
         Overview {
-            clients: overview::clients(&index, &problems, request.since),
+            clients: overview::clients(&index, &problems, request),
             sessions: sessions().count(),
             messages: sessions().map(|session| session.messages).sum(),
             connected: sessions().filter(|session| session.is_live).count(),
@@ -124,10 +127,7 @@ impl Recordings {
 
     pub fn details(&self, reference: &str) -> Result<Details, Failure> {
         let index = self.index.read();
-        let item = index.find(reference).ok_or_else(|| {
-            let message = format!("No row {reference} is recorded. Its log may have been deleted.");
-            Failure::new(FailureCode::NotFound, message)
-        })?;
+        let item = details::find(&index, reference)?;
         rows::details(&item, &mut Payloads::new(&self.home))
     }
 
@@ -138,11 +138,12 @@ impl Recordings {
         read: impl FnOnce(&Index, &Selection) -> T,
     ) -> T {
         let mut selections = self.selections.lock();
-        let kept = selections.iter().position(|kept| kept.search().query == *query);
+        let kept = selections.iter().position(|kept| kept.covers(query));
         let mut selection =
             kept.map_or_else(|| Selection::new(query.clone()), |place| selections.remove(place));
         let index = self.index.read();
         selection.update(&index, &self.home);
+        selection.start_at(query.since, &index);
         let answer = read(&index, &selection);
         if selections.len() == SELECTIONS_KEPT {
             selections.remove(0);

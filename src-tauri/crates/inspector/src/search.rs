@@ -152,7 +152,7 @@ impl Subject for Candidate<'_, '_> {
         let item = &self.item;
         let id_is = |id: &Id| match id {
             Id::Integer(number) => test(itoa::Buffer::new().format(*number)),
-            Id::String(text) | Id::Number(text) => test(text),
+            Id::String(id) | Id::Number(id) => test(id),
         };
         match field {
             Field::Client => client_names(item.session).any(test),

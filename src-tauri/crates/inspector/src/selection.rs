@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use midwire_capture::Home;
+use midwire_protocol::{Micros, SECOND};
 use rayon::prelude::*;
 
 use crate::index::{Index, Item, ItemId, Slot, count};
@@ -13,6 +14,7 @@ use crate::view::Query;
 
 /// How many entries one thread looks at in one go.
 const STRETCH: u32 = 1 << 14;
+const CREEP: Micros = 5 * 60 * SECOND;
 
 /// How far a selection has followed one session.
 #[derive(Clone, Copy, Default)]
@@ -36,6 +38,24 @@ impl Selection {
 
     pub fn search(&self) -> &Search {
         &self.search
+    }
+
+    /// Whether it can serve `query`. A range such as "the last hour" creeps forward, and that must
+    /// not cost a new search each time.
+    pub fn covers(&self, query: &Query) -> bool {
+        let own = &self.search.query;
+        let creeps =
+            |(own, wanted): (Micros, Micros)| (0..=CREEP).contains(&wanted.saturating_sub(own));
+        own == query
+            || own.since.zip(query.since).is_some_and(creeps)
+                && *own == Query { since: own.since, ..query.clone() }
+    }
+
+    /// Call it when the selection is up to date.
+    pub fn start_at(&mut self, since: Option<Micros>, index: &Index) {
+        if std::mem::replace(&mut self.search.query.since, since) != since {
+            self.rows.retain(|(_, id)| Some(index.item(*id).entry.time) >= since);
+        }
     }
 
     pub fn update(&mut self, index: &Index, home: &Home) {

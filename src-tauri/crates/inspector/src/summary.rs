@@ -11,6 +11,7 @@ pub fn of_message(message: &Message) -> String {
         Some(mcp::TOOLS_CALL) => message.param("arguments"),
         Some(mcp::INITIALIZE) => message.param("clientInfo"),
         Some(_) => message.params,
+        None if let Some(text) = message.result.and_then(first_text) => return text,
         None => message.error.or(message.result).or(Some(message.json)),
     };
     let Some(subject) = subject else { return String::new() };
@@ -31,7 +32,11 @@ pub fn of_failure(reply: &Message) -> Option<String> {
             code.map_or(message.clone(), |code| format!("{message} ({})", of_value(code))),
         );
     }
-    let content = reply.result?.get("content")?.items();
+    first_text(reply.result?)
+}
+
+fn first_text(result: Json) -> Option<String> {
+    let content = result.get("content")?.items();
     Some(of_text(&content.into_iter().find_map(|block| block.get("text")?.as_str())?))
 }
 

@@ -214,8 +214,7 @@ pub struct RowRef {
     pub reference: String,
 }
 
-#[derive(Debug, Serialize, TS)]
-#[ts(export)]
+#[derive(Debug)]
 pub struct Details {
     pub row: Row,
     /// The request of a call; for any other row, its own message, line or record.
@@ -272,6 +271,7 @@ impl From<&midwire_protocol::mcp::Identity> for Peer {
 pub struct OverviewRequest {
     /// Counts problems from here on, and leaves out servers that ended before.
     pub since: Option<Micros>,
+    pub until: Option<Micros>,
 }
 
 #[derive(Debug, Serialize, TS)]

@@ -7,8 +7,6 @@ use midwire_protocol::{Direction, is_json};
 
 /// How much of a cut line's end is kept: some SDKs put the id there.
 const TAIL: usize = 256;
-/// A longer line of stderr is recorded in pieces of about this size.
-const STDERR_PIECE: usize = 64 << 10;
 /// A buffer that grew past this is given back rather than kept for the next line.
 const KEPT_CAPACITY: usize = 2 << 20;
 
@@ -41,7 +39,7 @@ impl Lines {
     pub fn feed(&mut self, chunk: &[u8], record: impl FnOnce(&[Body])) {
         let Some(first) = memchr::memchr(b'\n', chunk) else {
             self.keep(chunk);
-            if self.dir.is_none() && self.kept.len() >= STDERR_PIECE {
+            if self.dir.is_none() && self.kept.len() >= Stderr::PIECE {
                 let piece = before_last_character(&self.kept);
                 record(&[Body::Stderr(Stderr::new(&self.kept[..piece]))]);
                 self.kept.drain(..piece);

@@ -18,6 +18,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::export::jobs::Jobs;
 use crate::import::Progress;
 use crate::setup::Setup;
 use crate::{Failure, FailureCode, Follower, Recordings};
@@ -37,6 +38,7 @@ pub struct Inspector {
     setup: Setup,
     sidecar: PathBuf,
     importing: Progress,
+    exports: Jobs,
     _follower: Follower,
     _maintenance: MaintenanceWatch,
 }
@@ -82,6 +84,7 @@ impl Inspector {
             setup,
             sidecar,
             importing: Progress::default(),
+            exports: Jobs::default(),
             _maintenance: maintenance,
             _follower: follower,
         })

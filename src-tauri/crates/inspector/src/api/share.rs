@@ -7,9 +7,9 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::table::commands;
-use crate::export::{Export, ExportSummary, jobs, terms};
+use crate::export::{Export, ExportSummary, terms};
 use crate::view::{Query, RowRef};
-use crate::{Failure, FailureCode, Recordings};
+use crate::{Failure, FailureCode, Inspector};
 
 #[derive(Deserialize, TS)]
 #[ts(export, optional_fields)]
@@ -23,10 +23,10 @@ pub struct ExportRequest {
 }
 
 commands! {
-    export(ExportRequest) -> ExportSummary = |it, request| run(&it.recordings, &request);
-    export_progress(String) -> Option<f64> = |_, job| Ok(jobs::progress(&job));
-    stop_export(String) -> () = |_, job| {
-        jobs::stop(&job);
+    export(ExportRequest) -> ExportSummary = |it, request| run(it, &request);
+    export_progress(String) -> Option<f64> = |it, job| Ok(it.exports.progress(&job));
+    stop_export(String) -> () = |it, job| {
+        it.exports.stop(&job);
         Ok(())
     };
     export_file_name(()) -> String = |_, ()| Ok(Export::default_file_name());
@@ -36,12 +36,13 @@ commands! {
     remove_redaction_term(String) -> () = |it, term| terms::remove(it.recordings.home(), &term);
 }
 
-fn run(recordings: &Recordings, request: &ExportRequest) -> Result<ExportSummary, Failure> {
+fn run(inspector: &Inspector, request: &ExportRequest) -> Result<ExportSummary, Failure> {
+    let recordings = &inspector.recordings;
     if recordings.is_loading() && Export::needs_index(&request.query) {
         let message = "History is still being read, so rows would be missing. Try again shortly.";
         return Err(Failure::new(FailureCode::BadRequest, message));
     }
-    jobs::run(&request.job, |on_progress| {
+    inspector.exports.run(&request.job, |on_progress| {
         let export = Export::of(recordings, &request.query)?;
         let export = if request.as_recorded { export.unredacted() } else { export };
         match &request.path {

@@ -7,19 +7,22 @@ use parking_lot::Mutex;
 use super::OnProgress;
 
 /// The share done of each running job, by the name that the window gave it.
-static RUNNING: Mutex<BTreeMap<String, f64>> = Mutex::new(BTreeMap::new());
+#[derive(Default)]
+pub struct Jobs(Mutex<BTreeMap<String, f64>>);
 
-pub fn run<T>(job: &str, work: impl FnOnce(OnProgress) -> T) -> T {
-    RUNNING.lock().insert(job.into(), 0.0);
-    let result = work(&|share| RUNNING.lock().get_mut(job).map(|done| *done = share).is_some());
-    stop(job);
-    result
-}
+impl Jobs {
+    pub fn run<T>(&self, job: &str, work: impl FnOnce(OnProgress) -> T) -> T {
+        self.0.lock().insert(job.into(), 0.0);
+        let result = work(&|share| self.0.lock().get_mut(job).map(|done| *done = share).is_some());
+        self.stop(job);
+        result
+    }
 
-pub fn progress(job: &str) -> Option<f64> {
-    RUNNING.lock().get(job).copied()
-}
+    pub fn progress(&self, job: &str) -> Option<f64> {
+        self.0.lock().get(job).copied()
+    }
 
-pub fn stop(job: &str) {
-    RUNNING.lock().remove(job);
+    pub fn stop(&self, job: &str) {
+        self.0.lock().remove(job);
+    }
 }

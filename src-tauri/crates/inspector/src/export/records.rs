@@ -2,11 +2,9 @@
 
 use std::borrow::Cow;
 
+use midwire_capture::Stderr;
 use midwire_policy::redact::{self, Cut, Finding, LineStream, Redactor, TooDeep, place_of};
 use midwire_protocol::Json;
-
-/// The proxy records a longer line of stderr in pieces of at least this many bytes.
-const STDERR_PIECE: usize = 64 << 10;
 
 /// Give it every record of one session in order, also those that are not wanted.
 pub struct RecordSearch<'a> {
@@ -43,7 +41,7 @@ impl<'a> RecordSearch<'a> {
             Some(_) => &mut self.from_server,
             None => {
                 // A piece ends a little early rather than within a character.
-                cut.after = text.as_str().is_some_and(|text| text.len() + 4 >= STDERR_PIECE);
+                cut.after = text.as_str().is_some_and(|text| text.len() + 4 >= Stderr::PIECE);
                 cut.before = std::mem::replace(&mut self.stderr_was_cut, cut.after);
                 &mut self.stderr
             }

@@ -117,6 +117,10 @@ impl Index {
         candidates.find_map(|&(_, _, owner, index)| {
             let session = self.session(owner);
             let first = &session.calls[index as usize];
+            // An imported copy of a call is no earlier attempt.
+            if owner != slot && first.story.sent == sent && first.id == call.id {
+                return None;
+            }
             let left_behind = owner != slot && !session.is_live;
             let cause = Attempt { call: first.story, left_behind }.retried_at(sent)?;
             Some((self.item(ItemId { slot: owner, entry: first.request }), cause))

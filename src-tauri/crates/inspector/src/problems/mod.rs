@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 
 use self::finding::Finding;
 pub use self::kind::{ProblemKind, Severity};
+pub(crate) use self::review::Reviews;
 pub use self::view::{Evidence, Occurrence, Problem, ProblemReport, ProblemsRequest};
 use crate::Recordings;
 use crate::index::{Index, Item, ItemId, Slot};
@@ -46,7 +47,7 @@ impl Recordings {
         let (index, search) = (self.index.read(), Search::new(query));
         let slots = sessions_in_view(&index, &search);
         let mut findings = of_rows(&index, home, &flagged);
-        let remarks = review::remarks(&index, home, &slots).into_iter();
+        let remarks = review::remarks(&mut self.reviews.lock(), &index, home, &slots).into_iter();
         findings.extend(remarks.map(|(id, remark)| Finding::of_remark(index.item(id), remark)));
         let (overdue, in_time): (Vec<_>, Vec<_>) =
             waiting(&index, &slots).partition(|(_, due)| *due < now);

@@ -1,12 +1,8 @@
 //! Finds the problems that the index cannot tell, by going through each session once.
 
-use std::path::PathBuf;
-use std::sync::LazyLock;
-
 use midwire_capture::{Home, SessionId};
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{Direction, Id, Json, KnownClient, Message, Micros};
-use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -20,9 +16,6 @@ const LIST_CHANGED: &str = "notifications/tools/list_changed";
 /// A check parses the arguments into a tree, which takes many times their size.
 const LARGEST_CHECKED: u32 = 1 << 20;
 
-/// A review depends on its log alone, so all readers of a home can share it.
-static REVIEWS: LazyLock<Mutex<FxHashMap<PathBuf, Reviews>>> = LazyLock::new(Mutex::default);
-
 #[derive(Clone, Debug)]
 pub enum Remark {
     ReusedId { first: u32 },
@@ -31,9 +24,12 @@ pub enum Remark {
 }
 
 /// Brings the reviews of these sessions up to date, and returns all their remarks.
-pub fn remarks(index: &Index, home: &Home, slots: &[Slot]) -> Vec<(ItemId, Remark)> {
-    let mut homes = REVIEWS.lock();
-    let reviews = homes.entry(home.root().into()).or_default();
+pub fn remarks(
+    Reviews(reviews): &mut Reviews,
+    index: &Index,
+    home: &Home,
+    slots: &[Slot],
+) -> Vec<(ItemId, Remark)> {
     let id = |slot| &index.session(slot).id;
     let mut due: Vec<(Slot, Review)> =
         slots.iter().map(|&slot| (slot, reviews.remove(id(slot)).unwrap_or_default())).collect();
@@ -48,7 +44,8 @@ pub fn remarks(index: &Index, home: &Home, slots: &[Slot]) -> Vec<(ItemId, Remar
     all
 }
 
-type Reviews = FxHashMap<SessionId, Review>;
+#[derive(Default)]
+pub struct Reviews(FxHashMap<SessionId, Review>);
 
 #[derive(Default)]
 struct Review {

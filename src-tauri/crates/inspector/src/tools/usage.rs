@@ -68,12 +68,7 @@ fn server_tools(
 }
 
 fn summary(name: &str, definition: Option<ToolDefinition>, tally: Tally) -> ToolSummary {
-    let is_plain = |it: char| it.is_alphanumeric() || "_-.".contains(it);
-    let filter = if !name.is_empty() && name.chars().all(is_plain) {
-        format!("tool:{name}")
-    } else {
-        format!("tool:\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\""))
-    };
+    let filter = format!("tool:{}", midwire_policy::filter::quote(name));
     ToolSummary { name: name.into(), definition, usage: tally.finish(), filter }
 }
 

@@ -128,3 +128,13 @@ fn a_tail_gives_each_outcome_once() {
     assert_eq!(news("", Outcome::Pending, 5), []);
     assert_eq!(news("6 ok 1", Outcome::Ok, 6), [Outcome::Ok]);
 }
+
+#[test]
+fn a_range_that_creeps_forward_or_back_gives_its_own_rows() {
+    let logs = traffic();
+    let recordings = logs.load();
+    let count = |second| {
+        rows(&recordings, Query { since: Some(EPOCH + second * SECOND), ..Query::default() }).len()
+    };
+    assert_eq!([0, 3, 10, 1].map(count), [6, 3, 1, 5]);
+}

@@ -15,6 +15,7 @@ use self::pattern::Needle;
 pub use self::pattern::Text;
 use self::term::Term;
 pub use self::term::{Field, Flag};
+pub use self::words::quote;
 
 /// What a filter is asked about: a recorded row, or a message on its way.
 pub trait Subject {
