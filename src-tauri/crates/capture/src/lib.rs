@@ -1,5 +1,6 @@
 //! The home folder and the session logs in it. `docs/formats.md` describes the files.
 
+mod handling;
 mod home;
 mod reader;
 mod record;
@@ -7,6 +8,7 @@ pub mod schedule;
 mod session;
 mod writer;
 
+pub use handling::{Action, Cause, Fate, Handling, Release, Releaser};
 pub use home::{Home, HomeError, owner_only};
 pub use reader::{Line, LogReader};
 pub use record::{Body, Ending, Exit, FORMAT_VERSION, Gap, Raw, Record, Start, Stderr};

@@ -7,6 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 use midwire_protocol::{Direction, Json, Micros};
 use serde::{Deserialize, Serialize};
 
+use crate::{Handling, Release};
+
 pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +27,36 @@ pub enum Body<'a> {
         ending: Ending,
         /// A copy of the handshake at the top of a later part. It was not sent again.
         repeat: bool,
+        handling: Option<Box<Handling>>,
     },
     Raw(Raw<'a>),
     Stderr(Stderr<'a>),
     Gap(Gap),
+    Release(Release),
     Exit(Exit),
+}
+
+impl<'a> Body<'a> {
+    /// A line of JSON that was passed on as it came.
+    pub fn msg(dir: Direction, text: &'a str, ending: Ending) -> Self {
+        Self::Msg { dir, text, ending, repeat: false, handling: None }
+    }
+
+    /// Only a line of the protocol can have one.
+    #[must_use]
+    pub fn handled(mut self, how: Option<Handling>) -> Self {
+        if let Self::Msg { handling, .. } | Self::Raw(Raw { handling, .. }) = &mut self {
+            *handling = how.map(Box::new);
+        }
+        self
+    }
+
+    pub fn handling(&self) -> Option<&Handling> {
+        match self {
+            Self::Msg { handling, .. } | Self::Raw(Raw { handling, .. }) => handling.as_deref(),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,6 +118,8 @@ pub struct Raw<'a> {
     /// The last bytes of a cut line, where some SDKs put the id.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handling: Option<Box<Handling>>,
     #[serde(borrow)]
     pub text: Cow<'a, str>,
     /// The exact bytes, when they are not UTF-8 and `text` only comes close.
@@ -101,7 +130,7 @@ pub struct Raw<'a> {
 impl<'a> Raw<'a> {
     pub fn new(dir: Direction, content: &'a [u8], ending: Ending) -> Self {
         let (text, base64) = losslessly(content);
-        Self { dir, ending, size: None, tail: None, text, base64 }
+        Self { dir, ending, size: None, tail: None, handling: None, text, base64 }
     }
 }
 
@@ -164,8 +193,8 @@ impl<'a> Record<'a> {
     /// Appends the record and its newline.
     pub fn encode(&self, out: &mut Vec<u8>) {
         match &self.body {
-            Body::Msg { dir, text, ending, repeat } => {
-                Self::encode_msg_opening(self.t, *dir, *ending, *repeat, out);
+            Body::Msg { text, .. } => {
+                self.encode_msg_opening(out);
                 out.extend_from_slice(text.as_bytes());
                 out.push(b'}');
             }
@@ -173,19 +202,17 @@ impl<'a> Record<'a> {
             Body::Raw(raw) => self.encode_tagged("raw", raw, out),
             Body::Stderr(stderr) => self.encode_tagged("stderr", stderr, out),
             Body::Gap(gap) => self.encode_tagged("gap", gap, out),
+            Body::Release(release) => self.encode_tagged("release", release, out),
             Body::Exit(exit) => self.encode_tagged("exit", exit, out),
         }
         out.push(b'\n');
     }
 
     /// Appends all of a `msg` record that stands before the message. `}` and a newline follow it.
-    pub fn encode_msg_opening(
-        t: Micros,
-        dir: Direction,
-        ending: Ending,
-        repeat: bool,
-        out: &mut Vec<u8>,
-    ) {
+    pub(crate) fn encode_msg_opening(&self, out: &mut Vec<u8>) {
+        let Self { t, body: Body::Msg { dir, ending, repeat, ref handling, .. } } = *self else {
+            return;
+        };
         out.extend_from_slice(MSG_OPENING.as_bytes());
         append_json(&t, out);
         out.extend_from_slice(match dir {
@@ -198,6 +225,10 @@ impl<'a> Record<'a> {
         }
         if repeat {
             out.extend_from_slice(br#","repeat":true"#);
+        }
+        if let Some(handling) = handling {
+            out.extend_from_slice(br#","handling":"#);
+            append_json(handling, out);
         }
         out.extend_from_slice(br#","msg":"#);
     }
@@ -223,24 +254,26 @@ impl<'a> Record<'a> {
             None => (Direction::ToClient, rest.strip_prefix(r#""dir":"s2c","msg":"#)?),
         };
         let text = rest.strip_suffix('}')?;
-        let body = Body::Msg { dir, text, ending: Ending::Lf, repeat: false };
+        let body = Body::msg(dir, text, Ending::Lf);
         Some(Self { t: t.parse().ok()?, body })
     }
 
     fn decode_any(line: &'a str) -> Option<Self> {
-        let [kind, t, dir, eol, repeat, msg] =
-            Json::new(line).fields(["type", "t", "dir", "eol", "repeat", "msg"]);
+        let [kind, t, dir, eol, repeat, handling, msg] =
+            Json::new(line).fields(["type", "t", "dir", "eol", "repeat", "handling", "msg"]);
         let body = match &*kind?.as_str()? {
             "msg" => Body::Msg {
                 dir: parse(dir?.text())?,
                 text: msg?.text(),
                 ending: eol.and_then(|eol| parse(eol.text())).unwrap_or_default(),
                 repeat: repeat.is_some_and(Json::is_true),
+                handling: handling.and_then(|handling| parse(handling.text())),
             },
             "start" => Body::Start(parse(line)?),
             "raw" => Body::Raw(parse(line)?),
             "stderr" => Body::Stderr(parse(line)?),
             "gap" => Body::Gap(parse(line)?),
+            "release" => Body::Release(parse(line)?),
             "exit" => Body::Exit(parse(line)?),
             _ => return None,
         };
@@ -260,14 +293,23 @@ fn append_json(value: &impl Serialize, out: &mut Vec<u8>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Action, Cause, Fate, Releaser};
 
     #[test]
     fn every_record_reads_back_as_written() {
         let dir = Direction::ToClient;
         let bodies = [
             Body::Start(Box::new(Start { v: 1, name: "é\n".into(), ..Start::default() })),
-            Body::Msg { dir, text: r#" {"id": 1.0} "#, ending: Ending::Lf, repeat: false },
-            Body::Msg { dir, text: "[1]", ending: Ending::Crlf, repeat: true },
+            Body::msg(dir, r#" {"id": 1.0} "#, Ending::Lf),
+            Body::msg(dir, "{}", Ending::Lf).handled(Some(Handling::new(Fate::Held, Cause::Guard))),
+            Body::Release(Release {
+                hold: 1,
+                action: Action::Edit,
+                by: Releaser::User,
+                held_us: 5,
+                msg: Some(r#"{"n":1.0}"#.into()),
+            }),
+            Body::Msg { dir, text: "[1]", ending: Ending::Crlf, repeat: true, handling: None },
             Body::Raw(Raw::new(dir, b"banner \xc3\x28\0", Ending::None)),
             Body::Stderr(Stderr::new(b"\x1b[31m\"oops\"")),
             Body::Gap(Gap { reason: "why".into(), bytes: Some(3) }),

@@ -38,6 +38,8 @@ pub struct Limits {
     pub stderr: u64,
     /// Recording pauses while less is free.
     pub free_disk: u64,
+    /// While this much is held, the sender is made to wait.
+    pub held: usize,
 }
 
 impl Default for Limits {
@@ -48,6 +50,7 @@ impl Default for Limits {
             session: 1024 * MIB,
             stderr: 64 * MIB,
             free_disk: 500 * MIB,
+            held: 256 << 20,
         }
     }
 }

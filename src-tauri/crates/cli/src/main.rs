@@ -65,7 +65,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let home = Home::locate(cli.home);
     let Some(command) = cli.command else { return proxy::run(cli.proxy, home.ok()) };
-    if cli.proxy.client.is_some() || cli.proxy.name.is_some() {
+    if cli.proxy.client.is_some() || cli.proxy.name.is_some() || cli.proxy.intercept {
         let kind = clap::error::ErrorKind::ArgumentConflict;
         clap::Error::raw(kind, "a subcommand's options go after its name\n").exit();
     }

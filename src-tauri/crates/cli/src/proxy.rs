@@ -16,13 +16,17 @@ pub struct ProxyArgs {
     #[arg(long, allow_hyphen_values = true)]
     pub name: Option<String>,
 
+    /// Hold every message, the handshake too, until it is released
+    #[arg(long)]
+    pub intercept: bool,
+
     /// The server to start, with its arguments
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
 }
 
 pub fn run(args: ProxyArgs, home: Option<Home>) -> ExitCode {
-    let ProxyArgs { client, name, command } = args;
+    let ProxyArgs { client, name, intercept, command } = args;
     let mut command = command.into_iter();
     let Some(program) = command.next() else {
         let message = "name the server after `--`, as in `midwire -- npx -y some-server`\n";
@@ -35,5 +39,6 @@ pub fn run(args: ProxyArgs, home: Option<Home>) -> ExitCode {
         name,
         home,
         limits: Limits::default(),
+        intercept,
     })
 }

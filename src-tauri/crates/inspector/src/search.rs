@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use midwire_capture::{Body, Record};
 use midwire_policy::filter::{Field, Filter, Flag, Subject, Text};
-use midwire_protocol::{Direction, Id, Json, Message, Micros, unescape};
+use midwire_protocol::{Direction, Id, Json, KnownClient, Message, Micros, unescape};
 
 use crate::index::{Item, Kind, Session};
 use crate::payloads::Payloads;
@@ -111,8 +111,7 @@ impl Search {
 }
 
 pub fn client_names(session: &Session) -> impl Iterator<Item = &str> {
-    let known = session.known_client().into_iter().flat_map(|client| [client.id, client.title]);
-    [session.client_label()].into_iter().chain(session.client_name()).chain(known)
+    KnownClient::all_names(session.config(), session.client_name()).chain([session.client_label()])
 }
 
 struct Candidate<'s, 'a> {

@@ -60,6 +60,16 @@ impl KnownClient {
         }
     }
 
+    /// Every name that a session's client goes by, given its `--client` and what it calls itself.
+    pub fn all_names<'a>(
+        config: Option<&'a str>,
+        own: Option<&'a str>,
+    ) -> impl Iterator<Item = &'a str> {
+        let known =
+            own.or(config).and_then(Self::find).into_iter().flat_map(|it| [it.id, it.title]);
+        config.into_iter().chain(own).chain(known)
+    }
+
     /// Whether a wait ended where this client's timer would have ended it.
     pub fn times_out_near(&self, waited: Micros) -> bool {
         self.timeouts

@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -32,6 +33,12 @@ impl<'a> Json<'a> {
 
     pub fn text(self) -> &'a str {
         self.0
+    }
+
+    /// Where this value stands in `source`, which it has to be a slice of.
+    pub fn place_in(self, source: &str) -> Range<usize> {
+        let start = self.0.as_ptr().addr() - source.as_ptr().addr();
+        start..start + self.0.len()
     }
 
     pub fn is_object(self) -> bool {

@@ -5,6 +5,8 @@
 
 mod call;
 mod clients;
+pub mod compose;
+mod edit;
 mod id;
 mod json;
 pub mod mcp;
@@ -15,6 +17,7 @@ mod scan;
 
 pub use call::{Call, Cancel, Outcome, ReplyKind};
 pub use clients::KnownClient;
+pub use edit::{EditFault, check_edit, check_request, one_line};
 pub use id::Id;
 pub use json::{Json, MAX_DEPTH, is_json};
 pub use message::{Direction, Message, Shape};

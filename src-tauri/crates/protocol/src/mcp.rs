@@ -13,11 +13,24 @@ pub const TOOLS_CALL: &str = "tools/call";
 pub const TOOLS_LIST: &str = "tools/list";
 pub const LISTEN: &str = "subscriptions/listen";
 
+pub const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
+const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
 const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
 const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 pub fn is_handshake(method: &str) -> bool {
     matches!(method, INITIALIZE | INITIALIZED | DISCOVER)
+}
+
+/// Since 2026-07-28 each request names its revision, and there is no handshake.
+pub fn is_modern(request: &Message) -> bool {
+    request.param("_meta").and_then(|meta| meta.get(PROTOCOL_VERSION)).is_some()
+}
+
+/// Whether a result is a call's outcome, rather than a question or the handle of a task.
+pub fn is_final(result: Json) -> bool {
+    let [kind, task] = result.fields(["resultType", "task"]);
+    task.is_none() && kind.and_then(Json::as_str).is_none_or(|kind| kind == "complete")
 }
 
 /// Requests that stay open by design, so that their wait says nothing about the server.

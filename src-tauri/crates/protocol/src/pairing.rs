@@ -7,7 +7,7 @@ use crate::{Direction, Id, Message, Shape, mcp};
 /// What a message means for the calls of its session. `H` is the caller's handle for a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link<H> {
-    Opens,
+    Opens(H),
     Answers(H),
     Cancels(H),
     Reports(H),
@@ -52,6 +52,18 @@ impl<H: Copy> Pairing<H> {
         link.unwrap_or(Link::Alone)
     }
 
+    /// The request that `reply` would answer if it were the next message.
+    pub fn answered_by(&self, direction: Direction, reply: &Message) -> Option<H> {
+        let id = reply.id.clone().filter(|_| reply.shape() == Shape::Reply)?;
+        let waiting = self.open.get(&(direction.reversed(), id))?;
+        Some(waiting[Self::next_answered(waiting)].handle)
+    }
+
+    /// A cancelled request is seldom answered, so a live one with its id comes first.
+    fn next_answered(waiting: &[Open<H>]) -> usize {
+        waiting.iter().position(|open| !open.is_cancelled).unwrap_or(0)
+    }
+
     /// The requests that have no reply, cancelled ones included, in no order.
     pub fn unanswered(&self) -> impl Iterator<Item = H> {
         self.open.values().flatten().map(|open| open.handle)
@@ -68,13 +80,12 @@ impl<H: Copy> Pairing<H> {
         let is_listen = request.is(mcp::LISTEN);
         let open = Open { handle, progress_token, is_cancelled: false, is_listen };
         self.open.entry(key).or_default().push(open);
-        Link::Opens
+        Link::Opens(handle)
     }
 
     fn close(&mut self, key: &Key) -> Option<Link<H>> {
         let mut waiting = self.open.remove(key)?;
-        // A cancelled request is seldom answered, so a live one with its id comes first.
-        let open = waiting.remove(waiting.iter().position(|open| !open.is_cancelled).unwrap_or(0));
+        let open = waiting.remove(Self::next_answered(&waiting));
         if !waiting.is_empty() {
             self.open.insert(key.clone(), waiting);
         }

@@ -64,7 +64,7 @@ impl Attempt {
 }
 
 /// Equal for calls of one tool with the same arguments, whatever their key order and spelling.
-/// It may differ between builds, so it is never stored.
+/// It may differ between builds, so it is never stored for long.
 pub fn call_signature(call: &ToolCall) -> u64 {
     let arguments = call.arguments.filter(|arguments| !arguments.is_null());
     hash((&call.name, canonical(arguments.unwrap_or(Json::new("{}")), 0)))

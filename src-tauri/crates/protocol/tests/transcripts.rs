@@ -13,7 +13,7 @@ fn outcomes(transcript: &str) -> Vec<Outcome> {
         let time = second * SECOND;
         for message in Message::in_line(text) {
             match pairing.observe(direction, &message, calls.len()) {
-                Link::Opens => calls.push(Call::new(time)),
+                Link::Opens(_) => calls.push(Call::new(time)),
                 Link::Answers(call) => calls[call].answered(time, ReplyKind::of(&message)),
                 Link::Cancels(call) => calls[call].cancelled(time, Cancel::of(&message)),
                 Link::Reports(_) | Link::Alone => {}

@@ -1,18 +1,24 @@
 //! The relay between an editor and its server. `docs/proxy.md` describes its behaviour.
 //!
-//! A `pump` thread for each stream reads, has the `recorder` log every finished line, and only
-//! then forwards. The `supervisor` is told of everything else: signals, exits, a vanished client.
+//! A `pump` thread for each stream reads and feeds the `pipeline`, which logs every finished line
+//! and only then forwards it, or holds it at the word of `control`. The `supervisor` is told of
+//! everything else: signals, exits, a vanished client.
 
+pub mod control;
 mod lines;
 mod maintenance;
 mod name;
 mod os;
 mod outlet;
+mod pipeline;
 mod pump;
 mod recorder;
 mod relay;
+mod server;
+mod state;
 mod supervisor;
 
 pub use maintenance::MaintenanceWatch;
 pub use name::derive_name;
+pub use pipeline::DUPLICATE_GUARD_KEY;
 pub use relay::{Relay, relay};

@@ -91,7 +91,8 @@ impl Lines {
         self.skipped = 0;
     }
 
-    fn body<'a>(&self, line: &'a [u8], skipped: u64) -> Body<'a> {
+    /// The record of a whole line, of which `skipped` bytes are missing in the middle.
+    pub fn body<'a>(&self, line: &'a [u8], skipped: u64) -> Body<'a> {
         let Some(dir) = self.dir else {
             return Body::Stderr(Stderr::new(line.strip_suffix(b"\n").unwrap_or(line)));
         };
@@ -103,7 +104,7 @@ impl Lines {
             return Body::Raw(Raw { size, tail, ..Raw::new(dir, head, ending) });
         }
         match str::from_utf8(content) {
-            Ok(text) if is_json(content) => Body::Msg { dir, text, ending, repeat: false },
+            Ok(text) if is_json(content) => Body::msg(dir, text, ending),
             _ => Body::Raw(Raw::new(dir, content, ending)),
         }
     }

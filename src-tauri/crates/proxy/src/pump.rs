@@ -4,6 +4,8 @@
 
 use std::io::{self, Read, Write};
 
+use midwire_capture::Body;
+
 use crate::recorder::Tap;
 
 /// The most that one read takes. Only the pages that traffic reaches become resident.
@@ -18,21 +20,26 @@ pub(crate) enum Stop {
     SinkClosed,
 }
 
-pub(crate) fn pump(source: &mut impl Read, tap: &Tap, sink: &mut impl Write) -> Stop {
+/// Gives `feed` all that `source` has, until one of them fails.
+pub(crate) fn pump(source: &mut impl Read, mut feed: impl FnMut(&[u8]) -> io::Result<()>) -> Stop {
     let mut buffer = vec![0; CHUNK];
-    let stop = loop {
+    loop {
         match source.read(&mut buffer) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Ok(0) | Err(_) => break Stop::SourceEnded,
-            Ok(length) if pass(&buffer[..length], tap, sink).is_err() => break Stop::SinkClosed,
+            Ok(0) | Err(_) => return Stop::SourceEnded,
+            Ok(length) if feed(&buffer[..length]).is_err() => return Stop::SinkClosed,
             Ok(_) => {}
         }
-    };
-    tap.finish();
-    stop
+    }
 }
 
-fn pass(chunk: &[u8], tap: &Tap, sink: &mut impl Write) -> io::Result<()> {
+/// Records `chunk`, shows `watch` the lines that it finishes, and forwards it.
+pub(crate) fn pass(
+    chunk: &[u8],
+    tap: &Tap,
+    sink: &mut impl Write,
+    watch: impl FnOnce(&[Body]),
+) -> io::Result<()> {
     // The receiver can take in a long line while it is being recorded. Its closing brace waits
     // with the line ending: a receiver with a streaming parser acts as soon as it has the brace.
     let early = match memchr::memchr(b'\n', chunk) {
@@ -42,7 +49,7 @@ fn pass(chunk: &[u8], tap: &Tap, sink: &mut impl Write) -> io::Result<()> {
         _ => 0,
     };
     let sent = sink.write_all(&chunk[..early]);
-    tap.record(chunk);
+    tap.record(chunk, watch);
     sent.and_then(|()| sink.write_all(&chunk[early..]))
 }
 
@@ -90,7 +97,10 @@ mod tests {
         let line = |length| format!("\"{}\"\n", "x".repeat(length));
         let stream = [1, 300_000, 5, 70_000, 200_000, 0].map(line).concat();
         let mut auditor = Auditor { home, received: Vec::new() };
-        assert_eq!(pump(&mut stream.as_bytes(), &tap, &mut auditor), Stop::SourceEnded);
+        assert_eq!(
+            pump(&mut stream.as_bytes(), |chunk| pass(chunk, &tap, &mut auditor, |_| {})),
+            Stop::SourceEnded
+        );
         assert!(auditor.received == stream.as_bytes());
     }
 }

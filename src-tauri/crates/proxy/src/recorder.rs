@@ -53,7 +53,7 @@ impl Recorder {
         }
     }
 
-    fn append(&self, bodies: &[Body]) {
+    pub fn append(&self, bodies: &[Body]) {
         if let Some(writer) = &mut *self.writer.lock() {
             self.append_to(writer, bodies);
         }
@@ -79,9 +79,12 @@ pub(crate) struct Tap {
 }
 
 impl Tap {
-    /// Returns when every line that `chunk` finishes is in the log.
-    pub fn record(&self, chunk: &[u8]) {
-        self.lines.lock().feed(chunk, |bodies| self.recorder.append(bodies));
+    /// Returns when every line that `chunk` finishes is in the log, and `watch` has seen them.
+    pub fn record(&self, chunk: &[u8], watch: impl FnOnce(&[Body])) {
+        self.lines.lock().feed(chunk, |bodies| {
+            self.recorder.append(bodies);
+            watch(bodies);
+        });
     }
 
     /// The length of the line in progress: 0 between lines.

@@ -5,11 +5,11 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 use std::{env, io, iter};
 
-use midwire_capture::{Exit, FORMAT_VERSION, Home, Limits, LogWriter, Start};
+use midwire_capture::{Exit, FORMAT_VERSION, Home, Limits, Start};
 
 use crate::os::{self, Group, Signals};
-use crate::recorder::Recorder;
-use crate::supervisor::{Event, Supervisor, say};
+use crate::pipeline::{Pipeline, Recording};
+use crate::supervisor::{Event, Supervisor, reporter, say};
 use crate::{MaintenanceWatch, derive_name};
 
 /// The exit codes that shells use.
@@ -27,6 +27,8 @@ pub struct Relay {
     /// Without one, traffic passes unrecorded.
     pub home: Option<Home>,
     pub limits: Limits,
+    /// Hold everything from the first message on.
+    pub intercept: bool,
 }
 
 /// Runs the server between this process's standard streams, and ends as the server did.
@@ -36,24 +38,23 @@ pub struct Relay {
 pub fn relay(relay: &Relay) -> ExitCode {
     let signals = Signals::take_over();
     // The server first: it starts up while the log is created.
-    let spawned = Group::spawn(&relay.program, &relay.args, &signals);
+    let spawn = || Group::spawn(&relay.program, &relay.args, &signals);
+    let spawned = spawn();
 
     let (sender, events) = mpsc::channel();
     let start = relay.start_record();
-    let writer = relay.home.clone().map(|home| LogWriter::new(home, start.clone(), relay.limits));
-    let notices = sender.clone();
-    let recorder = Recorder::start(writer, move |notice| {
-        let _ = notices.send(Event::Notice(notice));
-    });
+    let Relay { home, limits, intercept, .. } = relay.clone();
+    let report = reporter(&sender);
+    let recording = Recording { home, start: start.clone(), limits, intercept };
+    let pipeline = Pipeline::open(recording, move |notice| report(Event::Notice(notice)));
 
-    let supervised = spawned.and_then(|(group, child)| {
-        let supervisor =
-            Supervisor::start(group, child, &signals, &recorder, relay.limits.line, sender)?;
+    let supervised = spawned.and_then(|spawned| {
+        let supervisor = Supervisor::start(spawned, &signals, &pipeline, sender)?;
         let _watch = relay.home.clone().map(|home| MaintenanceWatch::start(home, None));
-        supervisor.run(&events)
+        supervisor.run(&events, spawn)
     });
     let outcome = supervised.map_err(|error| (exit_code(&error), explain(&start, &error)));
-    recorder.finish(match outcome.clone() {
+    pipeline.finish(match outcome.clone() {
         Ok(status) => Exit { code: status.code(), signal: os::signal_of(status), error: None },
         Err((code, error)) => Exit { code: Some(code.into()), signal: None, error: Some(error) },
     });

@@ -3,17 +3,17 @@
 use std::io::{self, Write};
 use std::process::{Child, ExitStatus};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use midwire_protocol::Direction;
+use midwire_protocol::Direction::{ToClient, ToServer};
 
-use crate::lines::Lines;
-use crate::os::{ClientWatch, Group, ServerOutput, Signal, Signals, Stream};
-use crate::outlet::Outlet;
+use crate::control::Refusal;
+use crate::os::{ClientWatch, Group, Signal, Signals, Stream};
+use crate::pipeline::{Pipeline, Sink};
 use crate::pump::{Stop, pump};
-use crate::recorder::Recorder;
+use crate::server::Server;
 
 /// A server's output ends just before it exits. Waiting for the exit gets it into the log before
 /// the client can react to the end of output.
@@ -33,12 +33,14 @@ pub(crate) enum Event {
     Exited(io::Result<ExitStatus>),
     /// A line of Midwire's own for stderr.
     Notice(String),
+    /// With whom to give the new server's input.
+    Restart(Sender<Result<Sink, Refusal>>),
 }
 
 pub(crate) struct Supervisor {
-    group: Group,
+    server: Server,
+    pipeline: Arc<Pipeline>,
     client: ClientWatch,
-    outlets: [Outlet; 2],
     events: Sender<Event>,
     output_ended: bool,
     /// When to give the client the end of output.
@@ -46,75 +48,73 @@ pub(crate) struct Supervisor {
     stderr_writers: usize,
     /// The client is gone or has asked for the end.
     hurried: bool,
+    restart: Option<Sender<Result<Sink, Refusal>>>,
 }
 
 impl Supervisor {
     pub fn start(
-        group: Group,
-        mut child: Child,
+        spawned: (Group, Child),
         signals: &Signals,
-        recorder: &Arc<Recorder>,
-        line_limit: usize,
+        pipeline: &Arc<Pipeline>,
         events: Sender<Event>,
     ) -> io::Result<Self> {
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            return Err(io::Error::other("the server has no pipes"));
-        };
-        let reporter = || {
-            let events = events.clone();
-            move |event| drop(events.send(event))
-        };
-        let tap = |dir| recorder.tap(Lines::messages(dir, line_limit));
+        pipeline.connect(ToClient, Box::new(Stream::stdout()));
+        let (server, stdin) = Server::attend(spawned, pipeline, &events)?;
+        pipeline.connect(ToServer, Box::new(stdin));
 
-        let (report, input) = (reporter(), tap(Direction::ToServer));
+        let (report, input) = (reporter(&events), Arc::clone(pipeline));
         spawn("input", move || {
-            if pump(&mut Stream::stdin(), &input, &mut stdin) == Stop::SinkClosed {
+            if pump(&mut Stream::stdin(), |chunk| input.feed(ToServer, chunk)) == Stop::SinkClosed {
                 Stream::stdin().close();
             }
-            drop(stdin);
+            input.end(ToServer);
             report(Event::InputEnded);
         })?;
-
-        let (report, tap) = (reporter(), tap(Direction::ToClient));
-        let output = Outlet::start("output", ServerOutput::new(stdout), move |mut source| {
-            if pump(&mut source, &tap, &mut Stream::stdout()) == Stop::SinkClosed {
-                report(Event::ClientGone);
-            }
-            report(Event::OutputEnded);
-        })?;
-
-        let (report, tap) = (reporter(), recorder.tap(Lines::stderr()));
-        let errors = Outlet::start("stderr", ServerOutput::new(stderr), move |mut source| {
-            if pump(&mut source, &tap, &mut Stream::stderr()) == Stop::SinkClosed {
-                // The editor does not want it, but the log still does.
-                pump(&mut source, &tap, &mut io::sink());
-            }
-            report(Event::StderrDone);
-        })?;
-
-        let report = reporter();
-        spawn("exit", move || report(Event::Exited(child.wait())))?;
-        let report = reporter();
+        let report = reporter(&events);
+        pipeline.on_restart(Box::new(move || {
+            let (answer, answered) = mpsc::channel();
+            report(Event::Restart(answer));
+            answered.recv().unwrap_or(Err(Refusal::Ended))
+        }));
+        let report = reporter(&events);
         signals.listen(move |signal| report(Event::Signal(signal)))?;
-        let report = reporter();
+        let report = reporter(&events);
         let client = ClientWatch::start(move || report(Event::ClientGone))?;
 
         Ok(Self {
-            group,
+            server,
+            pipeline: Arc::clone(pipeline),
             client,
-            outlets: [output, errors],
             events,
             output_ended: false,
             close_output_at: None,
             stderr_writers: 1,
             hurried: false,
+            restart: None,
         })
     }
 
-    /// Returns when the server has exited and all that it wrote has been passed on.
-    pub fn run(mut self, events: &Receiver<Event>) -> io::Result<ExitStatus> {
+    /// Returns when the last server has exited and all that it wrote has been passed on.
+    pub fn run(
+        mut self,
+        events: &Receiver<Event>,
+        respawn: impl Fn() -> io::Result<(Group, Child)>,
+    ) -> io::Result<ExitStatus> {
+        loop {
+            let status = self.outlast_server(events);
+            let Some(answer) = self.restart.take().filter(|_| !self.hurried) else { return status };
+            let (server, stdin) = respawn()
+                .and_then(|spawned| Server::attend(spawned, &self.pipeline, &self.events))
+                .inspect_err(|error| {
+                    let cause = format!("the server could not be started again: {error}");
+                    let _ = answer.send(Err(Refusal::Failed(cause)));
+                })?;
+            (self.server, self.output_ended, self.stderr_writers) = (server, false, 1);
+            let _ = answer.send(Ok(Box::new(stdin)));
+        }
+    }
+
+    fn outlast_server(&mut self, events: &Receiver<Event>) -> io::Result<ExitStatus> {
         let status = loop {
             if let Some(status) = self.step(events, None) {
                 break status;
@@ -129,7 +129,7 @@ impl Supervisor {
                 if self.hurried && exited.elapsed() >= LAST_CALL {
                     break;
                 }
-                self.outlets.iter().for_each(Outlet::stop_waiting);
+                self.server.stop_waiting_for_output();
                 next_look += LINGER;
             }
         }
@@ -149,17 +149,26 @@ impl Supervisor {
         match event {
             Ok(Event::Exited(status)) => return Some(status),
             Ok(Event::Signal(signal)) => {
-                self.group.signal(signal);
+                self.server.group.signal(signal);
                 self.hurried |= signal.asks_to_end();
             }
             Ok(Event::ClientGone) => {
-                self.group.end();
+                self.server.group.end();
                 self.hurried = true;
             }
             Ok(Event::InputEnded) => self.client.input_ended(),
             Ok(Event::OutputEnded) => {
                 self.output_ended = true;
-                self.close_output_at = Some(Instant::now() + EXIT_FOLLOWS_OUTPUT);
+                self.close_output_at =
+                    self.restart.is_none().then(|| Instant::now() + EXIT_FOLLOWS_OUTPUT);
+            }
+            Ok(Event::Restart(answer)) => {
+                // Otherwise the client may have been given the end of output already.
+                if !self.output_ended {
+                    self.restart = Some(answer);
+                    self.pipeline.hang_up();
+                    self.server.group.end();
+                }
             }
             Ok(Event::StderrDone) => self.stderr_writers -= 1,
             Ok(Event::Notice(notice)) => self.announce(notice),
@@ -188,6 +197,15 @@ pub(crate) fn say(message: &str) {
     let _ = Stream::stderr().write_all(format!("midwire: {message}\n").as_bytes());
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+pub(crate) fn reporter(events: &Sender<Event>) -> impl Fn(Event) + use<> {
+    let events = events.clone();
+    // After the session's end, nobody needs to know.
+    move |event| drop(events.send(event))
+}
+
+pub(crate) fn spawn(
+    name: &str,
+    work: impl FnOnce() + Send + 'static,
+) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name(name.into()).spawn(work)
 }

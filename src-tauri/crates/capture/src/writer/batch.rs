@@ -32,8 +32,8 @@ impl<'a> Batch<'a> {
 
     pub fn push(&mut self, body: &Body<'a>) {
         match *body {
-            Body::Msg { dir, text, ending, repeat } if text.len() >= LONG => {
-                Record::encode_msg_opening(self.t, dir, ending, repeat, &mut self.encoded);
+            Body::Msg { text, .. } if text.len() >= LONG => {
+                Record { t: self.t, body: body.clone() }.encode_msg_opening(&mut self.encoded);
                 self.spliced.push((self.encoded.len(), text.as_bytes()));
                 self.encoded.extend_from_slice(b"}\n");
             }

@@ -37,6 +37,7 @@ impl Handshake {
             text,
             ending,
             repeat: true,
+            handling: None,
         })
     }
 

@@ -23,7 +23,7 @@ fn roomy() -> Limits {
 }
 
 fn msg(dir: Direction, text: &str) -> Body<'_> {
-    Body::Msg { dir, text, ending: Ending::Lf, repeat: false }
+    Body::msg(dir, text, Ending::Lf)
 }
 
 fn send(writer: &mut LogWriter, now: Micros, text: &str) -> Result<(), WriteError> {

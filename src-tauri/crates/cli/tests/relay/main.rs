@@ -4,7 +4,11 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail as tests do")]
 
 mod bytes;
+mod guard;
+mod holds;
 mod launching;
 mod lifetime;
 mod recording;
+mod restart;
+mod steering;
 mod support;

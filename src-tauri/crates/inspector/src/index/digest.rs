@@ -65,6 +65,7 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                 (whole(Kind::Stderr, Some(Direction::ToClient), size), Content::Plain)
             }
             Body::Start(start) => (whole(Kind::Start, None, 0), Content::Start(start)),
+            Body::Release(_) => continue,
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
             Body::Exit(exit) => (whole(Kind::Exit, None, 0), Content::Exit(exit)),
         };

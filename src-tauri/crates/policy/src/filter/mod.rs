@@ -80,25 +80,54 @@ impl Filter {
         self.0.has_term(&|term| matches!(term, Term::Is(asked) if *asked == flag))
     }
 
+    /// It asks nothing that could differ between a request and its reply.
+    pub fn describes_requests(&self) -> bool {
+        !self.0.has_term(&|term| {
+            !matches!(
+                term,
+                Term::Argument(..)
+                    | Term::Field(
+                        Field::Client
+                            | Field::Server
+                            | Field::Method
+                            | Field::Tool
+                            | Field::Kind
+                            | Field::Id,
+                        _
+                    )
+            )
+        })
+    }
+
+    /// Whether a term asks for this method by name, as `method:*` does not.
+    pub fn names(&self, method: &str) -> bool {
+        self.0.wanted_terms().into_iter().any(|term| match term {
+            Term::Field(Field::Method, wanted) => wanted.matches(method) && !wanted.matches(""),
+            Term::Text(_, needle) => needle.find_in(method).any(|found| found.end == method.len()),
+            _ => false,
+        })
+    }
+
     /// Where the first text that it looks for stands in `text`.
     pub fn first_match(&self, text: &str) -> Option<Range<usize>> {
-        let firsts = self.needles().into_iter().filter_map(|needle| needle.find_in(text).next());
+        let firsts = self.needles().filter_map(|needle| needle.find_in(text).next());
         firsts.min_by_key(|found| found.start)
     }
 
     /// The different stretches of `text` that it looks for, `most` at most for each term.
     pub fn marks<'t>(&self, text: &'t str, most: usize) -> Vec<&'t str> {
-        let found = self.needles().into_iter().flat_map(|needle| needle.find_in(text).take(most));
+        let found = self.needles().flat_map(|needle| needle.find_in(text).take(most));
         let mut marks: Vec<_> = found.filter_map(|place| text.get(place)).collect();
         marks.sort_unstable();
         marks.dedup();
         marks
     }
 
-    fn needles(&self) -> Vec<&Needle> {
-        let mut needles = Vec::new();
-        self.0.collect_needles(&mut needles);
-        needles
+    fn needles(&self) -> impl Iterator<Item = &Needle> {
+        self.0.wanted_terms().into_iter().filter_map(|term| match term {
+            Term::Text(_, needle) => Some(needle),
+            _ => None,
+        })
     }
 }
 
@@ -120,16 +149,14 @@ impl Node {
         }
     }
 
-    /// What is negated is never the reason for a match, so it is not marked.
-    fn collect_needles<'a>(&'a self, needles: &mut Vec<&'a Needle>) {
+    /// What is negated is never the reason for a match.
+    fn wanted_terms(&self) -> Vec<&Term> {
         match self {
             Self::All(nodes) | Self::Any(nodes) => {
-                for node in nodes {
-                    node.collect_needles(needles);
-                }
+                nodes.iter().flat_map(Self::wanted_terms).collect()
             }
-            Self::Term(Term::Text(_, needle)) => needles.push(needle),
-            Self::Not(_) | Self::Term(_) => {}
+            Self::Not(_) => Vec::new(),
+            Self::Term(term) => vec![term],
         }
     }
 }

@@ -13,5 +13,6 @@ mod windows;
 use windows as imp;
 
 pub(crate) use imp::{
-    ClientWatch, Group, ServerOutput, Signal, Signals, Stream, detach, exit_like, signal_of,
+    ClientWatch, Group, Listener, ServerOutput, Signal, Signals, Stream, boot_id, connect, detach,
+    exit_like, signal_of, unbind,
 };

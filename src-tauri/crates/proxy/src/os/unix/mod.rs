@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
+mod boot;
 mod detach;
 mod signals;
+mod socket;
 mod streams;
 mod watchdog;
 
@@ -14,8 +16,10 @@ use std::process::{Child, Command, Stdio};
 
 use rustix::process::{Pid, test_kill_process_group};
 
+pub(crate) use boot::boot_id;
 pub(crate) use detach::detach;
 pub(crate) use signals::{Signal, Signals, exit_like, signal_of};
+pub(crate) use socket::{Listener, connect, unbind};
 pub(crate) use streams::{ClientWatch, ServerOutput, Stream};
 use watchdog::Watchdog;
 

@@ -2,6 +2,9 @@
 
 #![allow(unsafe_code)]
 
+mod boot;
+mod socket;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -32,6 +35,9 @@ use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
 };
+
+pub(crate) use boot::boot_id;
+pub(crate) use socket::{Listener, connect, unbind};
 
 /// Time for the server to act on the end of its input.
 const UNTIL_TERMINATED: Duration = Duration::from_secs(2);

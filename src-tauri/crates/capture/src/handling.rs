@@ -1,0 +1,107 @@
+//! What a log says of a line that Midwire did more with than pass it on.
+//!
+//! Each enum has `Other`, so that what a newer proxy writes can still be read.
+
+use midwire_protocol::Micros;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
+use serde_json::value::RawValue;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Handling {
+    pub fate: Fate,
+    pub cause: Cause,
+    /// The number of a hold, which its [`Release`] repeats. It counts up within a session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hold: Option<u64>,
+    /// For people: a breakpoint's filter, or why a call was stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The `ref` of the request that a replay repeats.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub of: Option<String>,
+}
+
+impl Handling {
+    pub fn new(fate: Fate, cause: Cause) -> Self {
+        Self { fate, cause, hold: None, reason: None, of: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    /// It waits for a [`Release`].
+    Held,
+    /// It was never passed on. Midwire's answer follows, if it takes one.
+    Blocked,
+    /// It concerned Midwire alone, such as the reply to a replay, and was not passed on.
+    Withheld,
+    /// Midwire made and sent it.
+    Made,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    Intercept,
+    Breakpoint,
+    /// The duplicate-call guard.
+    Guard,
+    Replay,
+    Restart,
+    #[serde(other)]
+    Other,
+}
+
+/// The end of a hold.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Release {
+    pub hold: u64,
+    pub action: Action,
+    pub by: Releaser,
+    pub held_us: Micros,
+    /// After an edit: the JSON text that was sent in place of the original.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "embed", deserialize_with = "extract")]
+    pub msg: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Forward,
+    Edit,
+    Drop,
+    /// Dropped, and the side that waits got an error.
+    Refuse,
+    /// A retry was not sent, and got the result of its first attempt.
+    Answer,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Releaser {
+    User,
+    /// Intercept or the breakpoint was switched off.
+    Switch,
+    AppExit,
+    /// Its sender cancelled the request.
+    Cancel,
+    EndOfInput,
+    #[serde(other)]
+    Other,
+}
+
+#[expect(clippy::ref_option, reason = "serde passes a reference")]
+fn embed<S: Serializer>(text: &Option<String>, serializer: S) -> Result<S::Ok, S::Error> {
+    let json = text.as_deref().map(serde_json::from_str::<&RawValue>).transpose();
+    json.map_err(ser::Error::custom)?.serialize(serializer)
+}
+
+fn extract<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<&RawValue>::deserialize(deserializer)?.map(|json| json.get().into()))
+}

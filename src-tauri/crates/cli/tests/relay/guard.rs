@@ -1,0 +1,86 @@
+use std::fs;
+
+use midwire_proxy::control::{Attendance, Refusal, Verdict};
+use rustix::process::Signal;
+
+use crate::steering::{MIRROR, call, cancel, request};
+use crate::support::{User, wait_until};
+
+fn guarded() -> User {
+    let user = User::new();
+    let settings = user.home().create_dir("").unwrap().join("settings.json");
+    fs::write(settings, "\u{feff}{ // mine\r\n\"duplicate_guard\": [\"mock\",] }").unwrap();
+    user
+}
+
+#[test]
+fn with_no_app_a_retry_is_refused_once() {
+    let user = guarded();
+    let (mut session, _) = user.steer(&[], MIRROR);
+    let answer = session.ask([call(1, "silent"), cancel(1), call(2, "silent")].concat());
+    assert_eq!((&answer["id"], &answer["result"]["isError"]), (&2.into(), &true.into()));
+    session.finish(call(3, "silent"));
+    assert_eq!(user.received(), [call(1, "silent"), cancel(1), call(3, "silent")].concat());
+}
+
+#[test]
+fn a_late_result_answers_the_retry() {
+    let user = guarded();
+    let (mut session, _) =
+        user.steer(&[], r#"read a; read b; echo '{"id":1,"result":{"n":1.0}}'; cat > received"#);
+    session.ask([call(1, "write"), cancel(1)].concat());
+    session.send(call(2, "write"));
+    assert_eq!(session.line(), "{\"jsonrpc\":\"2.0\",\"id\":2,\"result\":{\"n\":1.0}}\n");
+    session.finish("");
+    assert_eq!(user.received(), "");
+}
+
+#[test]
+fn it_remembers_across_a_killed_proxy() {
+    let user = guarded();
+    let (mut first, _) = user.steer(&[], MIRROR);
+    first.send(call(1, "silent"));
+    let folder = user.home().root().join("state/unanswered");
+    let is_saved = |file: fs::DirEntry| file.path().extension().is_some_and(|it| it == "json");
+    wait_until("the call is noted", || fs::read_dir(&folder).unwrap().flatten().any(is_saved));
+    first.signal(Signal::KILL);
+    first.status();
+    assert_eq!(user.steer(&[], MIRROR).0.ask(call(1, "silent"))["result"]["isError"], true);
+}
+
+#[test]
+fn read_only_tools_pass_also_when_they_were_listed_before_the_guard_was_on() {
+    let user = User::new();
+    let (mut session, _) = user.steer(&[], MIRROR);
+    for id in 10..20 {
+        session.ask(request(id, "ping", "{}"));
+    }
+    let tools = r#"{"tools":[{"name":"a","annotations":{"readOnlyHint":true}}]}"#;
+    session.ask(request(0, "tools/list", tools));
+    fs::write(user.home().root().join("settings.json"), r#"{"duplicate_guard":["mock"]}"#).unwrap();
+    user.switch([]);
+    let attempt = |id, tool| {
+        request(id, "tools/call", &format!(r#"{{"name":"{tool}","arguments":"silent"}}"#))
+    };
+    let calls =
+        [attempt(1, "a"), cancel(1), attempt(2, "a"), attempt(3, "b"), cancel(3), attempt(4, "b")];
+    assert_eq!(session.ask(calls.concat())["id"], 4);
+    session.finish("");
+    assert!(user.received().ends_with(&calls[..5].concat()));
+}
+
+#[test]
+fn with_an_app_it_holds_and_neither_off_nor_the_apps_end_lets_it_through() {
+    let user = guarded();
+    let app = Attendance::begin(&user.home()).unwrap();
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.send([call(1, "silent"), cancel(1), call(2, "silent")].concat());
+    assert_eq!(user.hold(1)["handling"]["cause"], "guard");
+    assert!(matches!(control.decide(1, Verdict::Answer), Err(Refusal::Invalid(_))));
+    user.switch([]);
+    assert!(control.peek(1).is_ok());
+    drop(app);
+    assert_eq!(session.message()["result"]["isError"], true);
+    session.finish("");
+    assert_eq!(user.received(), [call(1, "silent"), cancel(1)].concat());
+}

@@ -1,0 +1,40 @@
+//! Tells proxies whether an app is open. The system ends an attendance however the app dies.
+
+use std::{fs, io};
+
+use midwire_capture::{Home, SessionId, SessionLock};
+
+const PREFIX: &str = "app-";
+
+#[derive(Debug)]
+pub struct Attendance {
+    id: SessionId,
+    _lock: SessionLock,
+}
+
+impl Attendance {
+    /// Each run of the app has a lock of its own, so that none revives the traps of an earlier one.
+    pub fn begin(home: &Home) -> io::Result<Self> {
+        let name = format!("{PREFIX}{}", SessionId::generate(midwire_capture::now()));
+        let id = SessionId::parse(&name).ok_or(io::ErrorKind::InvalidFilename)?;
+        Ok(Self { _lock: SessionLock::acquire(home, &id)?, id })
+    }
+
+    /// For [`Trap::app`](super::Trap::app).
+    pub fn id(&self) -> &SessionId {
+        &self.id
+    }
+
+    /// That of any app that is open now.
+    pub(crate) fn find(home: &Home) -> Option<SessionId> {
+        names_in_run(home, ".lock")
+            .find(|id| id.as_str().starts_with(PREFIX) && SessionLock::is_held(home, id))
+    }
+}
+
+pub(super) fn names_in_run(home: &Home, suffix: &str) -> impl Iterator<Item = SessionId> {
+    let entries = fs::read_dir(home.root().join(Home::RUN)).into_iter().flatten().flatten();
+    entries.filter_map(move |entry| {
+        SessionId::parse(entry.file_name().to_str()?.strip_suffix(suffix)?)
+    })
+}

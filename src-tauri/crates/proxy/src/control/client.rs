@@ -1,0 +1,88 @@
+//! The asking end of a session's control socket.
+
+use std::io::{BufRead, BufReader, Write};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use midwire_capture::{Home, SessionId};
+
+use super::attendance::names_in_run;
+use super::{Answer, Order, Refusal, Verdict};
+use crate::os;
+
+/// A proxy that is stopped, as by Ctrl+Z, finds the order waiting when it goes on.
+const RELOAD_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug)]
+pub struct Control {
+    home: Home,
+    session: SessionId,
+}
+
+impl Control {
+    pub fn new(home: &Home, session: &SessionId) -> Self {
+        Self { home: home.clone(), session: session.clone() }
+    }
+
+    /// Has every proxy read the switch and the settings again. Returns those that did.
+    pub fn reload_all(home: &Home) -> Vec<SessionId> {
+        let (report, reports) = mpsc::channel();
+        for session in names_in_run(home, ".lock") {
+            let (control, report) = (Self::new(home, &session), report.clone());
+            thread::spawn(move || control.ask(&Order::Reload).map(|_| report.send(session)));
+        }
+        drop(report);
+        let deadline = Instant::now() + RELOAD_PATIENCE;
+        let next = || reports.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
+        std::iter::from_fn(next).collect()
+    }
+
+    /// The held line as it came, which the log may have cut.
+    pub fn peek(&self, hold: u64) -> Result<String, Refusal> {
+        self.ask(&Order::Peek { hold })
+    }
+
+    /// Of two controllers that decide on one hold, the second gets [`Refusal::NotHeld`].
+    pub fn decide(&self, hold: u64, verdict: Verdict) -> Result<(), Refusal> {
+        self.ask(&Order::Decide { hold, verdict }).map(drop)
+    }
+
+    /// Sends `request` to the server under an id of Midwire's own, and returns the reply, which
+    /// the client never sees. `of` is the `ref` of the request that it repeats.
+    pub fn replay(
+        &self,
+        request: &str,
+        of: Option<&str>,
+        patience: Duration,
+    ) -> Result<String, Refusal> {
+        let patience_ms = patience.as_millis().try_into().unwrap_or(u64::MAX);
+        self.ask(&Order::Replay { request: request.into(), of: of.map(Into::into), patience_ms })
+    }
+
+    /// Returns when the new server has been through the handshake.
+    pub fn restart(&self) -> Result<(), Refusal> {
+        self.ask(&Order::Restart).map(drop)
+    }
+
+    fn ask(&self, order: &Order) -> Answer {
+        let exchange = || -> std::io::Result<Answer> {
+            let mut socket = os::connect(&self.home, &self.session)?;
+            socket.write_all(format!("{}\n", serde_json::to_string(order)?).as_bytes())?;
+            let mut answer = String::new();
+            BufReader::new(socket).read_line(&mut answer)?;
+            Ok(serde_json::from_str(&answer)?)
+        };
+        exchange().unwrap_or_else(|error| {
+            use std::io::ErrorKind::{
+                BrokenPipe, ConnectionRefused, ConnectionReset, NotFound, UnexpectedEof,
+            };
+            Err(match error.kind() {
+                NotFound | ConnectionRefused | ConnectionReset | BrokenPipe | UnexpectedEof => {
+                    Refusal::Ended
+                }
+                _ => Refusal::Failed(format!("the proxy cannot be reached: {error}")),
+            })
+        })
+    }
+}

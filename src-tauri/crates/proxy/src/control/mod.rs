@@ -1,0 +1,59 @@
+//! How the app and the command line steer running proxies.
+//!
+//! What applies to proxies that have yet to start is in the [`Switch`] file. All else goes over a
+//! session's socket, as one JSON line each way.
+
+mod attendance;
+mod client;
+pub(crate) mod server;
+mod switch;
+
+use serde::{Deserialize, Serialize};
+
+pub use attendance::Attendance;
+pub use client::Control;
+pub use switch::{Stage, Switch, Trap};
+
+/// What to do with a held message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
+#[serde(tag = "action", rename_all = "snake_case")]
+#[ts(export)]
+pub enum Verdict {
+    Forward,
+    Edit {
+        text: String,
+    },
+    Drop,
+    /// Drop it, and give the side that waits an error.
+    Refuse,
+    /// Give a retry that the guard holds the result of its first attempt.
+    Answer,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    #[error("this message is no longer held")]
+    NotHeld,
+    #[error("the session has ended")]
+    Ended,
+    #[error("the server did not answer in time")]
+    NoReply,
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "order", rename_all = "snake_case")]
+enum Order {
+    Reload,
+    Peek { hold: u64 },
+    Decide { hold: u64, verdict: Verdict },
+    Replay { request: String, of: Option<String>, patience_ms: u64 },
+    Restart,
+}
+
+/// The text that was asked for, or an empty one.
+type Answer = Result<String, Refusal>;

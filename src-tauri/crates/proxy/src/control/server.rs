@@ -1,0 +1,64 @@
+//! The answering end of a session's control socket. It sleeps in `accept` until it is needed.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::Duration;
+
+use midwire_capture::{Home, SessionId};
+
+use super::{Answer, Order, Refusal};
+use crate::os::{self, Listener};
+use crate::pipeline::Pipeline;
+
+/// Serves until it is dropped.
+pub(crate) struct ControlServer {
+    home: Home,
+    session: SessionId,
+}
+
+impl ControlServer {
+    pub fn start(home: &Home, session: &SessionId, pipeline: Weak<Pipeline>) -> io::Result<Self> {
+        let listener = Listener::bind(home, session)?;
+        let accept = move || {
+            while let (Ok(socket), Some(pipeline)) = (listener.accept(), pipeline.upgrade()) {
+                // A replay can take minutes, and other orders must not wait for it.
+                let _ = thread::Builder::new()
+                    .name("order".into())
+                    .spawn(move || serve(socket, &pipeline));
+            }
+        };
+        thread::Builder::new().name("control".into()).spawn(accept)?;
+        Ok(Self { home: home.clone(), session: session.clone() })
+    }
+}
+
+impl Drop for ControlServer {
+    fn drop(&mut self) {
+        os::unbind(&self.home, &self.session);
+    }
+}
+
+fn serve(socket: impl Read + Write, pipeline: &Arc<Pipeline>) -> io::Result<()> {
+    let (mut socket, mut line) = (BufReader::new(socket), String::new());
+    socket.read_line(&mut line)?;
+    let unknown = |_| {
+        Refusal::Failed("this proxy is too old for that: restart the server in its editor".into())
+    };
+    let answer =
+        serde_json::from_str(&line).map_err(unknown).and_then(|order| obey(order, pipeline));
+    socket.get_mut().write_all(format!("{}\n", serde_json::to_string(&answer)?).as_bytes())
+}
+
+fn obey(order: Order, pipeline: &Arc<Pipeline>) -> Answer {
+    match order {
+        Order::Peek { hold } => return pipeline.peek(hold),
+        Order::Replay { request, of, patience_ms } => {
+            return pipeline.replay(&request, of, Duration::from_millis(patience_ms));
+        }
+        Order::Reload => pipeline.reload(),
+        Order::Decide { hold, verdict } => pipeline.decide(hold, &verdict)?,
+        Order::Restart => pipeline.restart()?,
+    }
+    Ok(String::new())
+}

@@ -1,0 +1,83 @@
+//! `run/switch.json`: what proxies are to hold. Intercept is off when it lists nothing.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use midwire_capture::{Home, SessionId, SessionLock, owner_only};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::Control;
+use crate::os;
+
+/// Intercept or, with a filter, a breakpoint. A field that is left out does not narrow it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+#[ts(export)]
+pub struct Trap {
+    pub client: Option<String>,
+    pub server: Option<String>,
+    pub filter: Option<String>,
+    /// Without one, replies are held unless the filter only describes requests.
+    pub stage: Option<Stage>,
+    /// The app that set it. It ends with that app.
+    pub app: Option<String>,
+    /// The proxy that was started with `--intercept`. It holds there alone, the handshake too.
+    pub session: Option<String>,
+}
+
+/// Notifications count as requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Stage {
+    Request,
+    Reply,
+    Both,
+}
+
+impl Trap {
+    /// The lock that it lives by, if it does not last until it is switched off.
+    pub(crate) fn owner(&self) -> Option<SessionId> {
+        SessionId::parse(self.app.as_ref().or(self.session.as_ref())?)
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Switch {
+    /// A switch that was left on does not outlast a reboot.
+    boot: String,
+    traps: Vec<Trap>,
+}
+
+impl Switch {
+    pub fn path(home: &Home) -> PathBuf {
+        home.root().join(Home::RUN).join("switch.json")
+    }
+
+    /// The traps in force. A file that cannot be read holds nothing, so that no editor hangs on it.
+    pub fn traps(home: &Home) -> Vec<Trap> {
+        let switch = fs::read(Self::path(home))
+            .ok()
+            .and_then(|file| serde_json::from_slice::<Self>(&file).ok());
+        let mut traps =
+            switch.filter(|switch| switch.boot == os::boot_id()).unwrap_or_default().traps;
+        traps.retain(|trap| trap.owner().is_none_or(|owner| SessionLock::is_held(home, &owner)));
+        traps
+    }
+
+    /// Changes the traps, and returns once running proxies obey: with the sessions that were told.
+    pub fn change(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<Vec<SessionId>> {
+        Self::write(home, edit)?;
+        Ok(Control::reload_all(home))
+    }
+
+    pub(crate) fn write(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<()> {
+        let folder = home.create_dir(Home::RUN)?;
+        let lock = owner_only().create(true).open(folder.join("switch.mutex"))?;
+        lock.lock()?;
+        let mut switch = Self { boot: os::boot_id(), traps: Self::traps(home) };
+        edit(&mut switch.traps);
+        crate::state::replace(&Self::path(home), &switch)
+    }
+}

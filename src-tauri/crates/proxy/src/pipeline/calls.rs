@@ -1,0 +1,125 @@
+//! What the desk knows of the conversation: open requests, the handshake and the tools.
+//!
+//! It sees only what was delivered, and only while something needs it to.
+
+use std::collections::BTreeMap;
+
+use midwire_capture::Body;
+use midwire_protocol::mcp::{self, Identity};
+use midwire_protocol::{Direction, Json, Link, Message, Micros, Pairing};
+use rustc_hash::FxHashSet;
+
+/// A client names itself in its first messages or not at all.
+const MESSAGES_THAT_IDENTIFY: u64 = 8;
+/// Cancelled requests stay open for ever, so past this many all are forgotten.
+const MOST_OPEN: usize = 10_000;
+/// No request for a list is longer, so looking for one costs large calls nothing.
+const LONGEST_LISTING_REQUEST: usize = 4096;
+
+pub(super) type Handle = u64;
+
+pub(super) struct Request {
+    text: Box<str>,
+    pub sent: Micros,
+    is_listing: bool,
+}
+
+impl Request {
+    pub fn message(&self) -> Option<Message<'_>> {
+        Message::parse(Json::new(&self.text))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    pairing: Pairing<Handle>,
+    open: BTreeMap<Handle, Request>,
+    seen: Handle,
+    awaited_listings: usize,
+    pub client: Option<Identity>,
+    /// The client's own, to repeat to a new server.
+    pub initialize: Option<String>,
+    read_only_tools: FxHashSet<String>,
+}
+
+/// Cheap enough to ask of every line. The slash of `tools/list` may be escaped.
+pub(super) fn may_ask_for_tools(lines: &[Body]) -> bool {
+    lines.iter().any(|line| {
+        matches!(line, Body::Msg { dir: Direction::ToServer, text, .. }
+            if text.len() <= LONGEST_LISTING_REQUEST && text.contains("/list\""))
+    })
+}
+
+impl Calls {
+    /// It has to see the next lines even if nothing else does.
+    pub fn is_curious(&self) -> bool {
+        self.awaited_listings > 0 || self.client.is_none() && self.seen < MESSAGES_THAT_IDENTIFY
+    }
+
+    /// For when lines begin to pass unseen, and requests would seem to stay open.
+    pub fn forget_requests(&mut self) {
+        (self.pairing, self.open, self.awaited_listings) = Default::default();
+    }
+
+    /// A held message names its client as well as a delivered one.
+    pub fn identify(&mut self, direction: Direction, message: &Message) {
+        if self.client.is_none() && direction == Direction::ToServer {
+            self.client = Identity::of_client(message);
+        }
+    }
+
+    pub fn observe(
+        &mut self,
+        direction: Direction,
+        message: &Message,
+        now: Micros,
+    ) -> Link<Handle> {
+        if self.open.len() >= MOST_OPEN {
+            self.forget_requests();
+        }
+        self.identify(direction, message);
+        self.seen += 1;
+        let link = self.pairing.observe(direction, message, self.seen);
+        match link {
+            Link::Opens(handle) => {
+                let is_listing = direction == Direction::ToServer && message.is(mcp::TOOLS_LIST);
+                self.awaited_listings += usize::from(is_listing);
+                if direction == Direction::ToServer && message.is(mcp::INITIALIZE) {
+                    self.initialize = Some(message.json.text().into());
+                }
+                self.open.insert(
+                    handle,
+                    Request { text: message.json.text().into(), sent: now, is_listing },
+                );
+            }
+            Link::Answers(handle) if self.open.remove(&handle).is_some_and(|it| it.is_listing) => {
+                self.awaited_listings -= 1;
+                self.learn_tools(message);
+            }
+            _ => {}
+        }
+        link
+    }
+
+    /// The open request that `reply` would answer.
+    pub fn request_of(&self, direction: Direction, reply: &Message) -> Option<&Request> {
+        self.open.get(&self.pairing.answered_by(direction, reply)?)
+    }
+
+    pub fn is_read_only(&self, tool: &str) -> bool {
+        self.read_only_tools.contains(tool)
+    }
+
+    fn learn_tools(&mut self, reply: &Message) {
+        let tools = reply.result.and_then(|result| result.get("tools")).map(Json::items);
+        for tool in tools.unwrap_or_default() {
+            let [name, annotations] = tool.fields(["name", "annotations"]);
+            let Some(name) = name.and_then(Json::as_str) else { continue };
+            if annotations.and_then(|hints| hints.get("readOnlyHint")).is_some_and(Json::is_true) {
+                self.read_only_tools.insert(name.into());
+            } else {
+                self.read_only_tools.remove(&*name);
+            }
+        }
+    }
+}

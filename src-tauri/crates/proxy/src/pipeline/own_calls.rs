@@ -1,0 +1,87 @@
+//! The requests that Midwire sends to the server itself. The client sees nothing of them.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use midwire_capture::Cause;
+use midwire_protocol::{Id, Message, Shape, mcp};
+use rustc_hash::FxHashMap;
+
+use crate::control::Refusal;
+
+pub(super) struct OwnCall {
+    pub id: Id,
+    pub cause: Cause,
+    reply: Receiver<String>,
+}
+
+impl OwnCall {
+    pub fn wait(&self, patience: Duration) -> Result<String, Refusal> {
+        self.reply.recv_timeout(patience).map_err(|error| match error {
+            RecvTimeoutError::Timeout => Refusal::NoReply,
+            RecvTimeoutError::Disconnected => {
+                Refusal::Failed("the server ended before it answered".into())
+            }
+        })
+    }
+}
+
+pub(super) struct OwnCalls {
+    prefix: String,
+    issued: u64,
+    /// One that was given up on stays, since its reply can still come.
+    open: FxHashMap<Id, (Cause, Sender<String>)>,
+}
+
+impl OwnCalls {
+    pub fn new() -> Self {
+        // The process id keeps two proxies in a row apart.
+        Self {
+            prefix: format!("midwire-{}", std::process::id()),
+            issued: 0,
+            open: FxHashMap::default(),
+        }
+    }
+
+    pub fn begin(&mut self, cause: Cause) -> OwnCall {
+        self.issued += 1;
+        let id = Id::String(format!("{}-{}", self.prefix, self.issued).into());
+        let (sender, reply) = mpsc::channel();
+        self.open.insert(id.clone(), (cause, sender));
+        OwnCall { id, cause, reply }
+    }
+
+    pub fn is_own(&self, id: &Id) -> bool {
+        matches!(id, Id::String(id) if id.starts_with(&self.prefix))
+    }
+
+    pub fn is_open(&self, id: &Id) -> bool {
+        self.open.contains_key(id)
+    }
+
+    /// Why the call was made that a server's message answers or reports on, if it is one of these.
+    pub fn cause_of(&self, message: &Message) -> Option<Cause> {
+        let id = match message.shape() {
+            Shape::Reply => message.id.clone()?,
+            _ if message.is(mcp::PROGRESS) => Id::parse(message.param("progressToken")?)?,
+            _ => return None,
+        };
+        Some(self.open.get(&id)?.0)
+    }
+
+    pub fn hand_over(&mut self, message: &Message) {
+        let id = message.id.as_ref().filter(|_| message.shape() == Shape::Reply);
+        if let Some((_, waiter)) = id.and_then(|id| self.open.remove(id)) {
+            // Nobody waits for one that was given up on.
+            let _ = waiter.send(message.json.text().into());
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn abandon_all(&mut self) {
+        self.open.clear();
+    }
+}

@@ -1,0 +1,47 @@
+//! The desk's only way out: into the log, and into a lane's outbox.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use midwire_capture::{Body, Handling};
+use midwire_protocol::Direction;
+
+use super::Shared;
+use crate::lines::Lines;
+
+pub(super) struct Post {
+    shared: Arc<Shared>,
+    line_limit: usize,
+}
+
+impl Post {
+    pub fn new(shared: Arc<Shared>, line_limit: usize) -> Self {
+        Self { shared, line_limit }
+    }
+
+    pub fn record_line(&self, direction: Direction, line: &[u8], handling: Option<Handling>) {
+        let body = Lines::messages(direction, self.line_limit).body(line, 0);
+        self.record(body.handled(handling));
+    }
+
+    pub fn record(&self, body: Body) {
+        self.shared.recorder.append(&[body]);
+    }
+
+    /// The line has to be in the log already.
+    pub fn send(&self, direction: Direction, line: Vec<u8>) {
+        self.shared.lane(direction).gate.post(line);
+    }
+
+    pub fn set_closed(&self, direction: Direction, is_closed: bool) {
+        self.shared.lane(direction).gate.set_closed(is_closed);
+    }
+
+    pub fn set_watched(&self, is_watched: bool) {
+        self.shared.is_watched.store(is_watched, Ordering::SeqCst);
+    }
+
+    pub fn notice(&self, notice: impl Into<String>) {
+        (self.shared.notice)(notice.into());
+    }
+}

@@ -1,0 +1,182 @@
+//! Puts a new server under a client that goes on as if nothing had happened.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use midwire_capture::{Body, Cause, Fate, Handling, Home, LogName, LogReader, Record, SessionId};
+use midwire_protocol::Direction::{self, ToClient, ToServer};
+use midwire_protocol::{Id, Json, Link, Message, Pairing, compose, mcp};
+
+use super::desk::Desk;
+use super::{Pipeline, Sink};
+use crate::control::Refusal;
+
+const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(30);
+const LINE_PATIENCE: Duration = Duration::from_secs(2);
+const INTERRUPTED: &str =
+    "The server was restarted in Midwire before it answered. The request may have run.";
+const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
+
+/// Ends the server, passes on all that it wrote, starts another and gives that one's input.
+pub type ReplaceServer = Box<dyn Fn() -> Result<Sink, Refusal> + Send + Sync>;
+
+struct Unanswered {
+    direction: Direction,
+    id: Id,
+    /// The text of a `subscriptions/listen`, which the new server takes over.
+    subscription: Option<String>,
+}
+
+impl Pipeline {
+    pub fn on_restart(&self, replace: ReplaceServer) {
+        let _ = self.replace_server.set(replace);
+    }
+
+    /// Ends the input of a server that is to be replaced, unless it has stopped reading it.
+    pub(crate) fn hang_up(&self) {
+        if let Some(mut wire) = self.shared.lane(ToServer).wire.try_lock() {
+            wire.sink = None;
+        }
+    }
+
+    pub(crate) fn restart(self: &Arc<Self>) -> Result<(), Refusal> {
+        let cannot = || Refusal::Invalid("this server cannot be restarted from here".into());
+        let replace = self.replace_server.get().ok_or_else(cannot)?;
+        let mut desk = self.settled_desk();
+        if desk.has_input_ended {
+            return Err(Refusal::Ended);
+        }
+        desk.is_restarting = true;
+        let _ = self.leave(desk, None);
+
+        let outcome = self.swap(replace).and_then(|subscriptions| self.greet(&subscriptions));
+        let mut desk = self.desk.lock();
+        desk.is_restarting = false;
+        let _ = self.leave(desk, None);
+        outcome
+    }
+
+    /// Returns the subscriptions that were open.
+    fn swap(self: &Arc<Self>, replace: &ReplaceServer) -> Result<Vec<String>, Refusal> {
+        let input = &self.shared.lane(ToServer).wire;
+        let new_input = replace()?;
+        self.shared.lane(ToClient).wire.lock().break_line();
+        // The rest of a line that the old server got half of is no use to the new one.
+        let deadline = Instant::now() + LINE_PATIENCE;
+        while input.lock().is_mid_line && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(5));
+        }
+        self.connect(ToServer, new_input);
+
+        let mut desk = self.desk.lock();
+        let unanswered = self.place.as_ref().map(|(home, session)| unanswered(home, session));
+        let subscriptions = settle(&mut desk, unanswered.unwrap_or_default());
+        let _ = self.leave(desk, None);
+        Ok(subscriptions)
+    }
+
+    /// Brings the new server to where the old one was, and has the client list its offers again.
+    fn greet(self: &Arc<Self>, subscriptions: &[String]) -> Result<(), Refusal> {
+        let mut desk = self.desk.lock();
+        for request in subscriptions {
+            desk.make(ToServer, request.clone(), made());
+            for notification in changes_for_subscription(request).unwrap_or_default() {
+                desk.make(ToClient, notification, made());
+            }
+        }
+        let Some(initialize) = desk.calls.initialize.clone() else { return Ok(()) };
+        let call = desk.call(&initialize, made())?;
+        let _ = self.leave(desk, None);
+
+        let reply = call.wait(HANDSHAKE_PATIENCE)?;
+        let refused = || Refusal::Failed(format!("the new server refused the handshake: {reply}"));
+        let capabilities = Json::new(&reply).get("result").ok_or_else(refused)?.get("capabilities");
+        let mut desk = self.desk.lock();
+        desk.make(ToServer, compose::notification(mcp::INITIALIZED, None), made());
+        for list in
+            LISTS.into_iter().filter(|list| capabilities.and_then(|it| it.get(list)).is_some())
+        {
+            desk.make(ToClient, list_changed(list, None), made());
+        }
+        Ok(())
+    }
+}
+
+fn made() -> Handling {
+    Handling::new(Fate::Made, Cause::Restart)
+}
+
+/// Ends what the old server left open, and returns the subscriptions.
+fn settle(desk: &mut Desk, unanswered: Vec<Unanswered>) -> Vec<String> {
+    desk.own_calls.abandon_all();
+    let mut subscriptions = Vec::new();
+    for Unanswered { direction, id, subscription } in unanswered {
+        let is_held =
+            desk.holds.iter().any(|(_, it)| it.direction == direction && it.requests.contains(&id));
+        match (direction, subscription) {
+            _ if is_held || desk.own_calls.is_own(&id) => {}
+            (ToServer, Some(request)) => subscriptions.push(request),
+            (ToServer, None) => desk.make(ToClient, compose::error(&id, INTERRUPTED), made()),
+            (ToClient, _) => {
+                desk.make(ToClient, compose::cancellation(&id, "the server was restarted"), made());
+            }
+        }
+    }
+    subscriptions
+}
+
+fn list_changed(list: &str, params: Option<&str>) -> String {
+    compose::notification(&format!("notifications/{list}/list_changed"), params)
+}
+
+fn changes_for_subscription(request: &str) -> Option<Vec<String>> {
+    let request = Message::parse(Json::new(request))?;
+    let params =
+        format!(r#"{{"_meta":{{"{}":{}}}}}"#, mcp::SUBSCRIPTION_ID, request.id.as_ref()?.to_json());
+    let wanted = request.param("notifications")?;
+    let lists = LISTS
+        .into_iter()
+        .filter(|list| wanted.get(&format!("{list}ListChanged")).is_some_and(Json::is_true));
+    Some(lists.map(|list| list_changed(list, Some(&params))).collect())
+}
+
+/// Read from the session's own log, so that passing traffic never has to be paired.
+fn unanswered(home: &Home, session: &SessionId) -> Vec<Unanswered> {
+    let (mut pairing, mut open, mut seen) = (Pairing::default(), BTreeMap::new(), 0u64);
+    let mut observe = |direction, message: Message| {
+        seen += 1;
+        match (pairing.observe(direction, &message, seen), &message.id) {
+            (Link::Opens(handle), Some(id)) => {
+                let subscription = message.is(mcp::LISTEN).then(|| message.json.text().into());
+                open.insert(handle, Unanswered { direction, id: id.clone(), subscription });
+            }
+            (Link::Answers(handle) | Link::Cancels(handle), _) => drop(open.remove(&handle)),
+            _ => {}
+        }
+    };
+    let mut buffer = Vec::new();
+    for log in LogName::list(home).unwrap_or_default().iter().filter(|log| log.session == *session)
+    {
+        let (path, mut reader) = (log.path(home), LogReader::default());
+        while let Ok(lines) = reader.next_lines(&path, &mut buffer)
+            && !lines.is_empty()
+        {
+            for record in lines.iter().filter_map(|line| Record::decode(line.bytes)) {
+                match &record.body {
+                    // A subscription that an earlier restart passed on is open once, not twice.
+                    Body::Msg { dir: ToServer, handling: Some(how), .. } if **how == made() => {}
+                    Body::Msg { dir, text, repeat: false, .. } => {
+                        Message::in_line(text).for_each(|it| observe(*dir, it));
+                    }
+                    Body::Raw(raw) if let Some(tail) = &raw.tail => {
+                        observe(raw.dir, Message::from_cut(&raw.text, tail));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+    open.into_values().collect()
+}

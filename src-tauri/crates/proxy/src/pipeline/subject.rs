@@ -1,0 +1,98 @@
+//! A message on its way, as a filter sees it. A reply goes by its request's method and arguments.
+
+use midwire_policy::filter::{Field, Flag, Subject, Text};
+use midwire_protocol::mcp::{self, ToolCall};
+use midwire_protocol::{Call, Direction, Id, Message, Micros, Outcome, ReplyKind, Shape};
+
+/// Whose session it is.
+pub(super) struct Parties<'a> {
+    /// Every name that the client goes by.
+    pub client: Vec<&'a str>,
+    pub server: &'a str,
+}
+
+pub(super) struct InFlight<'a> {
+    pub parties: &'a Parties<'a>,
+    pub direction: Direction,
+    pub message: &'a Message<'a>,
+    /// For a reply: what it answers, and how long that took.
+    pub answers: Option<(Message<'a>, Micros)>,
+}
+
+impl<'a> InFlight<'a> {
+    pub fn is_reply(&self) -> bool {
+        self.message.shape() == Shape::Reply
+    }
+
+    /// The part of the handshake that this is or answers.
+    pub fn handshake_method(&self) -> Option<&str> {
+        let Some(request) = self.request() else {
+            // Its request passed before anything was watching.
+            let [legacy, modern] =
+                self.message.result?.fields(["protocolVersion", "supportedVersions"]);
+            return legacy.map(|_| mcp::INITIALIZE).or(modern.map(|_| mcp::DISCOVER));
+        };
+        request.method.as_deref().filter(|method| mcp::is_handshake(method))
+    }
+
+    fn request(&self) -> Option<&Message<'a>> {
+        if self.is_reply() {
+            self.answers.as_ref().map(|(request, _)| request)
+        } else {
+            Some(self.message)
+        }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let mut call = Call::new(0);
+        self.is_reply().then(|| {
+            call.answered(0, ReplyKind::of(self.message));
+            call.outcome(true)
+        })
+    }
+}
+
+impl Subject for InFlight<'_> {
+    fn any_value(&self, field: Field, test: impl Fn(&str) -> bool) -> bool {
+        match field {
+            Field::Client => self.parties.client.iter().copied().any(test),
+            Field::Server => test(self.parties.server),
+            Field::Method => self.request().and_then(|it| it.method.as_deref()).is_some_and(test),
+            Field::Tool => {
+                self.request().and_then(ToolCall::of).is_some_and(|call| test(&call.name))
+            }
+            Field::Outcome => self.outcome().is_some_and(|outcome| test(outcome.as_str())),
+            Field::Kind if self.is_reply() => test("reply") || test("call"),
+            Field::Kind => test(if self.message.id.is_some() { "call" } else { "notification" }),
+            Field::Id => match &self.message.id {
+                Some(Id::String(id)) => test(id),
+                other => other.as_ref().is_some_and(|id| test(&id.to_json())),
+            },
+        }
+    }
+
+    fn direction(&self) -> Option<Direction> {
+        Some(self.direction)
+    }
+
+    fn latency(&self) -> Option<Micros> {
+        Some(self.answers.as_ref()?.1)
+    }
+
+    fn size(&self) -> u64 {
+        self.message.json.text().len() as u64
+    }
+
+    fn is(&self, flag: Flag) -> bool {
+        flag == Flag::Problem && self.outcome().is_some_and(|outcome| outcome != Outcome::Ok)
+    }
+
+    fn any_text(&self, direction: Option<Direction>, mut test: impl FnMut(Text) -> bool) -> bool {
+        direction.is_none_or(|direction| direction == self.direction)
+            && test(Text::Json(self.message.json.text().as_bytes()))
+    }
+
+    fn request_is(&self, test: impl FnOnce(&str) -> bool) -> bool {
+        self.request().is_some_and(|request| test(request.json.text()))
+    }
+}

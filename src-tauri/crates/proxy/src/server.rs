@@ -1,0 +1,60 @@
+//! One run of a server's process, and the threads that read from it and wait for it.
+
+use std::io;
+use std::process::{Child, ChildStdin};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use midwire_protocol::Direction::ToClient;
+
+use crate::os::{Group, ServerOutput, Stream};
+use crate::outlet::Outlet;
+use crate::pipeline::Pipeline;
+use crate::pump::{Stop, pass, pump};
+use crate::supervisor::{Event, reporter, spawn};
+
+pub(crate) struct Server {
+    pub group: Group,
+    outlets: [Outlet; 2],
+}
+
+impl Server {
+    /// Also gives the server's input, for the pipeline.
+    pub fn attend(
+        (group, mut child): (Group, Child),
+        pipeline: &Arc<Pipeline>,
+        events: &Sender<Event>,
+    ) -> io::Result<(Self, ChildStdin)> {
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(io::Error::other("the server has no pipes"));
+        };
+
+        let (report, tap) = (reporter(events), pipeline.stderr_tap());
+        let errors = Outlet::start("stderr", ServerOutput::new(stderr), move |mut source| {
+            // An editor may not want it, but the log still does.
+            pump(&mut source, |chunk| pass(chunk, &tap, &mut Stream::stderr(), |_| {}).or(Ok(())));
+            tap.finish();
+            report(Event::StderrDone);
+        })?;
+
+        let (report, pipeline) = (reporter(events), Arc::clone(pipeline));
+        let output = Outlet::start("output", ServerOutput::new(stdout), move |mut source| {
+            match pump(&mut source, |chunk| pipeline.feed(ToClient, chunk)) {
+                Stop::SourceEnded => pipeline.end(ToClient),
+                Stop::SinkClosed => report(Event::ClientGone),
+            }
+            report(Event::OutputEnded);
+        })?;
+
+        let report = reporter(events);
+        spawn("exit", move || report(Event::Exited(child.wait())))?;
+        Ok((Self { group, outlets: [output, errors] }, stdin))
+    }
+
+    /// Call it once the server has exited.
+    pub fn stop_waiting_for_output(&self) {
+        self.outlets.iter().for_each(Outlet::stop_waiting);
+    }
+}
