@@ -7,15 +7,22 @@ import type { ApplyRequest } from "./ApplyRequest";
 import type { CallComparison } from "./CallComparison";
 import type { CompareRequest } from "./CompareRequest";
 import type { CompleteRequest } from "./CompleteRequest";
+import type { Decision } from "./Decision";
+import type { Edit } from "./Edit";
+import type { EditCheck } from "./EditCheck";
+import type { EditRequest } from "./EditRequest";
 import type { Exchange } from "./Exchange";
 import type { ExportRequest } from "./ExportRequest";
 import type { ExportSummary } from "./ExportSummary";
 import type { FileImport } from "./FileImport";
 import type { FilterSuggestion } from "./FilterSuggestion";
+import type { GuardRequest } from "./GuardRequest";
+import type { HeldRow } from "./HeldRow";
 import type { History } from "./History";
 import type { HistoryLimits } from "./HistoryLimits";
 import type { HistoryRequest } from "./HistoryRequest";
 import type { ImportRequest } from "./ImportRequest";
+import type { InterceptState } from "./InterceptState";
 import type { Outline } from "./Outline";
 import type { Overview } from "./Overview";
 import type { OverviewRequest } from "./OverviewRequest";
@@ -25,6 +32,7 @@ import type { PlanRequest } from "./PlanRequest";
 import type { ProblemReport } from "./ProblemReport";
 import type { ProblemsRequest } from "./ProblemsRequest";
 import type { Query } from "./Query";
+import type { RestartRequest } from "./RestartRequest";
 import type { ResultBlock } from "./ResultBlock";
 import type { RowPage } from "./RowPage";
 import type { RowRef } from "./RowRef";
@@ -33,9 +41,10 @@ import type { ServerTools } from "./ServerTools";
 import type { SessionRequest } from "./SessionRequest";
 import type { SetupPath } from "./SetupPath";
 import type { SetupScan } from "./SetupScan";
+import type { Trap } from "./Trap";
 import type { WrapPlan } from "./WrapPlan";
 
 /**
  * Every command by name, for the UI's types.
  */
-export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };
+export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, intercept_state: Exchange<null, InterceptState>, intercept_on: Exchange<Trap, number>, intercept_unset: Exchange<Trap, number>, intercept_off: Exchange<null, number>, held: Exchange<null, Array<HeldRow>>, held_text: Exchange<RowRef, string>, check_edit: Exchange<EditRequest, EditCheck>, decide: Exchange<Decision, null>, edits: Exchange<RowRef, Array<Edit>>, set_guard: Exchange<GuardRequest, null>, restart_server: Exchange<RestartRequest, null>, replay_placeholder: Exchange<null, null>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };

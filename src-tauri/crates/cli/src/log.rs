@@ -95,6 +95,8 @@ struct JsonRow<'a> {
     summary: &'a str,
     sentence: Option<&'a str>,
     problem: bool,
+    held: Option<&'static str>,
+    replay_of: Option<&'a str>,
 }
 
 pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
@@ -113,13 +115,15 @@ pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         outcome: row.outcome,
         latency_ms: row.latency.map(|latency| latency as f64 / 1e3),
         retry_of: row.retry.as_ref().map(|retry| retry.of.as_str()),
-        modified: false,
+        modified: row.is_modified,
         client_title: &row.client_title,
         event: row.event.as_deref(),
         size: row.size,
         summary: &row.summary,
         sentence: row.sentence.as_deref(),
         problem: row.is_problem,
+        held: row.hold.as_ref().map(|hold| if hold.is_reply { "reply" } else { "request" }),
+        replay_of: row.replay_of.as_deref(),
     };
     writeln!(out, "{}", serde_json::to_string(&line)?)
 }

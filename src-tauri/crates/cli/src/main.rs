@@ -3,9 +3,11 @@
 mod demo;
 mod export;
 mod import;
+mod intercept;
 mod log;
 mod maintain;
 mod proxy;
+mod replay;
 mod scope;
 mod terminal;
 mod wrap;
@@ -55,6 +57,10 @@ enum Command {
     Import(import::ImportArgs),
     /// Apply the history limits now
     Maintain(maintain::MaintainArgs),
+    /// Hold messages, and decide what becomes of them
+    Intercept(intercept::InterceptArgs),
+    /// Send a recorded request, or a whole session, again and compare the replies
+    Replay(replay::ReplayArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -81,6 +87,8 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Export(args) => export::run(args, home),
         Command::Import(args) => import::run(args, home),
         Command::Maintain(args) => maintain::run(args, home),
+        Command::Intercept(args) => intercept::run(args, home),
+        Command::Replay(args) => replay::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

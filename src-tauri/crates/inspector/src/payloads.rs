@@ -6,7 +6,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use midwire_capture::{Body, Home, LogName, Record};
 
 use crate::Failure;
-use crate::index::Item;
+use crate::index::{Item, Session, Span};
 use crate::view::Payload;
 
 /// Keeps the last file open, since neighbouring rows tend to share one.
@@ -22,10 +22,7 @@ impl<'a> Payloads<'a> {
 
     /// A message's own text, the text of a line, or the record of an event.
     pub fn read(&mut self, item: &Item) -> Result<Payload, Failure> {
-        let log = item.session.log_name(item.entry.span.part);
-        let text = self
-            .read_span(&log, item)
-            .map_err(|error| Failure::io("read", &log.path(self.home), &error))?;
+        let text = self.read_span(item.session, item.entry.span)?;
         let (time, size) = (item.entry.time, item.entry.size.into());
         let record = item.entry.is_record.then(|| Record::decode(text.as_bytes())).flatten();
         let line =
@@ -41,12 +38,17 @@ impl<'a> Payloads<'a> {
         })
     }
 
-    fn read_span(&mut self, log: &LogName, item: &Item) -> io::Result<String> {
+    pub fn read_span(&mut self, session: &Session, span: Span) -> Result<String, Failure> {
+        let log = session.log_name(span.part);
+        self.read_from(&log, span)
+            .map_err(|error| Failure::io("read", &log.path(self.home), &error))
+    }
+
+    fn read_from(&mut self, log: &LogName, span: Span) -> io::Result<String> {
         let file = match &mut self.open {
             Some((name, file)) if name == log => file,
             other => &mut other.insert((log.clone(), File::open(log.path(self.home))?)).1,
         };
-        let span = item.entry.span;
         let mut bytes = vec![0; span.len as usize];
         file.seek(SeekFrom::Start(span.offset))?;
         file.read_exact(&mut bytes)?;

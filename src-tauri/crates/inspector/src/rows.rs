@@ -1,12 +1,12 @@
 //! Turns an item into the row and the details that show it.
 
-use midwire_capture::{Body, Record};
+use midwire_capture::{Body, Cause, Record};
 use midwire_protocol::{Json, Message, Outcome, mcp};
 
-use crate::index::{Item, Kind, Session};
+use crate::index::{Intervention, Item, Kind, Session};
 use crate::payloads::Payloads;
-use crate::view::{Details, Retry, Row, SessionFacts};
-use crate::{Failure, sentence, summary, units};
+use crate::view::{Details, Hold, Retry, Row, SessionFacts};
+use crate::{Failure, intercept, sentence, summary, units};
 
 /// A list never reads more than this for one row.
 const LARGEST_SUMMARISED: u32 = 512 << 10;
@@ -28,6 +28,7 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         Kind::Exit => Some("exit"),
         _ => None,
     };
+    let request = item.row_item().intervention();
     Row {
         reference: item.reference(),
         session: session.id.to_string(),
@@ -45,12 +46,22 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         outcome: item.outcome(),
         latency: call.and_then(|call| call.story.latency()),
         size: item.size(),
-        sentence: explain(item, payloads),
+        sentence: join(explain(item, payloads), sentence::of_interventions(item)),
         retry: item.retry_of().map(|(first, cause)| Retry {
             of: first.reference(),
             sentence: cause.sentence().into(),
         }),
         is_problem: item.is_problem(),
+        hold: item.held_part().map(|part| Hold {
+            since: part.entry.time,
+            is_reply: matches!(part.entry.kind, Kind::Reply(_) | Kind::StrayReply),
+            is_guarded: part.intervention().is_some_and(|it| it.handling.cause == Cause::Guard),
+        }),
+        is_modified: item.is_modified(),
+        is_own: item.intervention().and_then(Intervention::made_for).is_some(),
+        is_replay: item.call().is_some()
+            && request.and_then(Intervention::made_for) == Some(Cause::Replay),
+        replay_of: request.and_then(|request| request.handling.of.clone()),
         is_reply: matches!(item.entry.kind, Kind::Reply(_)),
         marks: Vec::new(),
         excerpt: None,
@@ -63,7 +74,7 @@ pub fn details(item: &Item, payloads: &mut Payloads) -> Result<Details, Failure>
         |entry: Option<u32>| entry.map(|entry| payloads.read(&item.sibling(entry))).transpose();
     let response = read(call.and_then(|call| call.reply))?;
     let cancellation = read(call.and_then(|call| call.cancellation))?;
-    let request = payloads.read(&crate::details::request_of(*item))?;
+    let request = payloads.read(&item.row_item())?;
     let session = session_facts(session);
     Ok(Details { row: row(item, payloads), request, response, cancellation, session })
 }
@@ -108,13 +119,19 @@ pub fn of_event(event: &Body) -> String {
     }
 }
 
+fn join(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first}. {second}"))
+}
+
 fn explain(item: &Item, payloads: &mut Payloads) -> Option<String> {
     match (item.entry.kind, item.outcome()) {
         (_, Some(Outcome::Error)) if item.method() == Some(mcp::DISCOVER) => {
             Some("Normal: the server speaks an earlier revision of MCP".into())
         }
         (_, Some(Outcome::Error | Outcome::ToolError)) => {
-            let reply = small_text(&item.reply()?, payloads)?;
+            let reply = item.reply()?;
+            let edited = intercept::edited_text(&reply, payloads).ok().flatten();
+            let reply = edited.or_else(|| small_text(&reply, payloads))?;
             summary::of_failure(&Message::parse(Json::new(&reply))?)
         }
         (_, Some(_)) => sentence::of_call(item),

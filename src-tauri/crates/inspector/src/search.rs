@@ -52,10 +52,13 @@ impl Search {
             (Kind::Notification { about: Some(_), .. }, View::Calls) => !self.filter.is_empty(),
             _ => true,
         };
-        has_row
-            && self.query.since.is_none_or(|since| item.entry.time >= since)
-            && self.query.until.is_none_or(|until| item.entry.time <= until)
-            && self.filter.matches(&Candidate { item, search: self, scanner })
+        let is_kept = || self.query.keep_held == Some(true) && item.held_part().is_some();
+        let is_wanted = || {
+            self.query.since.is_none_or(|since| item.entry.time >= since)
+                && self.query.until.is_none_or(|until| item.entry.time <= until)
+                && self.filter.matches(&Candidate { item, search: self, scanner })
+        };
+        has_row && is_wanted() || is_kept() && (has_row || item.call().is_none())
     }
 
     /// Rows stand in the rising order of this.
@@ -185,8 +188,8 @@ impl Subject for Candidate<'_, '_> {
         match flag {
             Flag::Retry => self.item.retry_of().is_some(),
             Flag::Problem => self.item.is_problem(),
-            // Nothing that Midwire records is either.
-            Flag::Modified | Flag::Drifted => false,
+            Flag::Modified => self.item.is_modified(),
+            Flag::Drifted => false,
         }
     }
 

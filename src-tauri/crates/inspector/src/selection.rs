@@ -54,7 +54,10 @@ impl Selection {
     /// Call it when the selection is up to date.
     pub fn start_at(&mut self, since: Option<Micros>, index: &Index) {
         if std::mem::replace(&mut self.search.query.since, since) != since {
-            self.rows.retain(|(_, id)| Some(index.item(*id).entry.time) >= since);
+            let keeps_held = self.search.query.keep_held == Some(true);
+            let stays =
+                |it: Item| Some(it.entry.time) >= since || keeps_held && it.held_part().is_some();
+            self.rows.retain(|(_, id)| stays(index.item(*id)));
         }
     }
 

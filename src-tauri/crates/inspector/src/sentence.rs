@@ -1,9 +1,9 @@
 //! Says in words how a call or a session ended.
 
-use midwire_capture::Exit;
+use midwire_capture::{Action, Cause, Exit, Fate, Releaser};
 use midwire_protocol::{Cancel, Direction, Outcome};
 
-use crate::index::Item;
+use crate::index::{Intervention, Item, Kind};
 use crate::units::duration;
 
 /// For the outcomes that the reply, if there is one, does not explain.
@@ -28,8 +28,45 @@ pub fn of_call(item: &Item) -> Option<String> {
     if item.outcome()? != Outcome::LateReply {
         return Some(gave_up);
     }
-    let late_by = (call.story.latency()? - waited).max(0);
+    let late_by = (call.story.waited()? - waited).max(0);
     Some(format!("{gave_up}, and {answerer} answered {} later", duration(late_by)))
+}
+
+/// What Midwire did with a row's messages, where that is more than a passing hold.
+pub fn of_interventions(item: &Item) -> Option<String> {
+    let sentences = item.parts().filter_map(|part| of_intervention(&part, part.intervention()?));
+    sentences.reduce(|first, second| format!("{first}. {second}"))
+}
+
+fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
+    let Intervention { handling, release, .. } = intervention;
+    let (subject, is_reply) = match part.entry.kind {
+        Kind::Request(_) => ("Request", false),
+        Kind::Reply(_) | Kind::StrayReply => ("Reply", true),
+        _ => ("Message", false),
+    };
+    let Some(release) = release else {
+        return Some(match (handling.fate, handling.cause, &handling.reason) {
+            (Fate::Held, ..) if !part.session.is_live => format!("{subject} was still held then"),
+            (Fate::Held, Cause::Guard, _) => "Held by the duplicate-call guard".into(),
+            (Fate::Held, _, Some(filter)) => format!("{subject} held at the breakpoint {filter}"),
+            (Fate::Held, ..) if is_reply => "Reply held".into(),
+            (Fate::Blocked, ..) => "Not sent: the duplicate-call guard answered it".into(),
+            (Fate::Made, Cause::Restart, _) => format!("{subject} sent by Midwire for a restart"),
+            (Fate::Made, Cause::Replay, _) if !is_reply => "Replay, unseen by the client".into(),
+            _ => return None,
+        });
+    };
+    let what = match (release.action, release.by) {
+        (_, Releaser::Cancel) => "discarded unsent, because it was cancelled",
+        (Action::Drop, Releaser::EndOfInput) => "discarded unsent, because the client had gone",
+        (Action::Forward, _) => "forwarded",
+        (Action::Edit, _) => "edited",
+        (Action::Answer, _) => "not sent, and answered with the first call's result",
+        (Action::Refuse, _) => "dropped, and answered with an error",
+        (Action::Drop | Action::Other, _) => "dropped",
+    };
+    Some(format!("{subject} held for {}, then {what}", duration(release.held_for)))
 }
 
 pub fn of_exit(exit: &Exit) -> String {

@@ -20,6 +20,8 @@ pub struct Query {
     pub server: Option<String>,
     pub since: Option<Micros>,
     pub until: Option<Micros>,
+    /// Held rows are shown whatever the filter and the time range.
+    pub keep_held: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]
@@ -160,6 +162,7 @@ impl From<Direction> for Side {
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(export)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent marks on a row")]
 pub struct Row {
     /// Names this row for good: `<log>:<line>`.
     #[serde(rename = "ref")]
@@ -191,12 +194,30 @@ pub struct Row {
     pub sentence: Option<String>,
     pub retry: Option<Retry>,
     pub is_problem: bool,
+    pub hold: Option<Hold>,
+    /// The user edited its request or its reply.
+    pub is_modified: bool,
+    /// Midwire sent it, not the client or the server.
+    pub is_own: bool,
+    pub is_replay: bool,
+    /// The `ref` of the call that a replay repeats.
+    pub replay_of: Option<String>,
     /// In the Messages view: this row is the reply of its call.
     pub is_reply: bool,
     /// The stretches of text that the filter found. Mark them wherever they stand.
     pub marks: Vec<String>,
     /// The text around the filter's first match, when the row does not show it otherwise.
     pub excerpt: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Hold {
+    pub since: Micros,
+    /// It is the row's reply that waits.
+    pub is_reply: bool,
+    /// By the duplicate-call guard, so switching intercept off does not release it.
+    pub is_guarded: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]

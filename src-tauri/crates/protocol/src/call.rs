@@ -17,10 +17,13 @@ pub enum Outcome {
     Cancelled,
     LateReply,
     NoResponse,
+    Held,
+    Dropped,
+    Blocked,
 }
 
 impl Outcome {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::Ok,
         Self::Error,
         Self::ToolError,
@@ -29,6 +32,9 @@ impl Outcome {
         Self::Cancelled,
         Self::LateReply,
         Self::NoResponse,
+        Self::Held,
+        Self::Dropped,
+        Self::Blocked,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -41,6 +47,9 @@ impl Outcome {
             Self::Cancelled => "cancelled",
             Self::LateReply => "late_reply",
             Self::NoResponse => "no_response",
+            Self::Held => "held",
+            Self::Dropped => "dropped",
+            Self::Blocked => "blocked",
         }
     }
 }
@@ -55,6 +64,10 @@ pub enum ReplyKind {
 }
 
 impl ReplyKind {
+    pub fn is_result(self) -> bool {
+        matches!(self, Self::Result | Self::ToolError)
+    }
+
     pub fn of(reply: &Message) -> Self {
         if let Some(error) = reply.error {
             let [code, message] = error.fields(["code", "message"]);
@@ -96,17 +109,41 @@ impl Cancel {
     }
 }
 
+/// How Midwire keeps a message from its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detour {
+    Held,
+    Dropped,
+    Blocked,
+}
+
+impl Detour {
+    pub fn outcome(self, session_lives: bool) -> Outcome {
+        match self {
+            Self::Held if session_lives => Outcome::Held,
+            Self::Held => Outcome::NoResponse,
+            Self::Dropped => Outcome::Dropped,
+            Self::Blocked => Outcome::Blocked,
+        }
+    }
+}
+
 /// A request's story so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Call {
     pub sent: Micros,
     pub cancel: Option<(Micros, Cancel)>,
     pub reply: Option<(Micros, ReplyKind)>,
+    /// Of the request or of its reply.
+    pub detour: Option<Detour>,
+    /// The request has reached the other side.
+    pub is_delivered: bool,
+    pub held_for: Micros,
 }
 
 impl Call {
     pub fn new(sent: Micros) -> Self {
-        Self { sent, cancel: None, reply: None }
+        Self { sent, cancel: None, reply: None, detour: None, is_delivered: true, held_for: 0 }
     }
 
     /// Only the first cancellation counts, and none that comes after the reply.
@@ -121,6 +158,9 @@ impl Call {
     }
 
     pub fn outcome(&self, session_lives: bool) -> Outcome {
+        if let Some(detour) = self.detour {
+            return detour.outcome(session_lives);
+        }
         let cancel = self.cancel.map(|(_, reason)| reason);
         match (cancel, self.reply.map(|(_, kind)| kind)) {
             (None, None) if session_lives => Outcome::Pending,
@@ -136,8 +176,14 @@ impl Call {
         }
     }
 
-    /// The time to the real reply or, without one, to the cancellation.
+    /// The time to the real reply or, without one, to the cancellation, less the time held.
     pub fn latency(&self) -> Option<Micros> {
+        let is_measurable = self.is_delivered && self.detour.is_none();
+        self.waited().filter(|_| is_measurable).map(|it| it.saturating_sub(self.held_for).max(0))
+    }
+
+    /// The same as its sender saw it, the time held included.
+    pub fn waited(&self) -> Option<Micros> {
         let is_real = |(_, kind): &(Micros, ReplyKind)| {
             self.cancel.is_none() || *kind != ReplyKind::CancelAcknowledged
         };

@@ -70,6 +70,10 @@ impl KnownClient {
         config.into_iter().chain(own).chain(known)
     }
 
+    pub fn shortest_timeout(&self) -> Option<Micros> {
+        self.timeouts.iter().min().map(|seconds| seconds * SECOND)
+    }
+
     /// Whether a wait ended where this client's timer would have ended it.
     pub fn times_out_near(&self, waited: Micros) -> bool {
         self.timeouts

@@ -15,7 +15,7 @@ mod pairing;
 mod retry;
 mod scan;
 
-pub use call::{Call, Cancel, Outcome, ReplyKind};
+pub use call::{Call, Cancel, Detour, Outcome, ReplyKind};
 pub use clients::KnownClient;
 pub use edit::{EditFault, check_edit, check_request, one_line};
 pub use id::Id;

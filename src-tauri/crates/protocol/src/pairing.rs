@@ -59,6 +59,11 @@ impl<H: Copy> Pairing<H> {
         Some(waiting[Self::next_answered(waiting)].handle)
     }
 
+    /// Ends a request whose reply was held back when it came. `direction` is the request's.
+    pub fn settle(&mut self, direction: Direction, id: Id) {
+        self.close(&(direction, id));
+    }
+
     /// A cancelled request is seldom answered, so a live one with its id comes first.
     fn next_answered(waiting: &[Open<H>]) -> usize {
         waiting.iter().position(|open| !open.is_cancelled).unwrap_or(0)

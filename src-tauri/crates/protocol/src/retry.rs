@@ -44,13 +44,13 @@ pub struct Attempt {
 impl Attempt {
     /// Whether anything that happened to `call` could make a later one its retry.
     pub fn is_in_doubt(call: &Call) -> bool {
-        call.cancel.is_some() || call.latency().is_none_or(|latency| latency > PATIENCE)
+        call.cancel.is_some() || call.waited().is_none_or(|waited| waited > PATIENCE)
     }
 
     /// Why the same call, sent at `time`, is a retry of this one. `None` when it is not.
     pub fn retried_at(&self, time: Micros) -> Option<RetryCause> {
         let waited = time.saturating_sub(self.call.sent);
-        if !(0..=RETRY_WINDOW).contains(&waited) {
+        if !self.call.is_delivered || !(0..=RETRY_WINDOW).contains(&waited) {
             return None;
         }
         match (self.call.cancel, self.call.reply) {

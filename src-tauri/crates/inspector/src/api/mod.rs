@@ -3,6 +3,8 @@
 mod details;
 mod diagnosis;
 mod history;
+mod intercept;
+mod replay;
 mod setup;
 mod share;
 mod table;
@@ -20,6 +22,7 @@ use ts_rs::TS;
 
 use crate::export::jobs::Jobs;
 use crate::import::Progress;
+use crate::intercept::Attendance;
 use crate::setup::Setup;
 use crate::{Failure, FailureCode, Follower, Recordings};
 
@@ -39,6 +42,8 @@ pub struct Inspector {
     sidecar: PathBuf,
     importing: Progress,
     exports: Jobs,
+    /// Without one, the app can watch but not intercept.
+    attendance: Result<Attendance, Failure>,
     _follower: Follower,
     _maintenance: MaintenanceWatch,
 }
@@ -55,6 +60,10 @@ struct Commands {
     #[ts(flatten)]
     history: history::Commands,
     #[ts(flatten)]
+    intercept: intercept::Commands,
+    #[ts(flatten)]
+    replay: replay::Commands,
+    #[ts(flatten)]
     setup: setup::Commands,
     #[ts(flatten)]
     share: share::Commands,
@@ -62,8 +71,16 @@ struct Commands {
     traffic: traffic::Commands,
 }
 
-const GROUPS: &[table::Group] =
-    &[diagnosis::call, details::call, history::call, setup::call, share::call, traffic::call];
+const GROUPS: &[table::Group] = &[
+    diagnosis::call,
+    details::call,
+    history::call,
+    intercept::call,
+    replay::call,
+    setup::call,
+    share::call,
+    traffic::call,
+];
 
 impl Inspector {
     /// Returns at once. History is read in the background, and `on_event` tells of its progress.
@@ -79,7 +96,10 @@ impl Inspector {
         }
         let follower = Follower::start(&recordings, move || on_event(Event::Traffic))?;
         let maintenance = MaintenanceWatch::start(recordings.home().clone(), Some(sidecar.clone()));
+        let attendance = Attendance::begin(recordings.home())
+            .map_err(|error| Failure::io("write to", recordings.home().root(), &error));
         Ok(Self {
+            attendance,
             recordings,
             setup,
             sidecar,

@@ -23,7 +23,7 @@ impl Recordings {
         let index = self.index.read();
         let item = find(&index, reference)?;
         let mut payloads = Payloads::new(self.home());
-        let request = request_of(item);
+        let request = item.row_item();
         let thread = item.call().map(|_| Thread::around(request, &mut payloads));
         let response = item.reply().map(|reply| reply.reference());
         let result = thread.as_ref().and_then(|thread| Some(thread.result?.reference()));
@@ -38,6 +38,7 @@ impl Recordings {
                 .unwrap_or_default(),
             session: rows::session_facts(item.session),
             is_settled: !self.is_loading()
+                && item.held_part().is_none()
                 && (!item.session.is_live || thread.as_ref().is_none_or(timeline::is_complete)),
         })
     }
@@ -70,10 +71,6 @@ pub(crate) fn find<'a>(index: &'a Index, reference: &str) -> Result<Item<'a>, Fa
         let message = format!("No row {reference} is recorded. Its log may have been deleted.");
         Failure::new(FailureCode::NotFound, message)
     })
-}
-
-pub(crate) fn request_of(item: Item<'_>) -> Item<'_> {
-    item.call().map_or(item, |call| item.sibling(call.request))
 }
 
 /// Ids always differ, and would hide that two calls are the same.

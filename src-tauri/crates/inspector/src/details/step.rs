@@ -16,7 +16,7 @@ pub fn of(item: Item, first: Item, payloads: &mut Payloads) -> Step {
     let message = text.as_deref().map(Json::new).and_then(Message::parse);
     let params = message.as_ref().and_then(|it| it.params).unwrap_or(Json::new("{}"));
     let method = item.method().unwrap_or_default();
-    let is_ours = super::request_of(item).entry.direction == first.entry.direction;
+    let is_ours = item.row_item().entry.direction == first.entry.direction;
     let mut line = || rows::row(&item, payloads).summary;
 
     let (kind, text) = match item.entry.kind {

@@ -73,7 +73,7 @@ fn is_meanwhile(thread: &Thread, item: Item) -> bool {
         Kind::Raw | Kind::Gap | Kind::Exit => is_within(item.id.entry),
         Kind::Notification { .. } => item.method() == Some(step::LOG) && is_within(item.id.entry),
         Kind::Request(_) | Kind::Reply(_) => {
-            let request = super::request_of(item);
+            let request = item.row_item();
             request.entry.direction == Some(Direction::ToClient) && is_within(request.id.entry)
         }
         _ => false,

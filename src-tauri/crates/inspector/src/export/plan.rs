@@ -39,7 +39,7 @@ impl Choice {
             || repeat.is_some_and(Json::is_true)
             || match kind.and_then(Json::as_str).as_deref() {
                 Some("start" | "gap" | "exit") => true,
-                Some("msg" | "raw" | "stderr") => false,
+                Some("msg" | "raw" | "stderr" | "release") => false,
                 // A later version's record most likely tells of the message before it.
                 _ => follows_kept,
             }
@@ -129,7 +129,11 @@ fn with_context(index: &Index, slot: Slot, matches: &[u32]) -> Vec<Place> {
             || matches!(item.method(), Some(mcp::INITIALIZE | mcp::INITIALIZED | mcp::DISCOVER))
     });
     let items = matches.iter().map(|&entry| item(entry)).chain(context);
-    let mut places: Vec<_> = items.map(|item| place_of(&item)).collect();
+    let with_release = |item: Item| {
+        let release = item.intervention().and_then(|it| it.release);
+        [place_of(&item)].into_iter().chain(release.map(|it| (it.span.part, it.line)))
+    };
+    let mut places: Vec<_> = items.flat_map(with_release).collect();
     places.sort_unstable();
     places
 }

@@ -34,7 +34,7 @@ pub fn iso_time(value: Option<Json>, field: &'static str) -> Result<Micros, Refu
 }
 
 pub fn message(dir: Direction, payload: Json<'_>) -> Body<'_> {
-    Body::Msg { dir, text: payload.text(), ending: Ending::Lf, repeat: false }
+    Body::msg(dir, payload.text(), Ending::Lf)
 }
 
 pub fn raw_line(dir: Direction, line: &str) -> Body<'_> {

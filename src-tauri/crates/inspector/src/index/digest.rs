@@ -1,6 +1,6 @@
 //! Parses a stretch of log. This is most of the work of indexing, and it needs no lock.
 
-use midwire_capture::{Body, Exit, Line, Raw, Record, Start};
+use midwire_capture::{Body, Exit, Handling, Line, Raw, Record, Release, Start};
 use midwire_protocol::mcp::ToolCall;
 use midwire_protocol::{Direction, Message, Micros, ReplyKind, Shape, call_signature};
 
@@ -13,7 +13,8 @@ pub struct Digest<'a> {
 }
 
 pub enum Content<'a> {
-    Message { message: Parsed<'a>, repeat: bool },
+    Message { message: Parsed<'a>, repeat: bool, handling: Option<&'a Handling> },
+    Release(&'a Release),
     Start(&'a Start),
     Exit(&'a Exit),
     Plain,
@@ -45,6 +46,7 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
     for (line, record) in records {
         let whole =
             |kind, direction, size| record_entry(part, line, record.t, kind, direction, size);
+        let handling = record.body.handling();
         let (entry, content) = match &record.body {
             Body::Msg { dir, text, repeat, .. } => {
                 for (item, message) in (0..).zip(Message::in_line(text)) {
@@ -54,7 +56,11 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                     let entry = whole(Kind::Raw, Some(*dir), span.len);
                     digests.push(Digest {
                         entry: Entry { span, item, is_record: false, ..entry },
-                        content: Content::Message { message: message.into(), repeat: *repeat },
+                        content: Content::Message {
+                            message: message.into(),
+                            repeat: *repeat,
+                            handling,
+                        },
                     });
                 }
                 continue;
@@ -65,7 +71,8 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                 (whole(Kind::Stderr, Some(Direction::ToClient), size), Content::Plain)
             }
             Body::Start(start) => (whole(Kind::Start, None, 0), Content::Start(start)),
-            Body::Release(_) => continue,
+            // It is part of the message that it releases, and gets no entry of its own.
+            Body::Release(release) => (whole(Kind::Gap, None, 0), Content::Release(release)),
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
             Body::Exit(exit) => (whole(Kind::Exit, None, 0), Content::Exit(exit)),
         };
@@ -95,5 +102,5 @@ fn cut_message<'a>(raw: &'a Raw) -> Content<'a> {
         return Content::Plain;
     }
     let message = Message::from_cut(&raw.text, raw.tail.as_deref().unwrap_or_default());
-    Content::Message { message: message.into(), repeat: false }
+    Content::Message { message: message.into(), repeat: false, handling: raw.handling.as_deref() }
 }

@@ -2,7 +2,7 @@
 
 use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
 
-use super::{CallEntry, Entry, Index, Kind, Session, Slot};
+use super::{CallEntry, Entry, Index, Intervention, Kind, Session, Slot};
 use crate::view::RowKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,7 +69,34 @@ impl<'a> Item<'a> {
     }
 
     pub fn outcome(&self) -> Option<Outcome> {
-        Some(self.call()?.story.outcome(self.session.is_live))
+        match self.call() {
+            Some(call) => Some(call.story.outcome(self.session.is_live)),
+            None => Some(self.intervention()?.detour()?.outcome(self.session.is_live)),
+        }
+    }
+
+    /// The item that has this one's row in the Calls view: for a reply, its request.
+    pub fn row_item(&self) -> Self {
+        self.call().map_or(*self, |call| self.sibling(call.request))
+    }
+
+    /// A call's request and reply, or any other item alone.
+    pub fn parts(&self) -> impl Iterator<Item = Self> + use<'a> {
+        [self.row_item()].into_iter().chain(self.reply())
+    }
+
+    pub fn intervention(&self) -> Option<&'a Intervention> {
+        self.session.interventions.get(&self.id.entry)
+    }
+
+    pub fn held_part(&self) -> Option<Self> {
+        let is_open = |it: &Intervention| it.handling.hold.is_some() && it.release.is_none();
+        let is_held = self.outcome() == Some(Outcome::Held);
+        is_held.then(|| self.parts().find(|part| part.intervention().is_some_and(is_open)))?
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.parts().any(|part| part.intervention().is_some_and(Intervention::is_edited))
     }
 
     /// Bytes on the wire: for a request, its reply's as well.
@@ -95,7 +122,13 @@ impl<'a> Item<'a> {
 
     pub fn call_went_wrong(&self) -> bool {
         let is_fine = match self.outcome() {
-            Some(Outcome::Ok | Outcome::Pending) => true,
+            Some(
+                Outcome::Ok
+                | Outcome::Pending
+                | Outcome::Held
+                | Outcome::Dropped
+                | Outcome::Blocked,
+            ) => true,
             Some(Outcome::Cancelled) => {
                 !self.is_probable_timeout() && self.method() != Some(mcp::INITIALIZE)
             }

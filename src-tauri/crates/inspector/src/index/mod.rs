@@ -2,6 +2,7 @@
 
 pub mod digest;
 mod entry;
+mod intervention;
 mod item;
 mod session;
 
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use self::digest::Digest;
 pub use self::entry::{CallEntry, CallIndex, Entry, Kind, Span, count};
+pub use self::intervention::Intervention;
 pub use self::item::{Item, ItemId};
 pub use self::session::Session;
 
@@ -99,6 +101,12 @@ impl Index {
         self.sessions[slot as usize].clear();
         self.in_doubt.retain(|&(_, _, owner, _)| owner != slot);
         self.reconsider_retries();
+    }
+
+    /// The tool calls that were cancelled, slow or never answered.
+    pub fn calls_in_doubt(&self) -> impl Iterator<Item = (&Session, &CallEntry)> {
+        let sessions = self.in_doubt.iter().map(|&(_, _, slot, call)| (self.session(slot), call));
+        sessions.map(|(session, call)| (session, &session.calls[call as usize]))
     }
 
     pub fn reconsider_retries(&mut self) {

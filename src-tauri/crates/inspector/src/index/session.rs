@@ -1,14 +1,19 @@
 //! One session's entries and calls, built up record by record.
 
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 
-use midwire_capture::{Exit, LogName, SessionId, Start};
+use midwire_capture::{Cause, Exit, Fate, Handling, LogName, Release, SessionId, Start};
 use midwire_protocol::mcp::{self, Identity};
-use midwire_protocol::{Call, Cancel, Direction, KnownClient, Link, Micros, Pairing, Shape};
+use midwire_protocol::{
+    Call, Cancel, Direction, KnownClient, Link, Message, Micros, Pairing, ReplyKind, Shape,
+};
 use rustc_hash::FxBuildHasher;
 
 use super::digest::{Content, Digest, Parsed};
 use super::entry::{CallEntry, CallIndex, Entry, Kind, Symbols, count};
+use super::intervention::{Intervention, Released};
 
 /// A server names itself in its first replies or not at all, and looking costs a parse.
 const CALLS_THAT_IDENTIFY: CallIndex = 8;
@@ -29,6 +34,10 @@ pub struct Session {
     pub last_heard: Option<Micros>,
     /// Each time that entries change, the first of them. A selection looks again from there.
     pub changes: Vec<u32>,
+    /// By entry.
+    pub interventions: BTreeMap<u32, Intervention>,
+    /// The entries of each hold that has not ended: more than one for a batch.
+    holds: BTreeMap<u64, Range<u32>>,
     pairing: Pairing<CallIndex>,
 }
 
@@ -48,6 +57,8 @@ impl Session {
             messages: 0,
             last_heard: None,
             changes: Vec::new(),
+            interventions: BTreeMap::new(),
+            holds: BTreeMap::new(),
             pairing: Pairing::default(),
         }
     }
@@ -94,10 +105,14 @@ impl Session {
         self.pairing.unanswered().map(|call| &self.calls[call as usize])
     }
 
+    pub fn held_entries(&self) -> impl Iterator<Item = u32> {
+        self.holds.values().flat_map(Clone::clone)
+    }
+
     /// Returns whether that left calls without a reply.
     pub fn end(&mut self) -> bool {
         self.is_live = false;
-        let first = self.unanswered().map(|call| call.request).min();
+        let first = self.unanswered().map(|call| call.request).chain(self.held_entries()).min();
         self.changes.extend(first);
         first.is_some()
     }
@@ -108,10 +123,13 @@ impl Session {
         let was_identified = (self.start.is_some(), self.client.is_some());
         let mut first_changed = known;
         for digest in digests {
-            if let Some(index) = self.add(digest) {
-                let call = &self.calls[index as usize];
-                first_changed = first_changed.min(call.request);
-                on_call(index, call);
+            for entry in self.add(digest) {
+                first_changed = first_changed.min(entry);
+                if let Some(index) = self.entries[entry as usize].kind.call() {
+                    let call = &self.calls[index as usize];
+                    first_changed = first_changed.min(call.request);
+                    on_call(index, call);
+                }
             }
         }
         if was_identified != (self.start.is_some(), self.client.is_some()) {
@@ -122,25 +140,73 @@ impl Session {
         }
     }
 
-    fn add(&mut self, Digest { mut entry, content }: Digest) -> Option<CallIndex> {
-        match content {
+    /// Returns the entries that came or changed.
+    fn add(&mut self, Digest { mut entry, content }: Digest) -> Range<u32> {
+        let place = count(&self.entries);
+        match (content, entry.direction) {
             // Each part repeats it.
-            Content::Start(_) if self.start.is_some() => return None,
-            Content::Start(start) => self.start = Some(start.clone()),
-            Content::Exit(exit) => self.exit = Some(exit.clone()),
-            Content::Plain => {}
-            Content::Message { message, repeat } => {
-                let direction = entry.direction?;
+            (Content::Start(_), _) if self.start.is_some() => return 0..0,
+            (Content::Start(start), _) => self.start = Some(start.clone()),
+            (Content::Exit(exit), _) => self.exit = Some(exit.clone()),
+            (Content::Release(release), _) => return self.release(&entry, release),
+            (Content::Message { message, repeat, handling }, Some(direction)) => {
                 self.identify(direction, &message, repeat);
                 if repeat {
-                    return None;
+                    return 0..0;
                 }
-                entry.kind = self.pair(entry.time, direction, message);
+                let reply = message.reply;
+                entry.kind = self.pair(entry.time, direction, message, handling);
+                if let Some(handling) = handling {
+                    self.intervene(
+                        entry.kind,
+                        Intervention { handling: handling.clone(), release: None, reply },
+                    );
+                }
+            }
+            (Content::Plain | Content::Message { .. }, _) => {}
+        }
+        self.entries.push(entry);
+        place..place + 1
+    }
+
+    /// For the entry that is about to be added.
+    fn intervene(&mut self, kind: Kind, intervention: Intervention) {
+        let place = count(&self.entries);
+        if let Some(hold) = intervention.handling.hold {
+            self.holds.entry(hold).or_insert(place..place).end = place + 1;
+        }
+        if let (Kind::Request(call) | Kind::Reply(call), Some(detour)) =
+            (kind, intervention.detour())
+        {
+            let story = &mut self.calls[call as usize].story;
+            (story.detour, story.is_delivered) = (Some(detour), kind == Kind::Reply(call));
+        }
+        self.interventions.insert(place, intervention);
+    }
+
+    fn release(&mut self, record: &Entry, release: &Release) -> Range<u32> {
+        let entries = self.holds.remove(&release.hold).unwrap_or_default();
+        let mut edits = Message::in_line(release.msg.as_deref().unwrap_or_default());
+        for place in entries.clone() {
+            let (entry, edit) = (&self.entries[place as usize], edits.next());
+            let Some(held) = self.interventions.get_mut(&place) else { continue };
+            let (action, by, held_for) = (release.action, release.by, release.held_us.max(0));
+            held.release =
+                Some(Released { action, by, held_for, span: record.span, line: record.line });
+
+            let (Kind::Request(index) | Kind::Reply(index)) = entry.kind else { continue };
+            let call = &mut self.calls[index as usize];
+            call.story.detour = held.detour();
+            call.story.held_for = call.story.held_for.saturating_add(held_for);
+            call.story.is_delivered |= held.was_sent();
+            if let (Some(reply), Some(direction), true) =
+                (held.reply, entry.direction, held.was_sent())
+            {
+                call.story.answered(record.time, edit.as_ref().map_or(reply, ReplyKind::of));
+                self.pairing.settle(direction.reversed(), call.id.clone());
             }
         }
-        let call = entry.kind.call();
-        self.entries.push(entry);
-        call
+        entries
     }
 
     fn identify(&mut self, direction: Direction, parsed: &Parsed, repeat: bool) {
@@ -158,7 +224,13 @@ impl Session {
         }
     }
 
-    fn pair(&mut self, time: Micros, direction: Direction, parsed: Parsed) -> Kind {
+    fn pair(
+        &mut self,
+        time: Micros,
+        direction: Direction,
+        parsed: Parsed,
+        handling: Option<&Handling>,
+    ) -> Kind {
         let Parsed { message, tool, reply } = parsed;
         if message.shape() == Shape::Other {
             return Kind::Raw;
@@ -169,14 +241,18 @@ impl Session {
         }
 
         let (entry, next_call) = (count(&self.entries), count(&self.calls));
-        let link = self.pairing.observe(direction, &message, next_call);
+        let fate = handling.map(|handling| handling.fate);
         if let Some(reply) = reply {
-            let Link::Answers(index) = link else { return Kind::StrayReply };
-            let call = &mut self.calls[index as usize];
-            call.story.answered(time, reply);
-            call.reply = Some(entry);
-            return Kind::Reply(index);
+            return self.pair_reply(time, direction, &message, reply, fate);
         }
+        // A new server takes a subscription over under its old id, which stays open once.
+        let is_resumed =
+            message.is(mcp::LISTEN) && handling.is_some_and(|it| it.cause == Cause::Restart);
+        let link = if is_resumed {
+            Link::Alone
+        } else {
+            self.pairing.observe(direction, &message, next_call)
+        };
 
         let method = self.methods.intern(message.method.as_deref().unwrap_or_default());
         let about = match link {
@@ -189,9 +265,12 @@ impl Session {
             Link::Reports(index) => Some(index),
             _ => None,
         };
-        let Some(id) = message.id else { return Kind::Notification { method, about } };
+        let Some(id) = message.id.filter(|_| !is_resumed) else {
+            return Kind::Notification { method, about };
+        };
 
-        let signature = tool.as_ref().map(|(_, signature)| {
+        // A replay is meant to run twice, and is not the client's.
+        let signature = tool.as_ref().filter(|_| fate != Some(Fate::Made)).map(|(_, signature)| {
             FxBuildHasher.hash_one((self.client_label(), self.server_name(), signature))
         });
         self.calls.push(CallEntry {
@@ -206,6 +285,27 @@ impl Session {
             cancellation: None,
         });
         Kind::Request(next_call)
+    }
+
+    fn pair_reply(
+        &mut self,
+        time: Micros,
+        direction: Direction,
+        message: &Message,
+        kind: ReplyKind,
+        fate: Option<Fate>,
+    ) -> Kind {
+        let Some(index) = self.pairing.answered_by(direction, message) else {
+            return Kind::StrayReply;
+        };
+        let call = &mut self.calls[index as usize];
+        // An error in place of a dropped reply does not hide that reply.
+        call.reply.get_or_insert(count(&self.entries));
+        if fate != Some(Fate::Held) {
+            call.story.answered(time, kind);
+            self.pairing.settle(direction.reversed(), call.id.clone());
+        }
+        Kind::Reply(index)
     }
 
     /// The client only asked which protocol revisions the server speaks.

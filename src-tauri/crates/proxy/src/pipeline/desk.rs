@@ -102,9 +102,13 @@ impl Desk {
             self.post.record_line(direction, &line, Some(Handling::new(Fate::Withheld, *cause)));
             return self.discard_cancelled(*number);
         }
-        cancelled.into_iter().for_each(|(number, _)| self.discard_cancelled(number));
+        for (number, _) in cancelled {
+            self.discard_cancelled(number);
+        }
 
-        messages.iter().for_each(|message| self.calls.identify(direction, message));
+        for message in &messages {
+            self.calls.identify(direction, message);
+        }
         let (keeper, reason) =
             if let Some((signature, cause)) = self.risky_retry(direction, &messages) {
                 (Keeper::Guard(signature), Some(cause.sentence().into()))

@@ -1,0 +1,63 @@
+//! Intercept, breakpoints, held messages, the guard and restarts.
+
+use serde::Deserialize;
+use ts_rs::TS;
+
+use super::table::commands;
+use crate::intercept::{self, Attendance, Edit, EditCheck, HeldRow, InterceptState, Trap, Verdict};
+use crate::view::RowRef;
+use crate::{Failure, Inspector};
+
+#[derive(Deserialize, TS)]
+#[ts(export)]
+pub struct Decision {
+    #[serde(rename = "ref")]
+    reference: String,
+    verdict: Verdict,
+}
+
+#[derive(Deserialize, TS)]
+#[ts(export)]
+pub struct EditRequest {
+    #[serde(rename = "ref")]
+    reference: String,
+    text: String,
+}
+
+#[derive(Deserialize, TS)]
+#[ts(export)]
+pub struct GuardRequest {
+    server: String,
+    is_on: bool,
+}
+
+#[derive(Deserialize, TS)]
+#[ts(export)]
+pub struct RestartRequest {
+    /// Its title.
+    client: String,
+    server: String,
+}
+
+commands! {
+    intercept_state(()) -> InterceptState = |it, ()| Ok(intercept::state(it.recordings.home()));
+    intercept_on(Trap) -> usize = switch_on;
+    intercept_unset(Trap) -> usize = |it, trap| intercept::unset(it.recordings.home(), &trap);
+    intercept_off(()) -> usize = |it, ()| intercept::switch_off(it.recordings.home());
+    held(()) -> Vec<HeldRow> = |it, ()| Ok(it.recordings.held());
+    held_text(RowRef) -> String = |it, row| it.recordings.held_text(&row.reference);
+    check_edit(EditRequest) -> EditCheck =
+        |it, edit| it.recordings.check_edit(&edit.reference, &edit.text);
+    decide(Decision) -> () = |it, order| it.recordings.decide(&order.reference, order.verdict);
+    edits(RowRef) -> Vec<Edit> = |it, row| it.recordings.edits(&row.reference);
+    set_guard(GuardRequest) -> () =
+        |it, guard| intercept::guard(it.recordings.home(), &guard.server, guard.is_on);
+    restart_server(RestartRequest) -> () = |it, of| it.recordings.restart(&of.client, &of.server);
+}
+
+/// What the app turns on ends with the app.
+fn switch_on(inspector: &Inspector, trap: Trap) -> Result<usize, Failure> {
+    let app = inspector.attendance.as_ref().map(Attendance::id).map_err(Clone::clone)?;
+    let trap = Trap { app: Some(app.to_string()), session: None, ..trap };
+    intercept::switch_on(inspector.recordings.home(), trap)
+}

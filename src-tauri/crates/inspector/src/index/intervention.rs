@@ -1,0 +1,58 @@
+//! What Midwire did with an entry. Few entries have any, so it is kept beside them.
+
+use midwire_capture::{Action, Cause, Fate, Handling, Releaser};
+use midwire_protocol::{Detour, Micros, ReplyKind};
+
+use super::Span;
+
+#[derive(Clone, Debug)]
+pub struct Intervention {
+    pub handling: Handling,
+    pub release: Option<Released>,
+    /// Of a held reply, which answers its call only when it is sent on.
+    pub(super) reply: Option<ReplyKind>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Released {
+    pub action: Action,
+    pub by: Releaser,
+    pub held_for: Micros,
+    /// The release's own record, which has the text of an edit.
+    pub span: Span,
+    pub line: u32,
+}
+
+impl Intervention {
+    /// `None` once it was sent on, and when its sender took it back.
+    pub fn detour(&self) -> Option<Detour> {
+        let Some(Released { action, by, .. }) = self.release else {
+            return match self.handling.fate {
+                Fate::Held => Some(Detour::Held),
+                Fate::Blocked => Some(Detour::Blocked),
+                _ => None,
+            };
+        };
+        match (action, by) {
+            (Action::Forward | Action::Edit, _) | (_, Releaser::Cancel) => None,
+            (Action::Answer, _) | (_, Releaser::AppExit) => Some(Detour::Blocked),
+            _ => Some(Detour::Dropped),
+        }
+    }
+
+    pub fn was_sent(&self) -> bool {
+        match self.release {
+            Some(release) => matches!(release.action, Action::Forward | Action::Edit),
+            None => !matches!(self.handling.fate, Fate::Held | Fate::Blocked | Fate::Withheld),
+        }
+    }
+
+    pub fn is_edited(&self) -> bool {
+        self.release.is_some_and(|release| release.action == Action::Edit)
+    }
+
+    /// Why Midwire made this message, if it did.
+    pub fn made_for(&self) -> Option<Cause> {
+        (self.handling.fate == Fate::Made).then_some(self.handling.cause)
+    }
+}

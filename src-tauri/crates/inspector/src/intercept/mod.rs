@@ -1,0 +1,164 @@
+//! Steers running proxies by the `ref`s of rows: what is held, and what becomes of it.
+
+mod switch;
+mod view;
+
+use midwire_capture::{Body, Home, Record};
+use midwire_protocol::mcp::ToolCall;
+use midwire_protocol::{Cancel, Direction, Json, Message, Micros};
+pub use midwire_proxy::control::{Attendance, Stage, Trap, Verdict};
+use midwire_proxy::control::{Control, Refusal};
+
+pub use self::switch::{guard, state, switch_off, switch_on, unset};
+pub use self::view::*;
+use crate::details::{diff_json, find};
+use crate::index::{Index, Item, ItemId, Session};
+use crate::payloads::Payloads;
+use crate::tools::check_arguments;
+use crate::{Failure, FailureCode, Recordings, rows};
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let code = match refusal {
+            Refusal::NotHeld | Refusal::Ended => FailureCode::NotFound,
+            Refusal::Invalid(_) => FailureCode::BadRequest,
+            Refusal::NoReply | Refusal::Failed(_) => FailureCode::Io,
+        };
+        Self::new(code, format!("That did not work: {refusal}."))
+    }
+}
+
+impl Recordings {
+    /// The rows that wait, oldest request first.
+    pub fn held(&self) -> Vec<HeldRow> {
+        let index = self.index.read();
+        let mut payloads = Payloads::new(self.home());
+        let live = index.sessions().filter(|(_, session)| session.is_live);
+        let entries =
+            live.flat_map(|(slot, it)| it.held_entries().map(move |entry| ItemId { slot, entry }));
+        let mut rows: Vec<_> = entries.map(|id| index.item(id).row_item()).collect();
+        rows.sort_by_key(|item| (item.entry.time, item.id));
+        let held = rows.into_iter().map(|item| {
+            let is_clients_call =
+                item.call().is_some() && item.entry.direction == Some(Direction::ToServer);
+            let first_reply = item.retry_of().and_then(|(first, _)| first.call()?.story.reply);
+            HeldRow {
+                row: rows::row(&item, &mut payloads),
+                client_timeout: is_clients_call
+                    .then(|| client_timeout(&index, item.session))
+                    .flatten(),
+                has_first_result: first_reply.is_some_and(|(_, kind)| kind.is_result()),
+            }
+        });
+        held.collect()
+    }
+
+    /// Decides on whichever part of a row is held.
+    pub fn decide(&self, reference: &str, verdict: Verdict) -> Result<(), Failure> {
+        let (control, hold) = self.hold_of(reference)?;
+        Ok(control.decide(hold, verdict)?)
+    }
+
+    /// The held line, from its proxy: the log may have less.
+    pub fn held_text(&self, reference: &str) -> Result<String, Failure> {
+        let (control, hold) = self.hold_of(reference)?;
+        Ok(control.peek(hold)?)
+    }
+
+    /// Whether `text` could be sent in place of what a row holds.
+    pub fn check_edit(&self, reference: &str, text: &str) -> Result<EditCheck, Failure> {
+        let checked = midwire_protocol::check_edit(&self.held_text(reference)?, text);
+        let session = find(&self.index.read(), reference)?.session.id.clone();
+        Ok(match checked {
+            Ok(line) => {
+                EditCheck { fault: None, warnings: self.schema_warnings(session.as_str(), &line) }
+            }
+            Err(fault) => EditCheck { fault: Some(fault), warnings: Vec::new() },
+        })
+    }
+
+    /// How a request's arguments break the schema that its tool has in this session.
+    pub fn schema_warnings(&self, session: &str, request: &str) -> Vec<String> {
+        let faults =
+            Message::parse(Json::new(request)).as_ref().and_then(ToolCall::of).and_then(|call| {
+                let listing = self.session_listing(session)?;
+                Some(check_arguments(listing.tool(&call.name)?.input_schema()?, call.arguments))
+            });
+        faults.unwrap_or_default().iter().map(ToString::to_string).collect()
+    }
+
+    /// What the user changed in a row's request and in its reply.
+    pub fn edits(&self, reference: &str) -> Result<Vec<Edit>, Failure> {
+        let index = self.index.read();
+        let mut payloads = Payloads::new(self.home());
+        let mut edits = Vec::new();
+        for part in find(&index, reference)?.parts() {
+            if let Some(sent) = edited_text(&part, &mut payloads)? {
+                let diff = diff_json(&payloads.read(&part)?.text, &sent);
+                edits.push(Edit { is_reply: part.id != part.row_item().id, sent, diff });
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Restarts each running session of one client's server.
+    pub fn restart(&self, client: &str, server: &str) -> Result<(), Failure> {
+        let is_it =
+            |it: &&Session| it.is_live && it.server_name() == server && it.client_title() == client;
+        let controls: Vec<_> =
+            (self.index.read().sessions().map(|(_, session)| session).filter(is_it))
+                .map(|session| Control::new(self.home(), &session.id))
+                .collect();
+        if controls.is_empty() {
+            return Err(Failure::new(
+                FailureCode::NotFound,
+                format!("{server} is not running. Start it in {client}."),
+            ));
+        }
+        Ok(controls.iter().try_for_each(Control::restart)?)
+    }
+
+    fn hold_of(&self, reference: &str) -> Result<(Control, u64), Failure> {
+        hold_of(self.home(), &find(&self.index.read(), reference)?)
+    }
+}
+
+fn hold_of(home: &Home, item: &Item) -> Result<(Control, u64), Failure> {
+    let hold = item.held_part().and_then(|part| part.intervention()?.handling.hold);
+    let not_held = || {
+        let message = format!(
+            "{} is not held: it has been dealt with, or its session has ended.",
+            item.reference()
+        );
+        Failure::new(FailureCode::NotFound, message)
+    };
+    Ok((Control::new(home, &item.session.id), hold.ok_or_else(not_held)?))
+}
+
+/// What was sent in place of this message, if the user edited it.
+pub(crate) fn edited_text(item: &Item, payloads: &mut Payloads) -> Result<Option<String>, Failure> {
+    let release = item.intervention().filter(|it| it.is_edited()).and_then(|it| it.release);
+    let Some(release) = release else { return Ok(None) };
+    let record = payloads.read_span(item.session, release.span)?;
+    let Some(Body::Release(release)) = Record::decode(record.as_bytes()).map(|record| record.body)
+    else {
+        return Ok(None);
+    };
+    let line = release.msg.unwrap_or_default();
+    Ok(Message::in_line(&line)
+        .nth(item.entry.item as usize)
+        .map(|message| message.json.text().into()))
+}
+
+/// How long this client waited the last time that it timed out or, failing that, its default.
+fn client_timeout(index: &Index, session: &Session) -> Option<ClientTimeout> {
+    let seen =
+        index.calls_in_doubt().filter(|(owner, _)| owner.client_title() == session.client_title());
+    let timeouts = seen.filter_map(|(_, call)| match call.story.cancel? {
+        (at, Cancel::Timeout) => Some((at, at.saturating_sub(call.story.sent))),
+        _ => None,
+    });
+    let timeout = |after: Micros, was_seen| ClientTimeout { after, was_seen };
+    let default = || Some(timeout(session.known_client()?.shortest_timeout()?, false));
+    timeouts.max().map(|(_, waited)| timeout(waited, true)).or_else(default)
+}
