@@ -114,6 +114,7 @@ for (const [mode, asked] of [
 
     const window = await openWindow(machine, { size: [900, 600] });
     await open(window, "deploy");
+    await window.click({ role: "button", expanded: false, within: TIMELINE });
     await window.waitForText(asked, TIMELINE);
     await window.waitForText("checking the target", TIMELINE);
     await window.waitForText("Deployed", RESPONSE);

@@ -1,14 +1,17 @@
 import { type ReactElement, useState } from "react";
+import type { Outcome } from "../bindings/Outcome";
 import type { Outline } from "../bindings/Outline";
 import type { RowKind } from "../bindings/RowKind";
 import { Button } from "../controls/Button";
-import { Notice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { SplitPane } from "../controls/SplitPane";
 import { useKeys } from "../keys/useKeys";
+import { NEXT_VERSION, type Version } from "../payload/EditVersions";
 import { MissingPayload, PayloadPane } from "../payload/PayloadPane";
 import type { Layout } from "../payload/usePayload";
 import { useRemembered } from "../useRemembered";
 import { STEP_NAMES, Timeline } from "./Timeline";
+import { useEdits } from "./useEdits";
 import type { Find } from "./useFind";
 
 const TITLES: Record<RowKind, string> = {
@@ -18,6 +21,13 @@ const TITLES: Record<RowKind, string> = {
   raw: "Line",
   stderr: "Stderr",
   event: "Record",
+};
+
+const WHY_NO_REPLY: Partial<Record<Outcome, string>> = {
+  pending: "Waiting for the reply…",
+  held: "The request is held. It has not been delivered.",
+  dropped: "The request was never delivered.",
+  blocked: "The request was never delivered.",
 };
 
 const NEXT_LAYOUT: Record<Layout, Layout> = { rendered: "pretty", pretty: "raw", raw: "rendered" };
@@ -36,6 +46,10 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
   const [responseLayout, setResponseLayout] = useRemembered<Layout>("layout.response", "rendered");
   const [chosen, setChosen] = useState<string>();
   const shown = chosen ?? response ?? cancellation;
+  const edits = useEdits(row);
+  const [chosenVersion, setVersion] = useState<Version>("changes");
+  // Finding works on text, and not on a diff.
+  const version = chosenVersion === "changes" && find.text ? "sent" : chosenVersion;
 
   function switchLayouts(): void {
     const next =
@@ -46,6 +60,12 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
     setResponseLayout(next);
   }
   useKeys("Details", [{ keys: ["p"], label: "Rendered, pretty or raw", run: switchLayouts }]);
+  const switchVersions = {
+    keys: ["v"],
+    label: "An edit's changes, sent text or original",
+    run: () => setVersion(NEXT_VERSION[version]),
+  };
+  useKeys("Details", row.is_modified ? [switchVersions] : []);
 
   const first = (
     <div className="screen">
@@ -55,6 +75,10 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
         layout={requestLayout}
         onLayout={setRequestLayout}
         copyKey="y"
+        notice={edits.error && <ErrorNotice error={edits.error} />}
+        edit={edits.ofRequest}
+        version={version}
+        onVersion={setVersion}
         finding={find.inRequest}
         {...emphasis}
       />
@@ -78,12 +102,15 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
       onLayout={setResponseLayout}
       copyKey="Y"
       notice={notice}
+      edit={shown === response ? edits.ofResponse : undefined}
+      version={version}
+      onVersion={setVersion}
       finding={find.inResponse}
       {...emphasis}
     />
   ) : (
     <MissingPayload title="Response">
-      {row.outcome === "pending" ? "Waiting for the reply…" : "No reply came."}
+      {(row.outcome && WHY_NO_REPLY[row.outcome]) ?? "No reply came."}
     </MissingPayload>
   );
 

@@ -1,5 +1,13 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { Fragment, type ReactElement, useEffect, useRef } from "react";
+import {
+  Fragment,
+  type ReactElement,
+  type RefObject,
+  useEffect,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import type { CallStepKind } from "../bindings/CallStepKind";
 import type { CallTimeline } from "../bindings/CallTimeline";
 import { useKeys } from "../keys/useKeys";
@@ -23,6 +31,9 @@ export const STEP_NAMES: Record<CallStepKind, string> = {
   event: "Event",
 };
 
+/** In a pane that is shorter, an open timeline would leave the request only a few lines. */
+const ROOMY_PANE_PX = 280;
+
 interface Props {
   timeline: CallTimeline;
   /** The `ref` of the message that is shown beside it. */
@@ -33,7 +44,8 @@ interface Props {
 /** What happened while a call ran. */
 export function Timeline({ timeline, shown, onShow }: Props): ReactElement {
   const { steps, omitted, is_partial } = timeline;
-  const [isOpen, setIsOpen] = useRemembered<boolean>("details.timeline", true);
+  const frame = useRef<HTMLElement>(null);
+  const [isOpen, setIsOpen] = useIsOpen(frame);
   const list = useRef<HTMLOListElement>(null);
   const latestProgress = steps.findLast((step) => step.fraction !== null)?.fraction ?? null;
 
@@ -53,7 +65,7 @@ export function Timeline({ timeline, shown, onShow }: Props): ReactElement {
   }, [shown]);
 
   return (
-    <section className="timeline" aria-label="Timeline">
+    <section ref={frame} className="timeline" aria-label="Timeline">
       <button type="button" aria-expanded={isOpen} onClick={() => setIsOpen(!isOpen)}>
         {isOpen ? <ChevronDown aria-hidden /> : <ChevronRight aria-hidden />}
         <strong>Timeline</strong>
@@ -85,4 +97,19 @@ export function Timeline({ timeline, shown, onShow }: Props): ReactElement {
       )}
     </section>
   );
+}
+
+/** Open in a roomy pane and folded in a short one, with the user's choice remembered for each. */
+function useIsOpen(frame: RefObject<HTMLElement | null>): [boolean, (isOpen: boolean) => void] {
+  const inRoomyPane = useRemembered<boolean>("details.timeline", true);
+  const inShortPane = useRemembered<boolean>("details.timeline.short", false);
+  const [isShort, setIsShort] = useState(false);
+  useLayoutEffect(() => {
+    const pane = frame.current?.parentElement;
+    if (!pane) return;
+    const observer = new ResizeObserver(() => setIsShort(pane.clientHeight < ROOMY_PANE_PX));
+    observer.observe(pane);
+    return () => observer.disconnect();
+  }, [frame]);
+  return isShort ? inShortPane : inRoomyPane;
 }

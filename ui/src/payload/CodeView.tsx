@@ -25,21 +25,23 @@ export const JSON_SYNTAX: Extension = [
   ),
 ];
 
+export const VISIBLE_CHARACTERS: Extension = highlightSpecialChars({
+  specialChars: HIDDEN_CHARACTERS,
+  render(codePoint) {
+    const mark = document.createElement("span");
+    mark.className = "hidden-character";
+    mark.title = "An invisible character";
+    mark.textContent = characterName(codePoint);
+    return mark;
+  },
+});
+
 const VIEWER: Extension = [
   EditorState.readOnly.of(true),
   EditorView.lineWrapping,
   // Also at the end of the text these keys stay here, or they would go on to move the list.
   keymap.of(standardKeymap.map((binding) => ({ ...binding, preventDefault: true }))),
-  highlightSpecialChars({
-    specialChars: HIDDEN_CHARACTERS,
-    render(codePoint) {
-      const mark = document.createElement("span");
-      mark.className = "hidden-character";
-      mark.title = "An invisible character";
-      mark.textContent = characterName(codePoint);
-      return mark;
-    },
-  }),
+  VISIBLE_CHARACTERS,
 ];
 
 const FOUND = new Compartment();

@@ -1,9 +1,11 @@
 import type { ReactElement, ReactNode } from "react";
+import type { Edit } from "../bindings/Edit";
 import { CopyButton } from "../controls/CopyButton";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { formatSize, formatTime } from "../text/format";
 import { CodeView, type Emphasis } from "./CodeView";
+import { Changes, ChangesLegend, type Version, VersionBar } from "./EditVersions";
 import { type Layout, usePayload } from "./usePayload";
 import "./PayloadPane.css";
 
@@ -23,6 +25,10 @@ interface Props extends Emphasis {
   copyKey: string;
   /** Stands between the head and the text. */
   notice?: ReactNode;
+  /** What was sent in its place, if the user edited it. */
+  edit?: Edit | undefined;
+  version: Version;
+  onVersion: (version: Version) => void;
 }
 
 /** One message: rendered, laid out or exactly as recorded. Copy takes what is shown. */
@@ -35,12 +41,17 @@ export function PayloadPane(props: Props): ReactElement {
     onLayout,
     copyKey,
     notice,
+    edit,
+    version,
+    onVersion,
     ...emphasis
   } = props;
+  const diff = version === "changes" ? edit?.diff : undefined;
   const { payload, error, retry, isRenderable, drawing } = usePayload(
     messageRef,
     layout,
     canRender,
+    version === "original" ? undefined : edit?.sent,
   );
 
   return (
@@ -50,7 +61,8 @@ export function PayloadPane(props: Props): ReactElement {
         <span className="payload-size truncate" title={payload && formatTime(payload.time)}>
           {payload && formatSize(payload.size)}
         </span>
-        {payload?.is_json && (
+        {diff && <ChangesLegend />}
+        {payload?.is_json && !diff && (
           <Segmented
             label={`${title} layout`}
             options={isRenderable ? LAYOUTS : LAYOUTS.slice(1)}
@@ -66,6 +78,7 @@ export function PayloadPane(props: Props): ReactElement {
           />
         )}
       </header>
+      {edit && <VersionBar title={title} version={version} onChange={onVersion} />}
       {notice}
       {error && <ErrorNotice error={error} onRetry={retry} />}
       {payload?.is_cut && (
@@ -76,8 +89,9 @@ export function PayloadPane(props: Props): ReactElement {
       {drawing?.isTooDeep && (
         <Notice>Nested too deeply to lay out, so it is shown as it was sent.</Notice>
       )}
-      {drawing && <CodeView label={`${title} text`} shown={drawing} {...emphasis} />}
-      {!drawing && !error && <p className="payload-missing">Opening…</p>}
+      {diff && <Changes title={title} diff={diff} />}
+      {drawing && !diff && <CodeView label={`${title} text`} shown={drawing} {...emphasis} />}
+      {!drawing && !diff && !error && <p className="payload-missing">Opening…</p>}
     </section>
   );
 }

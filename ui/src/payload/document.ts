@@ -1,7 +1,6 @@
 import { Text } from "@codemirror/state";
+import { pacer } from "./pacer";
 import { prettyLines } from "./pretty";
-
-const FRAME_BUDGET_MS = 12;
 
 /** The text exactly as recorded. A carriage return stays in its line, where it is made visible. */
 export function rawDocument(text: string): Text {
@@ -12,16 +11,13 @@ export function rawDocument(text: string): Text {
 export async function prettyDocument(json: string, signal: AbortSignal): Promise<Text | null> {
   const batches = prettyLines(json);
   let document: Text | null = null;
-  let lastPause = performance.now();
+  const pace = pacer();
 
   while (!signal.aborted) {
     const step = batches.next();
     if (step.done) return step.value ? document : null;
     document = document ? document.append(Text.of(["", ...step.value])) : Text.of(step.value);
-    if (performance.now() - lastPause > FRAME_BUDGET_MS) {
-      await new Promise((resume) => setTimeout(resume));
-      lastPause = performance.now();
-    }
+    await pace();
   }
   return null;
 }

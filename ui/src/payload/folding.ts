@@ -1,12 +1,13 @@
 import { codeFolding, foldEffect, foldGutter, foldService } from "@codemirror/language";
 import type { Extension, StateEffect, Text } from "@codemirror/state";
 import type { Match } from "./matches";
+import { pacer } from "./pacer";
 
 /** Opening these many members one by one is no help, and folding them takes long. */
 const MOST_FOLDS = 5_000;
-const NEARBY_LINES = 20;
+const LONG_FOLD_LINES = 1_000;
 
-const knownFolds = new WeakMap<Text, Map<number, Match | null>>();
+const longFolds = new WeakMap<Text, Map<number, Match | null>>();
 
 /** Folds laid-out JSON by its indentation, which needs no parse and so works at any size. */
 export const FOLDING: Extension = [
@@ -18,34 +19,48 @@ export const FOLDING: Extension = [
 /** What stands between the bracket that ends a line and the one that closes it. */
 export function foldAt(doc: Text, number: number): Match | null {
   if (!opens(doc.line(number).text)) return null;
-  const known = knownFolds.get(doc) ?? new Map<number, Match | null>();
-  knownFolds.set(doc, known);
-  if (!known.has(number)) known.set(number, findFold(doc, number));
-  return known.get(number) ?? null;
+  const known = longFolds.get(doc)?.get(number);
+  return known === undefined ? findFold(doc, number) : known;
 }
 
 function findFold(doc: Text, number: number): Match | null {
   const line = doc.line(number);
   const indent = indentOf(line.text);
-  // The first members are in view too. Stepping over their folds reads a huge value only once.
-  let next = number + 1;
-  while (
-    next < Math.min(number + NEARBY_LINES, doc.lines) &&
-    indentOf(doc.line(next).text) === indent + 2
-  ) {
-    const inner = foldAt(doc, next);
-    next = (inner ? doc.lineAt(inner.to).number : next) + 1;
-  }
-  if (next > doc.lines) return null;
+  if (number === doc.lines) return null;
 
-  let start = doc.line(next).from;
-  for (const text of doc.iterLines(next)) {
-    if (text[indent] !== " ") {
-      return /[\]}]/.test(text.charAt(indent)) ? { from: line.to, to: start + indent } : null;
-    }
+  let start = line.to + 1;
+  for (const text of doc.iterLines(number + 1)) {
+    if (text[indent] !== " ")
+      return closes(text, indent) ? { from: line.to, to: start + indent } : null;
     start += text.length + 1;
   }
   return null;
+}
+
+/** The gutter asks for folds while it draws, so those that take long to find are found ahead, in steps. */
+export async function findLongFolds(doc: Text, signal: AbortSignal): Promise<void> {
+  const folds = new Map<number, Match | null>();
+  const open: { number: number; indent: number; from: number }[] = [];
+  const pace = pacer();
+  let number = 0;
+  let start = 0;
+
+  for (const text of doc.iterLines()) {
+    number++;
+    for (let last = open.at(-1); last && text[last.indent] !== " "; last = open.at(-1)) {
+      open.pop();
+      if (number - last.number < LONG_FOLD_LINES) continue;
+      const { from, indent } = last;
+      folds.set(last.number, closes(text, indent) ? { from, to: start + indent } : null);
+    }
+    if (opens(text)) open.push({ number, indent: indentOf(text), from: start + text.length });
+    start += text.length + 1;
+    if (number % LONG_FOLD_LINES > 0) continue;
+    await pace();
+    if (signal.aborted) return;
+  }
+  for (const unclosed of open) folds.set(unclosed.number, null);
+  longFolds.set(doc, folds);
 }
 
 /** Folds the members of a message's `params` or `result`, which leaves its outline in view. */
@@ -62,6 +77,10 @@ export function foldToOutline(doc: Text): StateEffect<Match>[] {
 
 function opens(line: string): boolean {
   return line.endsWith("{") || line.endsWith("[");
+}
+
+function closes(line: string, indent: number): boolean {
+  return line[indent] === "}" || line[indent] === "]";
 }
 
 function indentOf(line: string): number {

@@ -1,11 +1,11 @@
-import { useEffect, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { asFailure, call } from "../backend";
 import type { Failure } from "../bindings/Failure";
 import type { Payload } from "../bindings/Payload";
 import type { ResultBlock } from "../bindings/ResultBlock";
 import { JSON_SYNTAX } from "./CodeView";
 import { prettyDocument, rawDocument } from "./document";
-import { FOLDING } from "./folding";
+import { FOLDING, findLongFolds } from "./folding";
 import { renderedDocument, type Shown } from "./rendered";
 
 export type Layout = "rendered" | "pretty" | "raw";
@@ -27,16 +27,23 @@ interface State {
   retry: () => void;
 }
 
-/** Fetches a message once, since it never changes, and lays it out in the background. */
-export function usePayload(ref: string, layout: Layout, canRender: boolean): State {
-  const [message, setMessage] = useState<Message>();
+/**
+ * Fetches a message once, since it never changes, and lays it out in the background. With `sent`,
+ * that text stands in its place.
+ */
+export function usePayload(ref: string, layout: Layout, canRender: boolean, sent?: string): State {
+  const [recorded, setRecorded] = useState<Message>();
+  const message = useMemo(
+    () => (recorded && sent !== undefined ? replaced(recorded.payload, sent) : recorded),
+    [recorded, sent],
+  );
   const [error, setError] = useState<Failure>();
-  const [drawn, setDrawn] = useState<{ layout: Layout; drawing: Drawing }>();
+  const [drawn, setDrawn] = useState<{ message: Message; layout: Layout; drawing: Drawing }>();
 
   useEffect(() => {
     if (error) return;
     Promise.all([call("payload", { ref }), canRender ? call("rendered", { ref }) : []]).then(
-      ([payload, blocks]) => setMessage({ payload, blocks }),
+      ([payload, blocks]) => setRecorded({ payload, blocks }),
       (thrown) => setError(asFailure(thrown)),
     );
   }, [ref, canRender, error]);
@@ -45,7 +52,7 @@ export function usePayload(ref: string, layout: Layout, canRender: boolean): Sta
     if (!message) return;
     const work = new AbortController();
     void draw(message, layout, work.signal).then((drawing) => {
-      if (!work.signal.aborted) setDrawn({ layout, drawing });
+      if (!work.signal.aborted) setDrawn({ message, layout, drawing });
     });
     return () => work.abort();
   }, [message, layout]);
@@ -53,22 +60,34 @@ export function usePayload(ref: string, layout: Layout, canRender: boolean): Sta
   return {
     payload: message?.payload,
     isRenderable: Boolean(message?.blocks.length),
-    drawing: drawn?.layout === layout ? drawn.drawing : undefined,
+    drawing: drawn?.layout === layout && drawn.message === message ? drawn.drawing : undefined,
     error,
     retry: () => setError(undefined),
   };
+}
+
+function replaced({ time }: Payload, text: string): Message {
+  const size = new Blob([text]).size;
+  return { payload: { time, text, size, is_json: true, is_cut: false }, blocks: [] };
 }
 
 async function draw(message: Message, layout: Layout, signal: AbortSignal): Promise<Drawing> {
   const { payload, blocks } = message;
   if (layout === "rendered" && blocks.length > 0) {
     const { text, look } = await renderedDocument(blocks, signal);
-    return { text, look: [look, blocks.some(({ kind }) => kind === "json") ? FOLDING : []] };
+    return blocks.some(({ kind }) => kind === "json")
+      ? foldable({ text, look }, signal)
+      : { text, look };
   }
   if (layout === "raw" || !payload.is_json) {
     return { text: rawDocument(payload.text), look: payload.is_json ? JSON_SYNTAX : [] };
   }
   const text = await prettyDocument(payload.text, signal);
-  if (text) return { text, look: [JSON_SYNTAX, FOLDING] };
+  if (text) return foldable({ text, look: JSON_SYNTAX }, signal);
   return { text: rawDocument(payload.text), look: [], isTooDeep: true };
+}
+
+async function foldable({ text, look }: Shown, signal: AbortSignal): Promise<Shown> {
+  await findLongFolds(text, signal);
+  return { text, look: [look, FOLDING] };
 }

@@ -1,0 +1,85 @@
+import { type ReactElement, useEffect, useState } from "react";
+import { asFailure, call } from "../backend";
+import type { Failure } from "../bindings/Failure";
+import type { Row } from "../bindings/Row";
+import type { Verdict } from "../bindings/Verdict";
+import { Dialog } from "../controls/Dialog";
+import { ErrorNotice, Notice } from "../controls/Notice";
+import { useOutline } from "../details/useOutline";
+import { visible } from "../text/visible";
+import { useAction } from "../useAction";
+import { MessageEditor } from "./MessageEditor";
+
+interface Props {
+  rowRef: string;
+  onClose: () => void;
+}
+
+/** A held message, and its row as it was then. */
+interface Opened {
+  row: Row;
+  text: string;
+}
+
+/** Edits a held message. Keep it mounted until `onClose`: it has the user's text after the hold ends. */
+export function EditHeld({ rowRef, onClose }: Props): ReactElement {
+  // The selection may move under the dialog, and the edit must not follow it.
+  const [ref] = useState(rowRef);
+  const [opened, setOpened] = useState<Opened>();
+  const [error, setError] = useState<Failure>();
+  useEffect(() => {
+    Promise.all([call("outline", { ref }), call("held_text", { ref })]).then(
+      ([{ row }, text]) => setOpened({ row, text }),
+      (thrown) => setError(asFailure(thrown)),
+    );
+  }, [ref]);
+
+  return (
+    <Dialog title={opened ? titleOf(opened.row) : "Edit"} size="large" onClose={onClose}>
+      {error && <ErrorNotice error={error} />}
+      {opened && <HeldEditor {...opened} onClose={onClose} />}
+    </Dialog>
+  );
+}
+
+function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): ReactElement {
+  const { ref } = row;
+  const [isDeciding, setIsDeciding] = useState(false);
+  const now = useOutline(ref).data?.row ?? row;
+  // When a request has gone on, the same row may hold its reply, which this edit is not for.
+  const hasEnded = !isDeciding && (!now.hold || now.hold.is_reply !== row.hold?.is_reply);
+
+  async function decide(verdict: Verdict): Promise<void> {
+    setIsDeciding(true);
+    await call("decide", { ref, verdict }).finally(() => setIsDeciding(false));
+    onClose();
+  }
+  const forwarding = useAction(() => decide({ action: "forward" }));
+
+  return (
+    <div className="held-editor">
+      {hasEnded && (
+        <Notice tone="warning">
+          This message is no longer held, so your edit cannot be sent. Copy it if you want to keep
+          it.{now.sentence && `\n${visible(now.sentence)}`}
+        </Notice>
+      )}
+      {forwarding.error && !hasEnded && <ErrorNotice error={forwarding.error} />}
+      <MessageEditor
+        label="Message to send"
+        initialText={text}
+        sendLabel="Send"
+        cancelLabel={hasEnded ? "Close" : "Forward the original"}
+        canSend={!hasEnded}
+        check={(text) => call("check_edit", { ref, text })}
+        onSend={(text) => decide({ action: "edit", text })}
+        onCancel={hasEnded || forwarding.error ? onClose : forwarding.run}
+      />
+    </div>
+  );
+}
+
+function titleOf({ hold, kind, method, tool, server }: Row): string {
+  const subject = [method, tool].filter(Boolean).join(" ") || kind;
+  return visible(`Edit ${hold?.is_reply ? "the reply to " : ""}${subject} · ${server}`);
+}
