@@ -42,10 +42,10 @@ async function freePort() {
   return port;
 }
 
-/** Launches the app under WebKitWebDriver and returns `send(method, path, body)` for its session. */
+/** Launches the app under WebKitWebDriver and returns its `pid` and `send(method, path, body)`. */
 export async function startSession(machine, { args, env }) {
   const port = await freePort();
-  await start(machine, "WebKitWebDriver", [`--port=${port}`], {
+  const driver = await start(machine, "WebKitWebDriver", [`--port=${port}`], {
     cwd: machine.home,
     env: { ...machine.env, ...env, TAURI_WEBVIEW_AUTOMATION: "true" },
     stdio: process.env.MIDWIRE_TEST_VERBOSE ? "inherit" : "ignore",
@@ -64,5 +64,9 @@ export async function startSession(machine, { args, env }) {
   const { sessionId } = await send("POST", "/session", {
     capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary: APP, args } } },
   });
-  return (method, path, body) => send(method, `/session/${sessionId}${path}`, body);
+  const { stdout } = await machine.run("pgrep", ["-P", `${driver.pid}`]);
+  return {
+    pid: Number.parseInt(stdout, 10),
+    send: (method, path, body) => send(method, `/session/${sessionId}${path}`, body),
+  };
 }

@@ -42,6 +42,10 @@ const KEYS = {
   ArrowRight: "\uE014",
   ArrowDown: "\uE015",
   Delete: "\uE017",
+  F5: "\uE035",
+  F6: "\uE036",
+  F8: "\uE038",
+  F9: "\uE039",
 };
 
 /** Opens the app on a display of its own. It is closed with the machine. */
@@ -56,8 +60,8 @@ export async function openWindow(machine, { theme = "light", size, args = [], en
     GSETTINGS_BACKEND: "memory",
     NO_AT_BRIDGE: "1",
   };
-  const send = await startSession(machine, { args, env: { ...desktop, ...env } });
-  const window = new Window(send, (...words) =>
+  const session = await startSession(machine, { args, env: { ...desktop, ...env } });
+  const window = new Window(session, (...words) =>
     machine.run("xdotool", words, { env: { DISPLAY: display } }),
   );
   await until("the first screen", () => window.text());
@@ -93,7 +97,8 @@ const serialise = (target) =>
   );
 
 class Window {
-  constructor(send, xdotool) {
+  constructor({ send, pid }, xdotool) {
+    this.pid = pid;
     this.send = send;
     this.xdotool = xdotool;
   }
@@ -139,6 +144,24 @@ class Window {
       );
       if (surface) await this.send("POST", `/element/${Object.values(surface)[0]}/click`, {});
       return surface;
+    });
+  }
+
+  async rightClick(target) {
+    const actions = [
+      { type: "pointerMove", origin: await this.find(target), x: 0, y: 0 },
+      { type: "pointerDown", button: 2 },
+      { type: "pointerUp", button: 2 },
+    ];
+    await this.send("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
+  }
+
+  /** Does what ends the app, whose last command then gets no answer, and waits for the end. */
+  async quitBy(action) {
+    action().catch(() => {});
+    await until("the app to end", async () => {
+      const stat = await readFile(`/proc/${this.pid}/stat`, "utf8").catch(() => ") Z");
+      return stat.includes(") Z");
     });
   }
 

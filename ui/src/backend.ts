@@ -1,8 +1,10 @@
 // The one module that talks to Tauri.
 import { invoke } from "@tauri-apps/api/core";
 import { listen, TauriEvent } from "@tauri-apps/api/event";
+import { getCurrentWindow } from "@tauri-apps/api/window";
 import { writeText } from "@tauri-apps/plugin-clipboard-manager";
 import { open, save } from "@tauri-apps/plugin-dialog";
+import { sendNotification } from "@tauri-apps/plugin-notification";
 import type { Commands } from "./bindings/Commands";
 import type { Event } from "./bindings/Event";
 import type { Failure } from "./bindings/Failure";
@@ -75,4 +77,21 @@ export function onFilesDropped(listener: (paths: string[]) => void): () => void 
 
 export function copyText(text: string): Promise<void> {
   return writeText(text);
+}
+
+export function notify(title: string, body: string): void {
+  sendNotification({ title, body });
+}
+
+/** Takes over the window's close button. Returns the function that gives it back. */
+export function onCloseRequested(listener: () => void): () => void {
+  const stopping = getCurrentWindow().onCloseRequested((event) => {
+    event.preventDefault();
+    listener();
+  });
+  return () => void stopping.then((stop) => stop());
+}
+
+export function quit(): Promise<void> {
+  return getCurrentWindow().destroy();
 }

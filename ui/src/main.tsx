@@ -1,6 +1,7 @@
 import "./styles/base.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { InterceptProvider } from "./intercept/InterceptProvider";
 import { dispatchKey } from "./keys/useKeys";
 import { App } from "./shell/App";
 import { ErrorBoundary } from "./shell/ErrorBoundary";
@@ -12,7 +13,9 @@ if (!root) throw new Error("index.html has no #root");
 createRoot(root).render(
   <StrictMode>
     <ErrorBoundary>
-      <App />
+      <InterceptProvider>
+        <App />
+      </InterceptProvider>
     </ErrorBoundary>
   </StrictMode>,
 );

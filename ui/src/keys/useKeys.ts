@@ -19,6 +19,8 @@ export function useKeys(title: string, bindings: readonly Binding[]): void {
 /** The window's one key listener. A control that used the key itself has prevented its default. */
 export function dispatchKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing) return;
+  // With nothing to forward, F5 must not reload the page, as it would on Windows.
+  if (event.key === "F5") event.preventDefault();
   const binding = registry.match(event, focusOf(event.target));
   if (!binding) return;
   event.preventDefault();

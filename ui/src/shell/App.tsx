@@ -1,16 +1,19 @@
 import { Activity, type ReactElement, useState } from "react";
 import { call } from "../backend";
+import type { Row } from "../bindings/Row";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { SplitPane } from "../controls/SplitPane";
 import { EditorsScreen } from "../editors/EditorsScreen";
 import { Wizard } from "../editors/Wizard";
 import { ImportHost } from "../import/ImportHost";
+import { InterceptError } from "../intercept/InterceptError";
 import { KeysDialog } from "../keys/KeysDialog";
 import { useKeys } from "../keys/useKeys";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { nowMicros } from "../text/format";
 import { visible } from "../text/visible";
 import { ToolsScreen } from "../tools/ToolsScreen";
+import { RowList } from "../traffic/RowList";
 import { spanOf } from "../traffic/range";
 import { TrafficScreen } from "../traffic/TrafficScreen";
 import { DEFAULT_VIEW, type Scope, type View } from "../traffic/view";
@@ -29,6 +32,7 @@ const ALL_HISTORY: View = { ...DEFAULT_VIEW, range: "all" };
 export function App(): ReactElement {
   const [screen, setScreen] = useState<Screen>("traffic");
   const [view, setView] = useState(DEFAULT_VIEW);
+  const [list] = useState(() => new RowList((request) => call("rows", request)));
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
   const { since, until } = spanOf(view.range, nowMicros());
   const overview = useQuery("overview", { since, until }, () => true, OVERVIEW_PAUSE_MS);
@@ -56,6 +60,16 @@ export function App(): ReactElement {
     if (next === "traffic" || next === "tools") changeView({ scope: {} });
   }
 
+  /** A held row passes any filter, but not another server's scope or the Problems view. */
+  function showHeld(row: Row): void {
+    const { client = row.client_title, server = row.server } = view.scope;
+    showTraffic({
+      scope: client === row.client_title && server === row.server ? view.scope : {},
+      mode: view.mode === "problems" ? "calls" : view.mode,
+    });
+    void list.jumpTo(row.ref);
+  }
+
   function runDemo(): void {
     closeDialog();
     showTraffic(DEFAULT_VIEW);
@@ -81,10 +95,12 @@ export function App(): ReactElement {
       {overview.error && <ErrorNotice error={overview.error} onRetry={overview.reload} />}
       {overview.data?.fault && <Notice tone="warning">{visible(overview.data.fault)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
+      <InterceptError />
       {/* Hidden, not removed, so that the selection and the scroll position wait for the user. */}
       <Activity mode={screen === "traffic" ? "visible" : "hidden"}>
         <ErrorBoundary>
           <TrafficScreen
+            list={list}
             view={view}
             overview={overview.data}
             isDemoRunning={demo.running}
@@ -118,7 +134,12 @@ export function App(): ReactElement {
         first={sidebar}
         second={main}
       />
-      <StatusBar overview={overview.data} onKeys={openKeys} />
+      <StatusBar
+        overview={overview.data}
+        selected={() => list.state().selected}
+        onShow={showHeld}
+        onKeys={openKeys}
+      />
       <ImportHost onImported={() => showTraffic(ALL_HISTORY)} />
       {dialog === "wizard" && <Wizard onClose={closeDialog} onDemo={runDemo} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}

@@ -1,20 +1,25 @@
 import { Keyboard } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Overview } from "../bindings/Overview";
-import { Badge } from "../controls/Badge";
+import type { Row } from "../bindings/Row";
+import { HeldStatus, ModeStatus } from "../intercept/InterceptStatus";
+import { Quit } from "../intercept/Quit";
 import { plural } from "../text/format";
 import "./StatusBar.css";
 
 interface Props {
   overview: Overview | undefined;
+  selected: () => string | null;
+  onShow: (row: Row) => void;
   onKeys: () => void;
 }
 
-export function StatusBar({ overview, onKeys }: Props): ReactElement {
+export function StatusBar({ overview, selected, onShow, onKeys }: Props): ReactElement {
   return (
     <footer className="status-bar">
-      <Badge title="Midwire records traffic, and holds or changes none of it">PASSTHROUGH</Badge>
+      <ModeStatus />
       {overview && <span>{plural(overview.messages, "message")}</span>}
+      <HeldStatus selected={selected} onShow={onShow} />
       {overview && <span>{plural(overview.connected, "server")} connected</span>}
       <span role="status">{overview?.is_loading && "Reading history…"}</span>
       <span className="spacer" />
@@ -22,6 +27,7 @@ export function StatusBar({ overview, onKeys }: Props): ReactElement {
         <Keyboard aria-hidden />
         Shortcuts
       </button>
+      <Quit />
     </footer>
   );
 }

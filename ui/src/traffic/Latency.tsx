@@ -5,8 +5,9 @@ import { formatDuration, nowMicros } from "../text/format";
 /** The bar's scale is logarithmic and fixed, so that rows compare and new traffic changes none. */
 const FULL_BAR_MS = 60_000;
 
-/** How long a call took, or has been waiting. */
+/** How long a call took, or has been waiting or held. */
 export function Latency({ row, hasBar = false }: { row: Row; hasBar?: boolean }): ReactNode {
+  if (row.hold) return <Elapsed since={row.hold.since} hasBar={hasBar} />;
   if (row.outcome !== "pending") {
     return row.latency !== null && <Duration micros={row.latency} hasBar={hasBar} />;
   }

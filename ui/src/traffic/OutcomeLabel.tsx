@@ -6,8 +6,11 @@ import {
   CircleX,
   ClockAlert,
   type LucideIcon,
+  Pause,
+  ShieldX,
   TimerOff,
   Unplug,
+  X,
 } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Outcome } from "../bindings/Outcome";
@@ -22,6 +25,9 @@ export const OUTCOMES: Record<Outcome, { word: string; tone: Tone; icon: LucideI
   cancelled: { word: "cancelled", tone: "neutral", icon: Ban },
   late_reply: { word: "late reply", tone: "warning", icon: ClockAlert },
   no_response: { word: "no response", tone: "danger", icon: Unplug },
+  held: { word: "held", tone: "warning", icon: Pause },
+  dropped: { word: "dropped", tone: "neutral", icon: X },
+  blocked: { word: "blocked", tone: "danger", icon: ShieldX },
 };
 
 /** Success is the usual case, so it alone gets no fill and the rest stand out. */

@@ -1,3 +1,4 @@
+import { Pencil, Repeat } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Row } from "../bindings/Row";
 import type { RowKind } from "../bindings/RowKind";
@@ -53,6 +54,18 @@ export function RowTitle({ row }: { row: Row }): ReactElement {
           )}
         </span>
       )}
+      {row.hold?.is_reply && !row.is_reply && <Badge tone="warning">reply</Badge>}
+      {row.is_modified && (
+        <Badge tone="accent" icon={Pencil}>
+          modified
+        </Badge>
+      )}
+      {row.is_replay && (
+        <Badge tone="accent" icon={Repeat}>
+          replay
+        </Badge>
+      )}
+      {row.is_own && !row.is_replay && <Badge>from Midwire</Badge>}
     </>
   );
 }

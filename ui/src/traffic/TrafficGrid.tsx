@@ -1,9 +1,10 @@
 // biome-ignore-all lint/a11y/useSemanticElements: table elements cannot be laid out as virtual rows
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus and names its active row
 import { ArrowDownToLine } from "lucide-react";
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import type { Sort } from "../bindings/Sort";
 import { Button } from "../controls/Button";
+import { type RowAt, RowContextMenu } from "../intercept/RowContextMenu";
 import { ColumnHeads, HEADER_HEIGHT } from "./ColumnHeads";
 import { type RowList, rowAt } from "./RowList";
 import { contentHeight, ROW_HEIGHT, rowsInView } from "./scrolling";
@@ -25,6 +26,7 @@ export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
   const state = useListState(list, (whole) => whole);
   useListKeys(list);
   const scroller = useScrollbar(list, state, HEADER_HEIGHT);
+  const [menu, setMenu] = useState<RowAt>();
   const first = Math.floor(state.top);
   const end = Math.min(state.total, Math.ceil(state.top + rowsInView(state)));
   const indexes = Array.from({ length: Math.max(0, end - first) }, (_, step) => first + step);
@@ -63,6 +65,7 @@ export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
                     isSelected={index === active}
                     onSelect={list.select}
                     onJump={list.jumpTo}
+                    onMenu={setMenu}
                   />
                 );
               })}
@@ -70,6 +73,7 @@ export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
           </div>
         </div>
       </div>
+      {menu && <RowContextMenu {...menu} onClose={() => setMenu(undefined)} />}
       {!state.isRanked && !state.isAtEnd && state.selected === null && (
         <div className="traffic-latest">
           <Button icon={ArrowDownToLine} onClick={() => list.follow()}>

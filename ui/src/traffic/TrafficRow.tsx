@@ -3,6 +3,7 @@
 // biome-ignore-all lint/a11y/useKeyWithClickEvents: the list binds the keys that move the selection
 import { memo, type ReactElement } from "react";
 import type { Row } from "../bindings/Row";
+import type { RowAt } from "../intercept/RowContextMenu";
 import { formatSize, momentOf } from "../text/format";
 import { visible } from "../text/visible";
 import { Latency } from "./Latency";
@@ -18,6 +19,7 @@ interface Props {
   isSelected: boolean;
   onSelect: (ref: string) => void;
   onJump: (ref: string) => void;
+  onMenu: (menu: RowAt) => void;
 }
 
 export function rowElementId(index: number): string {
@@ -25,13 +27,14 @@ export function rowElementId(index: number): string {
 }
 
 export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
-  const { row, index, isSelected, onSelect, onJump } = props;
+  const { row, index, isSelected, onSelect, onJump, onMenu } = props;
   const { day, clock, fraction } = momentOf(row.time);
   const client = visible(row.client_title);
   const server = visible(row.server);
   // A row has two lines. When a note takes the second, the excerpt stands for the summary.
   const hasNote = row.retry !== null || row.sentence !== null;
   const summary = (hasNote && row.excerpt) || row.summary;
+  const outcome = row.hold ? "held" : row.outcome;
   return (
     <div
       id={rowElementId(index)}
@@ -42,6 +45,12 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
       aria-selected={isSelected}
       data-kind={row.kind}
       data-problem={row.is_problem || undefined}
+      data-held={row.hold ? true : undefined}
+      onContextMenu={(event) => {
+        if (row.method === null) return;
+        event.preventDefault();
+        onMenu({ row, at: { x: event.clientX, y: event.clientY } });
+      }}
       onClick={() => onSelect(row.ref)}
     >
       <div role="gridcell" data-column="time">
@@ -72,7 +81,7 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
         )}
       </div>
       <div role="gridcell" data-column="outcome">
-        {row.outcome && <OutcomeLabel outcome={row.outcome} />}
+        {outcome && <OutcomeLabel outcome={outcome} />}
       </div>
       <div role="gridcell" data-column="latency">
         <Latency row={row} hasBar />

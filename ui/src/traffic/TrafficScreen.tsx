@@ -6,6 +6,8 @@ import { Segmented } from "../controls/Segmented";
 import { SplitPane } from "../controls/SplitPane";
 import { DetailsPane } from "../details/DetailsPane";
 import { ImportButton } from "../import/ImportButton";
+import { InterceptToggle } from "../intercept/InterceptToggle";
+import { ServerControls } from "../intercept/ServerControls";
 import { useKeys } from "../keys/useKeys";
 import { ProblemsView } from "../problems/ProblemsView";
 import { ExportButton } from "../share/ExportButton";
@@ -29,6 +31,7 @@ const MODES = [
 const NEXT: Record<Mode, Mode> = { calls: "messages", messages: "problems", problems: "calls" };
 
 interface Props {
+  list: RowList;
   view: View;
   overview: Overview | undefined;
   isDemoRunning: boolean;
@@ -38,9 +41,9 @@ interface Props {
 }
 
 export function TrafficScreen(props: Props): ReactElement {
-  const { view, overview, onChange } = props;
+  const { list, view, overview, onChange } = props;
   const { client, server } = view.scope;
-  const list = useRowList(view);
+  useRowList(list, view);
   const mistake = useListState(list, (state) => state.mistake);
   const query = queryFor(view, nowMicros());
 
@@ -69,6 +72,10 @@ export function TrafficScreen(props: Props): ReactElement {
         <h1 className="truncate">{visible(server ?? client ?? "All traffic")}</h1>
         {view.mode !== "problems" && <RowCount list={list} />}
         <span className="spacer" />
+        {client !== undefined && server !== undefined && (
+          <ServerControls client={client} server={server} />
+        )}
+        <InterceptToggle scope={view.scope} filter={view.filter} />
         <ImportButton />
         <ExportButton query={query} />
       </div>
@@ -99,7 +106,7 @@ export function TrafficScreen(props: Props): ReactElement {
       {view.mode === "problems" ? (
         <ProblemsView query={query} onShow={showCall} />
       ) : (
-        <Rows {...props} list={list} />
+        <Rows {...props} />
       )}
     </div>
   );
@@ -111,8 +118,8 @@ function RowCount({ list }: { list: RowList }): ReactNode {
 }
 
 /** The list, and under it the details of the selected row. */
-function Rows({ list, ...props }: Props & { list: RowList }): ReactElement {
-  const { view, overview, onChange } = props;
+function Rows(props: Props): ReactElement {
+  const { list, view, overview, onChange } = props;
   const isEmpty = useListState(list, (state) => state.isReady && state.total === 0);
   const selected = useListState(list, (state) => state.selected);
   const marks = useListState(list, (state) => state.marks);

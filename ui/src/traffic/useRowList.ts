@@ -1,25 +1,25 @@
-import { useEffect, useMemo, useState, useSyncExternalStore } from "react";
-import { call, onEvent } from "../backend";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
+import { onEvent } from "../backend";
 import { useKeys } from "../keys/useKeys";
 import { nowMicros } from "../text/format";
-import { type ListState, RowList } from "./RowList";
+import type { ListState, RowList } from "./RowList";
 import { rowsInView } from "./scrolling";
 import { queryFor, type View } from "./view";
 
-/** The list of a view's rows. It is live, except while Problems stands in its place. */
-export function useRowList(view: View): RowList {
-  const [list] = useState(() => new RowList((request) => call("rows", request)));
+/** Fills the list with a view's rows. It is live, except while Problems stands in its place. */
+export function useRowList(list: RowList, view: View): void {
   const question = JSON.stringify(queryFor(view, 0));
   // biome-ignore lint/correctness/useExhaustiveDependencies: views that ask the same keep the list's place
-  const query = useMemo(() => () => queryFor(view, nowMicros()), [question]);
+  const query = useMemo(
+    () => () => ({ ...queryFor(view, nowMicros()), keep_held: true }),
+    [question],
+  );
   const isLive = view.mode !== "problems";
 
   useEffect(() => {
     void list.show(query);
     return isLive ? onEvent(list.refresh) : undefined;
   }, [list, query, isLive]);
-
-  return list;
 }
 
 /** A part of the list's state, so that scrolling redraws only what depends on it. */

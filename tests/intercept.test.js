@@ -1,0 +1,229 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { connect, Machine, openWindow, TESTS, until, wrapped } from "./support/index.js";
+
+const STATUS = { css: ".status-bar" };
+const DETAILS = { role: "region", name: "Details" };
+const button = (name) => ({ role: "button", name });
+const row = (containing) => ({ css: ".traffic-row", containing });
+const option = (name) => ({ role: "menuitemcheckbox", name });
+const textOf = (result) => result.content[0].text;
+
+/** An editor with a wrapped server, and the window open beside it. */
+async function begin(t, { script = "ledger-server.js", ...options } = {}) {
+  const machine = await Machine.create(t);
+  const args = [join(TESTS, "support", script), await machine.write("ledger.txt", "")];
+  const entry = wrapped({ command: "node", args }, { client: "cursor", name: "ledger" });
+  const client = await connect(machine, entry);
+  await client.listTools();
+  const window = await openWindow(machine, options);
+  await window.waitForText("PASSTHROUGH", STATUS);
+
+  /** Resolves to the result's text, or to the error. */
+  const append = (text, { delayMs, timeout } = {}) =>
+    client
+      .callTool({ name: "append", arguments: { text, delayMs } }, undefined, { timeout })
+      .then(textOf, (error) => error);
+  const written = async () => (await machine.read("ledger.txt")).split("\n").filter(Boolean);
+  const waitForHeld = (count) => window.waitForText(new RegExp(`\\b${count} held`), STATUS);
+  async function intercept() {
+    await window.press("i");
+    await window.waitForText("INTERCEPT", STATUS);
+  }
+  return { machine, client, window, append, written, waitForHeld, intercept };
+}
+
+test("held calls are dropped, refused and forwarded in turn, under any filter", async (t) => {
+  const { window, append, written, waitForHeld, intercept } = await begin(t);
+  await intercept();
+  await window.type({ css: ".traffic-controls input" }, "nothing-has-this");
+  await window.waitForText("No row matches");
+  await window.click({ css: "h1" });
+  append("silent");
+  const refused = append("refused");
+  const forwarded = append("forwarded");
+  await waitForHeld(3);
+  await window.waitForText("held", row("forwarded"));
+
+  await window.press("N");
+  await window.waitForText(/Cursor has waited \d+s/, DETAILS);
+  await window.screenshot("intercept-held");
+  await window.press("d");
+  await window.waitForText('"refused"', DETAILS);
+  await window.click(button("Drop with error"));
+  assert.ok((await refused) instanceof Error);
+  await window.waitForText('"forwarded"', DETAILS);
+  await window.press("F5");
+  await window.waitForText("reply", row("forwarded"));
+  await window.waitForText("Appended forwarded", DETAILS);
+  await window.click(button("Forward"));
+
+  assert.equal(await forwarded, "Appended forwarded");
+  assert.deepEqual(await written(), ["forwarded"]);
+  await window.click(button("Clear the filter"));
+  await window.waitForText("dropped", row("silent"));
+});
+
+test("tool calls only lets the rest pass, and off releases in order", async (t) => {
+  const { client, window, append, written, waitForHeld, intercept } = await begin(t);
+  await intercept();
+  await window.click(button("Intercept options"));
+  await window.click(option("Tool calls only"));
+  await window.find({ ...STATUS, containing: /INTERCEPT\s+tool calls on all servers\s+Turn/ });
+  const calls = ["one", "two", "three"].map((text) => append(text));
+  await waitForHeld(3);
+  assert.equal((await client.listTools()).tools.length, 2);
+  assert.deepEqual(await written(), []);
+
+  await window.click(button("Intercept"));
+  await Promise.all(calls);
+  assert.deepEqual(await written(), ["one", "two", "three"]);
+  await window.waitForText("PASSTHROUGH", STATUS);
+});
+
+test("a row's breakpoint holds its like alone, and killing the app releases the editor", async (t) => {
+  const { client, window, append, written, waitForHeld } = await begin(t);
+  await append("sample");
+  await window.rightClick(row("sample"));
+  await window.find(option("Break on append"));
+  await window.screenshot("intercept-row-menu");
+  await window.click(option("Break on append"));
+  await window.waitForText("tool:append on ledger", STATUS);
+  const first = append("first");
+  await waitForHeld(1);
+  assert.equal(textOf(await client.callTool({ name: "count" })), "1");
+  await window.click(button("Release all"));
+  assert.equal(await first, "Appended first");
+
+  await waitForHeld(0);
+  const second = append("second");
+  await waitForHeld(1);
+  process.kill(window.pid, "SIGKILL");
+  assert.equal(await second, "Appended second");
+  assert.equal(await append("third"), "Appended third");
+  assert.deepEqual(await written(), ["sample", "first", "second", "third"]);
+});
+
+test("a breakpoint from a filter is checked, remembered, switched and removed", async (t) => {
+  const { machine, window, append, written, waitForHeld } = await begin(t, { theme: "dark" });
+  const field = { label: "Breakpoint filter" };
+  await window.press("B");
+  await window.type(field, 'arg:"secret');
+  await window.click(button("Add"));
+  await window.waitForText("never closed", { role: "alert" });
+  await window.type(field, '"');
+  await window.click({ role: "radio", name: "Reply" });
+  await window.click(button("Add"));
+  await window.find({ role: "checkbox", checked: true });
+  await window.screenshot("intercept-breakpoints");
+  await window.press("Escape");
+  assert.equal(await append("plain"), "Appended plain");
+  const held = append("secret");
+  await waitForHeld(1);
+  assert.deepEqual(await written(), ["plain", "secret"]);
+  await window.press("q");
+  await window.find(button("Forward and quit"));
+  await window.quitBy(() => window.click(button("Forward and quit")));
+  assert.equal(await held, "Appended secret");
+
+  const reopened = await openWindow(machine);
+  await reopened.waitForText("PASSTHROUGH", STATUS);
+  await reopened.press("B");
+  await reopened.click({ role: "checkbox", name: /replies to arg:"secret"/, checked: false });
+  await reopened.waitForText("INTERCEPT", STATUS);
+  await reopened.click(button(/^Remove/));
+  await reopened.waitForText("None yet");
+  await reopened.waitForText("PASSTHROUGH", STATUS);
+});
+
+test("quitting with a hold asks, and can stay or refuse", async (t) => {
+  const { window, append, written, waitForHeld, intercept } = await begin(t);
+  await intercept();
+  const call = append("unwanted");
+  await waitForHeld(1);
+  await window.press("q");
+  await window.waitForText("Quit with 1 message held?");
+  await window.screenshot("intercept-quit");
+  await window.click(button("Stay"));
+  await window.waitUntilGone({ role: "dialog" });
+  await waitForHeld(1);
+
+  await window.click(button("Quit"));
+  await window.quitBy(() => window.click(button("Refuse and quit")));
+  assert.ok((await call) instanceof Error);
+  assert.deepEqual(await written(), []);
+});
+
+test("a terminal's intercept shows, and a hold in the background notifies once", async (t) => {
+  const { machine, window, append, waitForHeld } = await begin(t);
+  // The test's display has no notification service and no other window to take the focus.
+  await window.evaluate(() => {
+    globalThis.notified = [];
+    document.hasFocus = () => false;
+    globalThis.Notification = class {
+      constructor(title, { body }) {
+        globalThis.notified.push(`${title}: ${body}`);
+      }
+    };
+  });
+  await machine.midwire("intercept", "on");
+  await window.waitForText("everything on all servers (from a terminal)", STATUS);
+  const calls = [append("private")];
+  await waitForHeld(1);
+  calls.push(append("more"));
+  await waitForHeld(2);
+  assert.deepEqual(await window.evaluate(() => globalThis.notified), [
+    "Midwire is holding a message: ledger waits for your decision.",
+  ]);
+
+  await window.click(button("Turn off"));
+  assert.deepEqual(await Promise.all(calls), ["Appended private", "Appended more"]);
+  await waitForHeld(0);
+  await window.quitBy(() => window.press("q"));
+});
+
+test("the guard holds a retry, which is refused or sent; Restart fails what is pending", async (t) => {
+  const { window, append, written } = await begin(t, { theme: "dark", size: [900, 600] });
+  await window.click({ css: ".sidebar-server" });
+  await window.click(button("Guard retries"));
+  await window.waitForText("1 server guarded", STATUS);
+  const delayMs = 600_000;
+  async function holdRetry(text) {
+    assert.match((await append(text, { delayMs, timeout: 1000 })).message, /timed out/);
+    const retry = append(text, { delayMs });
+    await window.click({ css: ".traffic-row[data-held]", containing: text });
+    await window.waitForText("last gave up after 1s", DETAILS);
+    return { retry };
+  }
+
+  const refused = await holdRetry("once");
+  assert.deepEqual(await window.all(button(/Answer with|Release all/)), []);
+  await window.screenshot("intercept-guard");
+  await window.click(button("Refuse it"));
+  assert.match(await refused.retry, /may have run/);
+
+  const sent = await holdRetry("twice");
+  await window.click(button("Send it"));
+  await until("the second write", async () => (await written()).length === 3);
+  assert.deepEqual(await written(), ["once", "twice", "twice"]);
+
+  await window.click(button("Restart"));
+  assert.match((await sent.retry).message, /restart/);
+  assert.equal(await append("after"), "Appended after");
+});
+
+test("a guarded retry is answered with the first call's late result", async (t) => {
+  const { window, append, written } = await begin(t, { script: "late-server.js" });
+  await window.click({ css: ".sidebar-server" });
+  await window.press("G");
+  await window.waitForText("1 server guarded", STATUS);
+  assert.match((await append("late", { timeout: 200 })).message, /timed out/);
+  await window.waitForText("late reply");
+
+  const retry = append("late");
+  await window.click(button(/Show next/));
+  await window.click(button("Answer with the first result"));
+  assert.equal(await retry, "Appended late");
+  assert.deepEqual(await written(), ["late"]);
+});

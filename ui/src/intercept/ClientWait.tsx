@@ -1,0 +1,41 @@
+import { type ReactElement, useEffect, useState } from "react";
+import type { ClientTimeout } from "../bindings/ClientTimeout";
+import type { Row } from "../bindings/Row";
+import { nowMicros } from "../text/format";
+import { visible } from "../text/visible";
+
+const NEARLY_OVER = 0.75;
+
+const seconds = (micros: number): string => `${Math.max(0, Math.round(micros / 1e6))}s`;
+
+interface Props {
+  row: Row;
+  timeout: ClientTimeout | null;
+}
+
+/** How long a held call's sender has waited, against the time after which it gives up. */
+export function ClientWait({ row, timeout }: Props): ReactElement {
+  const [now, setNow] = useState(nowMicros);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(nowMicros()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+
+  const waited = now - row.time;
+  const share = timeout ? Math.min(1, Math.max(0, waited / timeout.after)) : 0;
+  const sender = visible(row.from === "server" ? row.server : row.client_title);
+  const limit = timeout?.was_seen ? "last gave up after" : "usually gives up after";
+  return (
+    <span className="client-wait" data-tone={share < NEARLY_OVER ? "neutral" : "danger"}>
+      {timeout && (
+        <span className="client-wait-bar" aria-hidden>
+          <span style={{ width: `${share * 100}%` }} />
+        </span>
+      )}
+      <span className="truncate">
+        {sender} has waited {seconds(waited)}
+        {timeout && `, and ${limit} ${seconds(timeout.after)}`}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,81 @@
+import { Pause, Play, Square } from "lucide-react";
+import type { ReactElement } from "react";
+import { call } from "../backend";
+import type { Row } from "../bindings/Row";
+import { Badge } from "../controls/Badge";
+import { useKeys } from "../keys/useKeys";
+import { formatCount, plural } from "../text/format";
+import { visible } from "../text/visible";
+import { decideAll, nextHeld, releasable } from "./holds";
+import { useIntercept } from "./InterceptProvider";
+import { describeWithOrigin } from "./traps";
+
+/** The permanent sign of whether anything can hold traffic. */
+export function ModeStatus(): ReactElement {
+  const { traps, guarded, act } = useIntercept();
+  const switchOff = (): void => act(() => call("intercept_off", null));
+  const label = "Turn off intercept and all breakpoints";
+  useKeys("Intercept", traps.length > 0 ? [{ keys: ["X"], label, run: switchOff }] : []);
+
+  const reach = traps.map(describeWithOrigin).join("; ");
+  return (
+    <>
+      {traps.length === 0 ? (
+        <Badge title="Intercept and all breakpoints are off">PASSTHROUGH</Badge>
+      ) : (
+        <>
+          <Badge tone="warning" icon={Pause}>
+            INTERCEPT
+          </Badge>
+          <span className="truncate" title={reach}>
+            {reach}
+          </span>
+          <button type="button" title={`${label} (X)`} onClick={switchOff}>
+            <Square aria-hidden />
+            Turn off
+          </button>
+        </>
+      )}
+      {guarded.length > 0 && (
+        <span title={visible(guarded.join(", "))}>{plural(guarded.length, "server")} guarded</span>
+      )}
+    </>
+  );
+}
+
+interface HeldProps {
+  selected: () => string | null;
+  onShow: (row: Row) => void;
+}
+
+export function HeldStatus({ selected, onShow }: HeldProps): ReactElement {
+  const { held, act } = useIntercept();
+  const free = releasable(held);
+
+  function showNext(): void {
+    const next = nextHeld(held, selected());
+    if (next) onShow(next);
+  }
+  const releaseAll = (): void => act(() => decideAll(free, { action: "forward" }));
+
+  useKeys("Intercept", [
+    { keys: ["N"], label: "Next held message", run: showNext },
+    { keys: ["F"], label: "Release all held messages", run: releaseAll },
+  ]);
+
+  if (held.length === 0) return <span>0 held</span>;
+  return (
+    <>
+      <button type="button" title="Show the next held message (N)" onClick={showNext}>
+        <Badge tone="warning">{formatCount(held.length)} held</Badge>
+        Show next
+      </button>
+      {free.length > 0 && (
+        <button type="button" title="Forward all that intercept holds (F)" onClick={releaseAll}>
+          <Play aria-hidden />
+          Release all
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+import { RotateCw, Shield, ShieldCheck } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { call } from "../backend";
+import { Button } from "../controls/Button";
+import { useKeys } from "../keys/useKeys";
+import { useIntercept } from "./InterceptProvider";
+
+interface Props {
+  client: string;
+  server: string;
+}
+
+/** The duplicate-call guard and Restart, for the selected server. */
+export function ServerControls({ client, server }: Props): ReactElement {
+  const { guarded, act } = useIntercept();
+  const [isRestarting, setIsRestarting] = useState(false);
+  const isGuarded = guarded.includes(server);
+
+  const toggleGuard = (): void => act(() => call("set_guard", { server, is_on: !isGuarded }));
+  function restart(): void {
+    if (isRestarting) return;
+    setIsRestarting(true);
+    act(() => call("restart_server", { client, server }).finally(() => setIsRestarting(false)));
+  }
+
+  useKeys("Server", [
+    { keys: ["G"], label: "Guard retries, or stop", run: toggleGuard },
+    { keys: ["R"], label: "Restart the server", run: restart },
+  ]);
+
+  return (
+    <>
+      <Button
+        icon={isGuarded ? ShieldCheck : Shield}
+        aria-pressed={isGuarded}
+        title="Hold the retry of a call that may have run already (G)"
+        onClick={toggleGuard}
+      >
+        Guard retries
+      </Button>
+      <Button
+        icon={RotateCw}
+        title="Restart the server while its editor runs. Pending calls get an error (R)"
+        disabled={isRestarting}
+        onClick={restart}
+      >
+        {isRestarting ? "Restarting…" : "Restart"}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import {
+  describeWithOrigin,
+  filterFor,
+  interceptTrap,
+  isIntercept,
+  readBreakpoints,
+  trapOf,
+} from "./traps";
+
+test("the first stored format keeps opening, and damage costs only the damaged entry", () => {
+  const stored = '[{"filter":"tool:x","stage":"reply","server":"a"},null,{"filter":1}]';
+  expect(readBreakpoints(stored)).toEqual([{ filter: "tool:x", stage: "reply", server: "a" }]);
+  expect(["", "{}", "[{"].flatMap(readBreakpoints)).toEqual([]);
+});
+
+test("a breakpoint on tool calls is not taken for the toggle", () => {
+  const toggle = interceptTrap({}, true);
+  expect(isIntercept(toggle)).toBe(true);
+  expect(isIntercept(trapOf({ filter: toggle.filter, stage: "request", server: null }))).toBe(
+    false,
+  );
+});
+
+test("a name cannot add terms to its row's filter", () => {
+  expect(filterFor({ tool: 'a" OR \\', method: "tools/call" })).toBe('tool:"a\\" OR \\\\"');
+  expect(filterFor({ tool: null, method: "tools/list" })).toBe("method:tools/list");
+  expect(filterFor({ tool: null, method: null })).toBeNull();
+});
+
+test("a trap is described with its reach and its origin", () => {
+  const trap = interceptTrap({ client: "Cursor", server: "git" }, true);
+  expect(describeWithOrigin({ ...trap, app: "1" })).toBe("tool calls on git in Cursor");
+  expect(describeWithOrigin(interceptTrap({}, false))).toBe(
+    "everything on all servers (from a terminal)",
+  );
+});

@@ -1,0 +1,34 @@
+import { useEffect, useRef } from "react";
+import { notify } from "../backend";
+import type { HeldRow } from "../bindings/HeldRow";
+import { visible } from "../text/visible";
+
+const identity = ({ row }: HeldRow): string => `${row.ref} ${row.hold?.since}`;
+
+/**
+ * Tells of a hold that comes while the window is in the background: once, until the user has looked
+ * or nothing is held. Systems keep notifications and show them on a locked screen, so it names the
+ * server and nothing of the message.
+ */
+export function useHoldNotification(held: readonly HeldRow[]): void {
+  const known = useRef(new Set<string>());
+  const hasTold = useRef(false);
+
+  useEffect(() => {
+    const rearm = (): void => {
+      hasTold.current = false;
+    };
+    window.addEventListener("focus", rearm);
+    return () => window.removeEventListener("focus", rearm);
+  }, []);
+
+  useEffect(() => {
+    const fresh = held.find((it) => !known.current.has(identity(it)));
+    known.current = new Set(held.map(identity));
+    if (held.length === 0) hasTold.current = false;
+    if (!fresh || hasTold.current || document.hasFocus()) return;
+    hasTold.current = true;
+    const what = fresh.row.hold?.is_guarded ? "a retry" : "a message";
+    notify(`Midwire is holding ${what}`, `${visible(fresh.row.server)} waits for your decision.`);
+  }, [held]);
+}
