@@ -1,8 +1,233 @@
-//! To be written.
+//! `midwire intercept`: hold messages, and decide what becomes of them.
 
-#[derive(clap::Args)]
-pub struct InterceptArgs {}
+use std::fs;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub fn run(_: InterceptArgs, _: &midwire_capture::Home) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("to be written")
+use anyhow::{Context, Result, bail};
+use clap::{Args, Subcommand, ValueEnum};
+use midwire_capture::Home;
+use midwire_inspector::Recordings;
+use midwire_inspector::intercept::{self, InterceptState, Stage, Trap, Verdict};
+
+use crate::log::{print_json, print_table};
+use crate::scope::check_filter;
+use crate::terminal::visible;
+
+#[derive(Args)]
+pub struct InterceptArgs {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Hold new messages, until `off` or a reboot. Each use adds to what is held
+    On(OnArgs),
+    /// End intercept and all breakpoints, and forward what they hold
+    Off,
+    /// Print the held messages, oldest first
+    List {
+        /// Print one JSON object a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a held message's text, to edit it
+    Show(Held),
+    /// Send a held message on
+    Forward {
+        #[command(flatten)]
+        held: Held,
+        /// Send this file's message in its place; - is standard input
+        #[arg(long, value_name = "FILE|-")]
+        edit: Option<PathBuf>,
+    },
+    /// Discard a held message
+    Drop {
+        #[command(flatten)]
+        held: Held,
+        /// Give the side that waits an error, so that it does not hang
+        #[arg(long)]
+        error: bool,
+    },
+    /// Give a retry that the guard holds the late result of its first call
+    Answer(Held),
+    /// Switch the duplicate-call guard for a server
+    Guard {
+        position: Position,
+        /// Its name, as `midwire log` shows it
+        server: String,
+    },
+}
+
+#[derive(Args)]
+struct OnArgs {
+    /// Only this client
+    #[arg(long, value_name = "C")]
+    client: Option<String>,
+    /// Only this server
+    #[arg(long, value_name = "N")]
+    name: Option<String>,
+    /// Only what matches, as in 'tool:write*'
+    #[arg(long, value_name = "Q", allow_hyphen_values = true, value_parser = check_filter)]
+    filter: Option<String>,
+    /// Which half of a call. Without it both, unless the filter only describes requests
+    #[arg(long)]
+    on: Option<Half>,
+}
+
+#[derive(Args)]
+struct Held {
+    /// As `midwire intercept list` shows it
+    #[arg(value_name = "REF")]
+    reference: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Half {
+    Request,
+    Reply,
+    Both,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Position {
+    On,
+    Off,
+}
+
+impl From<OnArgs> for Trap {
+    fn from(OnArgs { client, name, filter, on }: OnArgs) -> Self {
+        let stage = on.map(|half| match half {
+            Half::Request => Stage::Request,
+            Half::Reply => Stage::Reply,
+            Half::Both => Stage::Both,
+        });
+        Self { client, server: name, filter, stage, ..Self::default() }
+    }
+}
+
+pub fn run(args: InterceptArgs, home: &Home) -> Result<ExitCode> {
+    let live = || Recordings::load_live(home.clone());
+    let decide = |Held { reference }, verdict, done| -> Result<()> {
+        live().decide(&reference, verdict)?;
+        say(&format!("{done} {reference}."))
+    };
+    match args.command {
+        Command::On(args) => switch_on(home, args.into()),
+        Command::Off => {
+            intercept::switch_off(home)?;
+            say("Intercept is off.")
+        }
+        Command::List { json } => list(&live(), json),
+        Command::Show(held) => show(&live().held_text(&held.reference)?),
+        Command::Forward { held, edit: Some(file) } => {
+            let text = read_edit(&file)?;
+            forward_edited(&live(), &held.reference, text)
+        }
+        Command::Forward { held, edit: None } => decide(held, Verdict::Forward, "Forwarded"),
+        Command::Drop { held, error: false } => decide(held, Verdict::Drop, "Dropped"),
+        Command::Drop { held, error: true } => decide(held, Verdict::Refuse, "Refused"),
+        Command::Answer(held) => decide(held, Verdict::Answer, "Answered"),
+        Command::Guard { position, server } => {
+            let is_on = position == Position::On;
+            intercept::guard(home, &server, is_on)?;
+            say(&format!("Retries to {server} are {}guarded.", if is_on { "" } else { "not " }))
+        }
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn switch_on(home: &Home, trap: Trap) -> Result<()> {
+    let holding = describe(&trap);
+    intercept::switch_on(home, trap)?;
+    say(&holding)?;
+    say("See what waits with `midwire intercept list`, and end it with `midwire intercept off`.")
+}
+
+fn list(recordings: &Recordings, as_json: bool) -> Result<()> {
+    let held = recordings.held();
+    if !as_json && io::stdout().is_terminal() {
+        summary(&intercept::state(recordings.home()), held.len()).try_for_each(|it| say(&it))?;
+    }
+    let mut out = BufWriter::new(anstream::stdout());
+    let print = if as_json { print_json } else { print_table };
+    held.iter().try_for_each(|held| print(&mut out, &held.row))?;
+    out.flush()?;
+    recordings.fault().map_or(Ok(()), |fault| Err(fault.into()))
+}
+
+/// A pipe gets the exact text, since it may come back as an edit.
+fn show(text: &str) -> Result<()> {
+    if io::stdout().is_terminal() { say(text) } else { Ok(writeln!(io::stdout(), "{text}")?) }
+}
+
+fn read_edit(file: &Path) -> Result<String> {
+    if file == Path::new("-") {
+        return io::read_to_string(io::stdin()).context("cannot read standard input");
+    }
+    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
+}
+
+fn forward_edited(recordings: &Recordings, reference: &str, text: String) -> Result<()> {
+    let check = recordings.check_edit(reference, &text)?;
+    if let Some(fault) = check.fault {
+        bail!("{reference} is still held, because the edit cannot be sent: {fault}");
+    }
+    recordings.decide(reference, Verdict::Edit { text })?;
+    for warning in check.warnings {
+        writeln!(io::stderr(), "midwire: sent against the tool's schema: {}", visible(&warning))?;
+    }
+    say(&format!("Forwarded {reference} as edited."))
+}
+
+fn summary(state: &InterceptState, held: usize) -> impl Iterator<Item = String> {
+    let off = state.traps.is_empty().then(|| "Intercept is off.".into());
+    let guarded = (!state.guarded.is_empty())
+        .then(|| format!("Retries to {} are guarded.", state.guarded.join(", ")));
+    let empty = (held == 0).then(|| "Nothing is held.".into());
+    state.traps.iter().map(describe).chain(off).chain(guarded).chain(empty)
+}
+
+fn describe(trap: &Trap) -> String {
+    let what = match (trap.stage, &trap.filter) {
+        (Some(Stage::Request), _) => "requests and notifications",
+        (Some(Stage::Reply), _) => "replies",
+        (_, Some(_)) => "messages",
+        (_, None) => "all messages",
+    };
+    let limits = [
+        ("that match", &trap.filter),
+        ("of server", &trap.server),
+        ("in client", &trap.client),
+        ("in session", &trap.session),
+    ];
+    let limits = limits.into_iter().filter_map(|(label, it)| Some([" ", label, " ", it.as_ref()?]));
+    let end = if trap.app.is_some() { ", while the app is open" } else { "" };
+    format!("Holding {what}{}{end}.", limits.flatten().collect::<String>())
+}
+
+fn say(sentence: &str) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", visible(sentence))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_summary_names_all_that_is_switched_on() {
+        let lines = |state| summary(&state, 0).collect::<Vec<_>>().join(" ");
+        let idle = InterceptState { traps: vec![], guarded: vec![] };
+        assert_eq!(lines(idle), "Intercept is off. Nothing is held.");
+
+        let (filter, app) = (Some("tool:a".into()), Some("app-1".into()));
+        let trap = Trap { filter, app, stage: Some(Stage::Reply), ..Trap::default() };
+        assert_eq!(
+            lines(InterceptState { traps: vec![trap], guarded: vec!["db".into()] }),
+            "Holding replies that match tool:a, while the app is open. \
+             Retries to db are guarded. Nothing is held."
+        );
+    }
 }

@@ -8,6 +8,7 @@ mod log;
 mod maintain;
 mod proxy;
 mod replay;
+mod restart;
 mod scope;
 mod terminal;
 mod wrap;
@@ -61,6 +62,8 @@ enum Command {
     Intercept(intercept::InterceptArgs),
     /// Send a recorded request, or a whole session, again and compare the replies
     Replay(replay::ReplayArgs),
+    /// Restart a server while its editor goes on running
+    Restart(restart::RestartArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -89,6 +92,7 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Maintain(args) => maintain::run(args, home),
         Command::Intercept(args) => intercept::run(args, home),
         Command::Replay(args) => replay::run(args, home),
+        Command::Restart(args) => restart::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

@@ -157,7 +157,7 @@ fn forward(event: notify::Result<notify::Event>, wake: &Sender<Wake>) {
     }
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
     spawned
         .map(drop)

@@ -56,6 +56,11 @@ impl Recordings {
         recordings
     }
 
+    /// Only the running sessions, and those whose calls they could retry.
+    pub fn load_live(home: Home) -> Self {
+        Self::load(home, Some(midwire_capture::now()))
+    }
+
     /// History is still being read.
     pub fn is_loading(&self) -> bool {
         self.is_loading.load(Ordering::Acquire)

@@ -10,7 +10,7 @@ use crate::index::{Item, Kind, Session};
 use crate::payloads::Payloads;
 use crate::scanner::Scanner;
 use crate::view::{FilterMistake, Query, Row, Sort, View};
-use crate::{rows, summary};
+use crate::{intercept, rows, summary};
 
 const MARKS_IN_A_PAYLOAD: usize = 20;
 /// How many characters an excerpt shows before its match.
@@ -83,8 +83,13 @@ impl Search {
         ];
         let mut needs_excerpt =
             shown.into_iter().flatten().all(|it| self.filter.first_match(it).is_none());
-        for part in self.parts(*item) {
-            let Some(text) = rows::small_text(&part, payloads) else { continue };
+        let mut texts = Vec::new();
+        for part in self.parts(*item).filter(|part| !rows::is_large(part)) {
+            let edit = intercept::edited_text(&part, payloads).ok().flatten();
+            let versions = rows::small_text(&part, payloads).into_iter().chain(edit);
+            texts.extend(versions.map(|text| (part, text)));
+        }
+        for (part, text) in texts {
             let text = if part.entry.is_record { text.as_str().into() } else { unescape(&text) };
             row.marks
                 .extend(self.filter.marks(&text, MARKS_IN_A_PAYLOAD).into_iter().map(Into::into));
@@ -139,6 +144,11 @@ impl Candidate<'_, '_> {
             Some(event) => test(Text::Plain(rows::of_event(&event).as_bytes())),
             None => false,
         }
+    }
+
+    fn edit_of(&self, part: &Item) -> Option<String> {
+        let span = part.edit_span()?;
+        intercept::edit_in(self.scanner.borrow_mut().read(span, true)?, part)
     }
 
     fn json_is(&self, part: &Item, test: impl FnOnce(&str) -> bool) -> bool {
@@ -197,7 +207,8 @@ impl Subject for Candidate<'_, '_> {
         let mut parts = self.search.parts(self.item);
         parts.any(|part| {
             (direction.is_none() || part.entry.direction == direction)
-                && self.text_is(&part, &mut test)
+                && (self.text_is(&part, &mut test)
+                    || self.edit_of(&part).is_some_and(|edit| test(Text::Json(edit.as_bytes()))))
         })
     }
 

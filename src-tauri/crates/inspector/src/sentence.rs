@@ -15,7 +15,7 @@ pub fn of_call(item: &Item) -> Option<String> {
     let request = format!("{} #{}", item.method()?, call.id.to_json());
 
     let Some((cancelled_at, reason)) = call.story.cancel else {
-        return (item.outcome()? == Outcome::NoResponse)
+        return (item.outcome()? == Outcome::NoResponse && call.story.detour.is_none())
             .then(|| format!("The session ended before {answerer} answered {request}"));
     };
     let waited = cancelled_at.saturating_sub(call.story.sent).max(0);
@@ -25,10 +25,12 @@ pub fn of_call(item: &Item) -> Option<String> {
         _ => ("cancelled", ""),
     };
     let gave_up = format!("{asker} {verb} {request} after {}{cause}", duration(waited));
-    if item.outcome()? != Outcome::LateReply {
+    // A reply that came in time and was held is not the server's lateness.
+    let came_in_time = item.reply().is_some_and(|reply| reply.entry.time < cancelled_at);
+    if item.outcome()? != Outcome::LateReply || came_in_time {
         return Some(gave_up);
     }
-    let late_by = (call.story.waited()? - waited).max(0);
+    let late_by = item.reply()?.entry.time.saturating_sub(cancelled_at).max(0);
     Some(format!("{gave_up}, and {answerer} answered {} later", duration(late_by)))
 }
 
@@ -47,7 +49,9 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
     };
     let Some(release) = release else {
         return Some(match (handling.fate, handling.cause, &handling.reason) {
-            (Fate::Held, ..) if !part.session.is_live => format!("{subject} was still held then"),
+            (Fate::Held, ..) if !part.session.is_live => {
+                format!("{subject} was still held when the session ended")
+            }
             (Fate::Held, Cause::Guard, _) => "Held by the duplicate-call guard".into(),
             (Fate::Held, _, Some(filter)) => format!("{subject} held at the breakpoint {filter}"),
             (Fate::Held, ..) if is_reply => "Reply held".into(),
@@ -58,8 +62,11 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
         });
     };
     let what = match (release.action, release.by) {
+        (Action::Refuse, Releaser::Cancel) => "refused, because part of its batch was cancelled",
         (_, Releaser::Cancel) => "discarded unsent, because it was cancelled",
         (Action::Drop, Releaser::EndOfInput) => "discarded unsent, because the client had gone",
+        (Action::Forward, Releaser::Switch) => "forwarded when intercept was switched off",
+        (Action::Forward, Releaser::AppExit) => "forwarded when the app closed",
         (Action::Forward, _) => "forwarded",
         (Action::Edit, _) => "edited",
         (Action::Answer, _) => "not sent, and answered with the first call's result",

@@ -13,10 +13,13 @@ use crate::{Recordings, rows};
 /// Most calls are answered sooner, and are then given once, with their outcome.
 const GRACE: Micros = 2 * SECOND;
 
+/// An outcome and, when that is `held`, whether it is the reply that waits.
+type State = (Option<Outcome>, bool);
+
 pub struct Tail {
     selection: Selection,
     /// By part and line, which outlast a session being read again.
-    given: BTreeMap<(u32, u32, u32, u32), Option<Outcome>>,
+    given: BTreeMap<(u32, u32, u32, u32), State>,
     waiting: BTreeSet<ItemId>,
 }
 
@@ -46,7 +49,8 @@ impl Tail {
                 return false;
             }
             let place = (item.id.slot, entry.span.part, entry.line, entry.item);
-            self.given.insert(place, outcome) != Some(outcome)
+            let state = (outcome, outcome == Some(Outcome::Held) && item.reply().is_some());
+            self.given.insert(place, state) != Some(state)
         });
         let mut payloads = Payloads::new(recordings.home());
         items.iter().map(|item| rows::row(item, &mut payloads)).collect()

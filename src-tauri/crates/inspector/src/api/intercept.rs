@@ -52,7 +52,8 @@ commands! {
     edits(RowRef) -> Vec<Edit> = |it, row| it.recordings.edits(&row.reference);
     set_guard(GuardRequest) -> () =
         |it, guard| intercept::guard(it.recordings.home(), &guard.server, guard.is_on);
-    restart_server(RestartRequest) -> () = |it, of| it.recordings.restart(&of.client, &of.server);
+    restart_server(RestartRequest) -> () =
+        |it, of| it.recordings.restart(Some(&of.client), &of.server).map(drop);
 }
 
 /// What the app turns on ends with the app.

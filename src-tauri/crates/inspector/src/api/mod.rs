@@ -22,7 +22,7 @@ use ts_rs::TS;
 
 use crate::export::jobs::Jobs;
 use crate::import::Progress;
-use crate::intercept::Attendance;
+use crate::intercept::{Attendance, SwitchWatch};
 use crate::setup::Setup;
 use crate::{Failure, FailureCode, Follower, Recordings};
 
@@ -33,6 +33,8 @@ use crate::{Failure, FailureCode, Follower, Recordings};
 pub enum Event {
     /// Rows came or changed: ask again for what is on screen.
     Traffic,
+    /// Intercept or a breakpoint was switched on or off, here or elsewhere.
+    Intercept,
 }
 
 /// Everything behind the window.
@@ -45,6 +47,8 @@ pub struct Inspector {
     /// Without one, the app can watch but not intercept.
     attendance: Result<Attendance, Failure>,
     _follower: Follower,
+    /// Without one, the window learns of others' switching only when it asks.
+    _switch: Option<SwitchWatch>,
     _maintenance: MaintenanceWatch,
 }
 
@@ -94,7 +98,12 @@ impl Inspector {
         if let Err(error) = setup.refresh_stable_copy() {
             *recordings.fault.lock() = Some(error.into());
         }
-        let follower = Follower::start(&recordings, move || on_event(Event::Traffic))?;
+        let on_event = Arc::new(on_event);
+        let on_traffic = Arc::clone(&on_event);
+        let follower = Follower::start(&recordings, move || on_traffic(Event::Traffic))?;
+        let switch = SwitchWatch::start(recordings.home(), move || on_event(Event::Intercept))
+            .map_err(|failure| _ = recordings.fault.lock().get_or_insert(failure))
+            .ok();
         let maintenance = MaintenanceWatch::start(recordings.home().clone(), Some(sidecar.clone()));
         let attendance = Attendance::begin(recordings.home())
             .map_err(|error| Failure::io("write to", recordings.home().root(), &error));
@@ -107,6 +116,7 @@ impl Inspector {
             exports: Jobs::default(),
             _maintenance: maintenance,
             _follower: follower,
+            _switch: switch,
         })
     }
 

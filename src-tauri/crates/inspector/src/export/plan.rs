@@ -59,6 +59,8 @@ impl SessionPlan {
     }
 
     pub fn matching(recordings: &Recordings, query: &Query) -> Result<Vec<Self>, Failure> {
+        // The list shows held rows under any filter, but they were not asked for.
+        let query = &Query { keep_held: None, ..query.clone() };
         let is_filtered = has_filter(query);
         let is_whole = !is_filtered && query.since.is_none() && query.until.is_none();
         let period = query.since.unwrap_or(Micros::MIN)..query.until.unwrap_or(Micros::MAX);

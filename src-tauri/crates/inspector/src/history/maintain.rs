@@ -4,7 +4,7 @@ use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use midwire_capture::{Home, SessionLock, owner_only, schedule};
+use midwire_capture::{Home, SessionId, SessionLock, owner_only, schedule};
 
 use super::limits;
 use crate::{Failure, import, units};
@@ -67,18 +67,32 @@ fn apply_limits(home: &Home) -> Result<Option<String>, Failure> {
     }))
 }
 
-/// The locks of killed proxies and the files of killed imports. Neither does harm by staying.
+/// What killed proxies, apps and imports left, and the guard's old notes. None does harm by staying.
 #[expect(clippy::unnecessary_wraps, reason = "it is a job")]
 fn clear_leftovers(home: &Home) -> Result<Option<String>, Failure> {
     for path in abandoned_in(&home.root().join(Home::RUN)) {
-        if SessionLock::session_of(&path).is_some_and(|it| !SessionLock::is_held(home, &it)) {
+        if owner_of(&path).is_some_and(|owner| !SessionLock::is_held(home, &owner)) {
             let _ = fs::remove_file(path);
         }
+    }
+    // They are far older than any call that could still be retried.
+    for path in abandoned_in(&home.root().join(Home::STATE).join("unanswered")) {
+        let _ = fs::remove_file(path);
     }
     for path in abandoned_in(&home.sessions()).filter(|path| import::is_stage(path)) {
         let _ = fs::remove_dir_all(path);
     }
     Ok(None)
+}
+
+/// The proxy or the app whose lock or socket this is.
+fn owner_of(path: &Path) -> Option<SessionId> {
+    let stem = path.file_stem()?.to_str()?;
+    match path.extension()?.to_str()? {
+        "sock" => SessionId::parse(stem),
+        "lock" if stem.starts_with("app-") => SessionId::parse(stem),
+        _ => SessionLock::session_of(path),
+    }
 }
 
 fn abandoned_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

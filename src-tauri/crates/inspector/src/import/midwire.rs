@@ -8,7 +8,7 @@ use super::stage::{DraftId, Stage};
 use super::values::{checked_time, text};
 use super::{Refusal, Translate};
 
-const KNOWN_TYPES: [&str; 6] = ["start", "msg", "raw", "stderr", "gap", "exit"];
+const KNOWN_TYPES: [&str; 7] = ["start", "msg", "raw", "stderr", "gap", "release", "exit"];
 
 #[derive(Default)]
 pub struct Translator {

@@ -34,7 +34,7 @@ impl Intervention {
             };
         };
         match (action, by) {
-            (Action::Forward | Action::Edit, _) | (_, Releaser::Cancel) => None,
+            (Action::Forward | Action::Edit, _) | (Action::Drop, Releaser::Cancel) => None,
             (Action::Answer, _) | (_, Releaser::AppExit) => Some(Detour::Blocked),
             _ => Some(Detour::Dropped),
         }
@@ -49,6 +49,11 @@ impl Intervention {
 
     pub fn is_edited(&self) -> bool {
         self.release.is_some_and(|release| release.action == Action::Edit)
+    }
+
+    /// A reply that the server gave as a success, and the user changed.
+    pub fn is_edited_success(&self) -> bool {
+        self.is_edited() && self.reply == Some(ReplyKind::Result)
     }
 
     /// Why Midwire made this message, if it did.

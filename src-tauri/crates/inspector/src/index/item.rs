@@ -2,7 +2,7 @@
 
 use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
 
-use super::{CallEntry, Entry, Index, Intervention, Kind, Session, Slot};
+use super::{CallEntry, Entry, Index, Intervention, Kind, Session, Slot, Span};
 use crate::view::RowKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +99,27 @@ impl<'a> Item<'a> {
         self.parts().any(|part| part.intervention().is_some_and(Intervention::is_edited))
     }
 
+    /// Where the record stands that has what was sent in place of this message.
+    pub fn edit_span(&self) -> Option<Span> {
+        Some(self.intervention().filter(|it| it.is_edited())?.release?.span)
+    }
+
+    /// Midwire sent this row's request or notification, for a replay or a restart.
+    pub fn is_own(&self) -> bool {
+        self.row_item().intervention().and_then(Intervention::made_for).is_some()
+    }
+
+    /// Its outcome says nothing about the client or the server.
+    fn is_midwires_doing(&self) -> bool {
+        let is_ours = |reply: &Intervention| {
+            reply.made_for().is_some()
+                || reply.is_edited_success() && self.outcome() != Some(Outcome::LateReply)
+        };
+        self.is_own()
+            || self.call().is_some_and(|call| !call.story.is_delivered)
+            || self.reply().and_then(|reply| reply.intervention()).is_some_and(is_ours)
+    }
+
     /// Bytes on the wire: for a request, its reply's as well.
     pub fn size(&self) -> u64 {
         let reply = self.reply().filter(|reply| reply.id != self.id);
@@ -114,7 +135,7 @@ impl<'a> Item<'a> {
         match self.entry.kind {
             Kind::Request(_) => self.call_went_wrong() || self.retry_of().is_some(),
             Kind::Raw => self.entry.direction == Some(Direction::ToClient),
-            Kind::StrayReply => true,
+            Kind::StrayReply => self.intervention().and_then(Intervention::made_for).is_none(),
             Kind::Exit => self.session.has_failed(),
             _ => false,
         }
@@ -129,6 +150,7 @@ impl<'a> Item<'a> {
                 | Outcome::Dropped
                 | Outcome::Blocked,
             ) => true,
+            _ if self.is_midwires_doing() => true,
             Some(Outcome::Cancelled) => {
                 !self.is_probable_timeout() && self.method() != Some(mcp::INITIALIZE)
             }

@@ -9,7 +9,7 @@ mod session;
 use std::collections::BTreeSet;
 
 use midwire_capture::{LogName, SessionId};
-use midwire_protocol::{Attempt, Micros, RETRY_WINDOW, RetryCause};
+use midwire_protocol::{Attempt, Call, Micros, RETRY_WINDOW, RetryCause};
 use rustc_hash::FxHashMap;
 
 use self::digest::Digest;
@@ -79,10 +79,11 @@ impl Index {
     }
 
     pub fn extend(&mut self, slot: Slot, digests: Vec<Digest>) {
-        self.sessions[slot as usize].extend(digests, |index, call| {
+        self.sessions[slot as usize].extend(digests, |session, index| {
+            let call = &session.calls[index as usize];
             let Some(signature) = call.signature else { return };
             let key = (signature, call.story.sent, slot, index);
-            if Attempt::is_in_doubt(&call.story) {
+            if Attempt::is_in_doubt(&call.story) || session.cut_off_at(call).is_some() {
                 self.in_doubt.insert(key);
             } else {
                 self.in_doubt.remove(&key);
@@ -129,8 +130,13 @@ impl Index {
             if owner != slot && first.story.sent == sent && first.id == call.id {
                 return None;
             }
-            let left_behind = owner != slot && !session.is_live;
-            let cause = Attempt { call: first.story, left_behind }.retried_at(sent)?;
+            let attempt = if session.cut_off_at(first).is_some_and(|at| at <= sent) {
+                // An error that Midwire gave in its place does not say whether it ran.
+                Attempt { call: Call { reply: None, ..first.story }, left_behind: true }
+            } else {
+                Attempt { call: first.story, left_behind: owner != slot && !session.is_live }
+            };
+            let cause = attempt.retried_at(sent)?;
             Some((self.item(ItemId { slot: owner, entry: first.request }), cause))
         })
     }

@@ -109,6 +109,17 @@ impl Session {
         self.holds.values().flat_map(Clone::clone)
     }
 
+    /// When it became certain that the server's own answer would never reach the client: the user
+    /// dropped it, or restarted the server first.
+    pub fn cut_off_at(&self, call: &CallEntry) -> Option<Micros> {
+        let place = call.reply?;
+        let (reply, time) = (self.interventions.get(&place)?, self.entries[place as usize].time);
+        match reply.release {
+            Some(release) => (!reply.was_sent()).then(|| time.saturating_add(release.held_for)),
+            None => (reply.made_for() == Some(Cause::Restart)).then_some(time),
+        }
+    }
+
     /// Returns whether that left calls without a reply.
     pub fn end(&mut self) -> bool {
         self.is_live = false;
@@ -118,7 +129,7 @@ impl Session {
     }
 
     /// Adds a stretch of log, and tells `on_call` of each call that began or changed.
-    pub fn extend(&mut self, digests: Vec<Digest>, mut on_call: impl FnMut(CallIndex, &CallEntry)) {
+    pub fn extend(&mut self, digests: Vec<Digest>, mut on_call: impl FnMut(&Self, CallIndex)) {
         let known = count(&self.entries);
         let was_identified = (self.start.is_some(), self.client.is_some());
         let mut first_changed = known;
@@ -128,7 +139,7 @@ impl Session {
                 if let Some(index) = self.entries[entry as usize].kind.call() {
                     let call = &self.calls[index as usize];
                     first_changed = first_changed.min(call.request);
-                    on_call(index, call);
+                    on_call(self, index);
                 }
             }
         }

@@ -2,8 +2,9 @@
 
 mod switch;
 mod view;
+mod watch;
 
-use midwire_capture::{Body, Home, Record};
+use midwire_capture::{Body, Record};
 use midwire_protocol::mcp::ToolCall;
 use midwire_protocol::{Cancel, Direction, Json, Message, Micros};
 pub use midwire_proxy::control::{Attendance, Stage, Trap, Verdict};
@@ -11,9 +12,11 @@ use midwire_proxy::control::{Control, Refusal};
 
 pub use self::switch::{guard, state, switch_off, switch_on, unset};
 pub use self::view::*;
+pub use self::watch::SwitchWatch;
 use crate::details::{diff_json, find};
 use crate::index::{Index, Item, ItemId, Session};
 use crate::payloads::Payloads;
+use crate::search::client_names;
 use crate::tools::check_arguments;
 use crate::{Failure, FailureCode, Recordings, rows};
 
@@ -101,53 +104,54 @@ impl Recordings {
         Ok(edits)
     }
 
-    /// Restarts each running session of one client's server.
-    pub fn restart(&self, client: &str, server: &str) -> Result<(), Failure> {
-        let is_it =
-            |it: &&Session| it.is_live && it.server_name() == server && it.client_title() == client;
-        let controls: Vec<_> =
-            (self.index.read().sessions().map(|(_, session)| session).filter(is_it))
-                .map(|session| Control::new(self.home(), &session.id))
-                .collect();
+    /// Restarts each running session of a server, and returns how many there were.
+    pub fn restart(&self, client: Option<&str>, server: &str) -> Result<usize, Failure> {
+        let is_named = |session: &Session, client| {
+            session.client_title() == client || client_names(session).any(|name| name == client)
+        };
+        let controls: Vec<_> = (self.index.read().sessions().map(|(_, session)| session))
+            .filter(|it| it.is_live && it.server_name() == server)
+            .filter(|it| client.is_none_or(|client| is_named(it, client)))
+            .map(|session| Control::new(self.home(), &session.id))
+            .collect();
         if controls.is_empty() {
-            return Err(Failure::new(
-                FailureCode::NotFound,
-                format!("{server} is not running. Start it in {client}."),
-            ));
+            let editor = client.unwrap_or("its editor");
+            let message = format!("{server} is not running. Start it in {editor}.");
+            return Err(Failure::new(FailureCode::NotFound, message));
         }
-        Ok(controls.iter().try_for_each(Control::restart)?)
+        // One that fails does not keep the others on the old build.
+        let outcomes: Vec<_> = controls.iter().map(Control::restart).collect();
+        outcomes.into_iter().collect::<Result<(), _>>()?;
+        Ok(controls.len())
     }
 
     fn hold_of(&self, reference: &str) -> Result<(Control, u64), Failure> {
-        hold_of(self.home(), &find(&self.index.read(), reference)?)
+        let index = self.index.read();
+        let hold = index.find(reference).and_then(|item| {
+            let number = item.held_part()?.intervention()?.handling.hold?;
+            Some((Control::new(self.home(), &item.session.id), number))
+        });
+        hold.ok_or_else(|| {
+            let message = format!(
+                "{reference} is not held: it has been dealt with, or is in no running session."
+            );
+            Failure::new(FailureCode::NotFound, message)
+        })
     }
-}
-
-fn hold_of(home: &Home, item: &Item) -> Result<(Control, u64), Failure> {
-    let hold = item.held_part().and_then(|part| part.intervention()?.handling.hold);
-    let not_held = || {
-        let message = format!(
-            "{} is not held: it has been dealt with, or its session has ended.",
-            item.reference()
-        );
-        Failure::new(FailureCode::NotFound, message)
-    };
-    Ok((Control::new(home, &item.session.id), hold.ok_or_else(not_held)?))
 }
 
 /// What was sent in place of this message, if the user edited it.
 pub(crate) fn edited_text(item: &Item, payloads: &mut Payloads) -> Result<Option<String>, Failure> {
-    let release = item.intervention().filter(|it| it.is_edited()).and_then(|it| it.release);
-    let Some(release) = release else { return Ok(None) };
-    let record = payloads.read_span(item.session, release.span)?;
-    let Some(Body::Release(release)) = Record::decode(record.as_bytes()).map(|record| record.body)
-    else {
-        return Ok(None);
-    };
-    let line = release.msg.unwrap_or_default();
-    Ok(Message::in_line(&line)
-        .nth(item.entry.item as usize)
-        .map(|message| message.json.text().into()))
+    let Some(span) = item.edit_span() else { return Ok(None) };
+    let record = payloads.read_span(item.session, span)?;
+    Ok(edit_in(record.as_bytes(), item))
+}
+
+/// The same, from the record of its release.
+pub(crate) fn edit_in(record: &[u8], item: &Item) -> Option<String> {
+    let Body::Release(release) = Record::decode(record)?.body else { return None };
+    let line = release.msg?;
+    Some(Message::in_line(&line).nth(item.entry.item as usize)?.json.text().into())
 }
 
 /// How long this client waited the last time that it timed out or, failing that, its default.

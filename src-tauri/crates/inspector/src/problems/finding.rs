@@ -62,7 +62,7 @@ impl<'a> Finding<'a> {
     /// What a pending request will be, and from when, unless it is answered first.
     pub fn of_waiting(item: Item<'a>) -> Option<(Self, Micros)> {
         let is_expected = item.may_go_unanswered() || item.method() == Some(ELICITATION);
-        if is_expected || item.outcome()? != Outcome::Pending {
+        if is_expected || item.is_own() || item.outcome()? != Outcome::Pending {
             return None;
         }
         let kind = if is_handshake(&item) {
@@ -70,7 +70,8 @@ impl<'a> Finding<'a> {
         } else {
             ProblemKind::LongPending
         };
-        Some((Self::new(kind, item), item.entry.time.saturating_add(LONG_WAIT)))
+        let sent_on = item.entry.time.saturating_add(item.call()?.story.held_for);
+        Some((Self::new(kind, item), sent_on.saturating_add(LONG_WAIT)))
     }
 
     pub fn subject(&self) -> Option<&'a str> {

@@ -39,7 +39,7 @@ impl Recordings {
     /// What is wrong, at the time `now`, among the rows that the request's query matches.
     pub fn problems(&self, request: &ProblemsRequest, now: Micros) -> ProblemReport {
         let (home, is_loading) = (self.home(), self.is_loading());
-        let query = Query { view: None, sort: None, ..request.query.clone() };
+        let query = Query { view: None, sort: None, keep_held: None, ..request.query.clone() };
         let flagged = Query { filter: Some("is:problem".into()), ..query.clone() };
         // The ids are copied out, so that a long first review does not hold up the list.
         let flagged: Vec<ItemId> = self.with_selection(&flagged, |_, rows| rows.ids().collect());

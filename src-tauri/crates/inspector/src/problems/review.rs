@@ -1,12 +1,12 @@
 //! Finds the problems that the index cannot tell, by going through each session once.
 
-use midwire_capture::{Home, SessionId};
+use midwire_capture::{Cause, Home, SessionId};
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{Direction, Id, Json, KnownClient, Message, Micros};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::index::{Index, Item, ItemId, Kind, Slot, count};
+use crate::index::{Index, Intervention, Item, ItemId, Kind, Slot, count};
 use crate::payloads::Payloads;
 use crate::scanner::Scanner;
 use crate::tools::{InputSchema, Listing};
@@ -93,7 +93,13 @@ impl Review {
     }
 
     fn look_at(&mut self, item: Item, scanner: &mut Scanner, payloads: &mut Payloads) {
+        if item.intervention().and_then(Intervention::made_for) == Some(Cause::Restart) {
+            // A new server counts its ids from the start.
+            self.open.retain(|(direction, _), _| *direction != Some(Direction::ToClient));
+        }
         match (item.entry.kind, item.call()) {
+            // A replay may break the schema on purpose.
+            (Kind::Request(_), _) if item.is_own() => {}
             (Kind::Request(_), Some(call)) => {
                 let key = (item.entry.direction, call.id.clone());
                 if let Some(first) = self.open.insert(key, item.id.entry) {

@@ -25,6 +25,8 @@ impl Logs {
 
     /// Each line is a time in seconds and then `start CLIENT NAME`, `> JSON`, `< JSON`,
     /// `call ID TOOL ARGUMENTS`, `ok ID`, `cancel ID [REASON]`, `raw TEXT`, `stderr TEXT` or `exit CODE`.
+    /// A message may follow `FATE:CAUSE` or `held:CAUSE:HOLD`, and a hold ends with
+    /// `release HOLD ACTION BY SECONDS [JSON]`.
     pub fn write(&self, log: &str, script: &str) -> &Self {
         for line in script.trim().lines() {
             let (seconds, action) = line.trim().split_once(' ').unwrap();
@@ -61,12 +63,34 @@ pub fn rows(recordings: &Recordings, query: Query) -> Vec<Row> {
     recordings.rows(&RowsRequest { query, offset: 0, limit: 1000, anchor: None }).rows
 }
 
+fn release(t: i64, words: &str) -> String {
+    let [hold, action, by, seconds, edit @ ..] = &words.splitn(5, ' ').collect::<Vec<_>>()[..]
+    else {
+        panic!("too few words in {words}")
+    };
+    let edit = edit.first().map(|text| format!(r#","msg":{text}"#)).unwrap_or_default();
+    let held_us = seconds.parse::<i64>().unwrap() * 1_000_000;
+    format!(
+        r#"{{"type":"release","t":{t},"hold":{hold},"action":"{action}","by":"{by}","held_us":{held_us}{edit}}}"#
+    )
+}
+
 fn record(t: i64, action: &str) -> String {
     let message =
         |dir, text: &str| format!(r#"{{"type":"msg","t":{t},"dir":"{dir}","msg":{text}}}"#);
     let (verb, rest) = action.split_once(' ').unwrap();
     let (first, others) = rest.split_once(' ').unwrap_or((rest, ""));
+    if let [fate, cause, hold @ ..] = &verb.split(':').collect::<Vec<_>>()[..] {
+        let hold = hold.first().map(|number| number.parse::<u64>().unwrap());
+        let handling = json!({"fate": fate, "cause": cause, "hold": hold});
+        return record(t, rest).replacen(
+            r#""msg":"#,
+            &format!(r#""handling":{handling},"msg":"#),
+            1,
+        );
+    }
     match verb {
+        "release" => release(t, rest),
         ">" => message("c2s", rest),
         "<" => message("s2c", rest),
         "call" => {

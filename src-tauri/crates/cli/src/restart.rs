@@ -1,0 +1,26 @@
+//! `midwire restart`: a new server process under an editor that goes on running.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use midwire_capture::Home;
+use midwire_inspector::Recordings;
+
+use crate::terminal::visible;
+
+#[derive(clap::Args)]
+pub struct RestartArgs {
+    /// Its name, as `midwire log` shows it
+    server: String,
+    /// Only under this client
+    #[arg(long, value_name = "C")]
+    client: Option<String>,
+}
+
+pub fn run(RestartArgs { server, client }: RestartArgs, home: &Home) -> Result<ExitCode> {
+    let sessions = Recordings::load_live(home.clone()).restart(client.as_deref(), &server)?;
+    let place = if sessions > 1 { format!(" in {sessions} sessions") } else { String::new() };
+    writeln!(io::stdout(), "Restarted {}{place}.", visible(&server))?;
+    Ok(ExitCode::SUCCESS)
+}

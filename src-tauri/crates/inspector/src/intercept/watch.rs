@@ -1,0 +1,94 @@
+//! Notices when the traps in force change, whoever changed them. It sleeps in between.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use midwire_capture::{Home, SessionId, SessionLock};
+use midwire_proxy::control::{Switch, Trap};
+use notify::{RecursiveMode, Watcher};
+
+use crate::follower::spawn;
+use crate::{Failure, FailureCode};
+
+enum Wake {
+    Look,
+    Stop,
+}
+
+/// Watches until it is dropped.
+pub struct SwitchWatch {
+    wake: Sender<Wake>,
+}
+
+impl SwitchWatch {
+    pub fn start(home: &Home, on_change: impl Fn() + Send + 'static) -> Result<Self, Failure> {
+        let (wake, wakes) = mpsc::channel();
+        let folder = home.create_dir(Home::RUN);
+        let folder = folder.map_err(|it| Failure::io("write to", home.root(), &it))?;
+        let cannot = |cause: notify::Error| {
+            let message = format!("Changes in {} cannot be followed: {cause}", folder.display());
+            Failure::new(FailureCode::Io, message)
+        };
+        let on_event = wake.clone();
+        let mut watcher =
+            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+                // Our own reads would otherwise wake us for ever.
+                if !event.is_ok_and(|event| event.kind.is_access()) {
+                    let _ = on_event.send(Wake::Look);
+                }
+            })
+            .map_err(cannot)?;
+        watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(cannot)?;
+
+        let (traps, awaited) = (Switch::traps(home), BTreeSet::new());
+        let lookout = Lookout { home: home.clone(), traps, awaited, wake: wake.clone() };
+        spawn("watch switch", move || {
+            lookout.run(&wakes, on_change);
+            drop(watcher);
+        })?;
+        Ok(Self { wake })
+    }
+}
+
+impl Drop for SwitchWatch {
+    fn drop(&mut self) {
+        let _ = self.wake.send(Wake::Stop);
+    }
+}
+
+struct Lookout {
+    home: Home,
+    traps: Vec<Trap>,
+    /// The apps and proxies for whose end a thread is waiting.
+    awaited: BTreeSet<SessionId>,
+    wake: Sender<Wake>,
+}
+
+impl Lookout {
+    fn run(mut self, wakes: &Receiver<Wake>, on_change: impl Fn()) {
+        self.await_owners();
+        while let Ok(Wake::Look) = wakes.recv() {
+            let traps = Switch::traps(&self.home);
+            if traps != self.traps {
+                self.traps = traps;
+                self.await_owners();
+                on_change();
+            }
+        }
+    }
+
+    /// One that is killed changes no file, so its end shows only in its lock.
+    fn await_owners(&mut self) {
+        let owners = self.traps.iter().flat_map(|trap| trap.app.iter().chain(&trap.session));
+        for owner in owners.filter_map(|owner| SessionId::parse(owner)) {
+            if self.awaited.insert(owner.clone()) {
+                let (home, wake) = (self.home.clone(), self.wake.clone());
+                // Without the thread, the next change in the folder shows it.
+                let _ = spawn("await owner", move || {
+                    SessionLock::wait_for_release(&home, &owner);
+                    let _ = wake.send(Wake::Look);
+                });
+            }
+        }
+    }
+}
