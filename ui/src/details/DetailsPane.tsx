@@ -1,9 +1,20 @@
-import { ChevronsDownUp, ChevronsUpDown, GitCompareArrows, Info, Search, X } from "lucide-react";
+import {
+  ChevronsDownUp,
+  ChevronsUpDown,
+  GitCompareArrows,
+  Info,
+  Maximize2,
+  Minimize2,
+  Search,
+  X,
+} from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { Row } from "../bindings/Row";
 import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { RowActions } from "../intercept/RowActions";
 import { useKeys } from "../keys/useKeys";
+import { ReplayComparison } from "../replay/ReplayComparison";
 import { BugReportButton } from "../share/BugReportButton";
 import { formatTime } from "../text/format";
 import { visible } from "../text/visible";
@@ -38,6 +49,8 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
   const [isFolded, setIsFolded] = useState(false);
   const find = useFind();
   const comparing = useComparison();
+  const [wantsComparison, setWantsComparison] = useState(false);
+  const showsOnlyComparison = Boolean(row?.replay_of) && wantsComparison && !isFinding;
 
   function compare(): void {
     if (row?.kind === "call") comparing.choose(row);
@@ -58,6 +71,12 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
       run: () => row?.retry && onJump(row.retry.of),
     },
   ]);
+  const resizeComparison = {
+    keys: ["z"],
+    label: showsOnlyComparison ? "Shrink the comparison" : "Enlarge the comparison",
+    run: () => setWantsComparison(!wantsComparison),
+  };
+  useKeys("Details", row?.replay_of ? [resizeComparison] : []);
 
   return (
     <section className="details screen" aria-label="Details">
@@ -99,6 +118,17 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
           </div>
         </div>
         {row && <RowNote row={row} onJump={onJump} />}
+        <div className="details-tools">
+          {row && <RowActions row={row} onShow={onJump} />}
+          {row?.replay_of && (
+            <Button
+              variant="quiet"
+              icon={showsOnlyComparison ? Minimize2 : Maximize2}
+              title={resizeComparison.label}
+              onClick={resizeComparison.run}
+            />
+          )}
+        </div>
       </header>
       {comparing.first && (
         <Notice tone="accent" actions={<Button onClick={comparing.stop}>Cancel</Button>}>
@@ -109,7 +139,12 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
       )}
       {isFinding && <FindBar find={find} onClose={stopFinding} />}
       {query.error && <ErrorNotice error={query.error} onRetry={query.reload} />}
-      {outline && (
+      {row?.replay_of && (
+        <div className="details-replay" data-enlarged={showsOnlyComparison || undefined}>
+          <ReplayComparison key={row.ref} row={row} />
+        </div>
+      )}
+      {outline && !showsOnlyComparison && (
         <Exchange
           key={outline.request}
           outline={outline}

@@ -61,7 +61,7 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
   }
   useKeys("Details", [{ keys: ["p"], label: "Rendered, pretty or raw", run: switchLayouts }]);
   const switchVersions = {
-    keys: ["v"],
+    keys: ["w"],
     label: "An edit's changes, sent text or original",
     run: () => setVersion(NEXT_VERSION[version]),
   };
