@@ -11,6 +11,7 @@ import { CodeView, JSON_SYNTAX } from "../payload/CodeView";
 import { prettyDocument, rawDocument } from "../payload/document";
 import { FOLDING } from "../payload/folding";
 import type { Shown } from "../payload/rendered";
+import { CallButton } from "../replay/CallButton";
 import { formatTime, plural } from "../text/format";
 import { visible } from "../text/visible";
 
@@ -28,12 +29,14 @@ const PARTS = [
 ] as const;
 
 interface Props {
+  client: string;
+  server: string;
   tool: ToolSummary;
   onShowCalls: () => void;
   onClose: () => void;
 }
 
-export function ToolDetails({ tool, onShowCalls, onClose }: Props): ReactElement {
+export function ToolDetails({ client, server, tool, onShowCalls, onClose }: Props): ReactElement {
   const { name, definition, usage } = tool;
   const description = definition
     ? (definition.description ?? "It has no description.")
@@ -49,6 +52,7 @@ export function ToolDetails({ tool, onShowCalls, onClose }: Props): ReactElement
           </Badge>
         ))}
         <span className="spacer" />
+        <CallButton client={client} server={server} tool={name} onShowCalls={onShowCalls} />
         <Button icon={List} disabled={usage.calls === 0} onClick={onShowCalls}>
           Show calls
         </Button>

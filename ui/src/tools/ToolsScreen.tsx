@@ -99,6 +99,8 @@ export function ToolsScreen({ scope, onShowCalls }: Props): ReactElement {
           second={
             selected && (
               <ToolDetails
+                client={selected.server.client}
+                server={selected.server.server}
                 tool={selected.tool}
                 onShowCalls={showCalls}
                 onClose={() => select(undefined)}

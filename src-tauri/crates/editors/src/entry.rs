@@ -18,6 +18,7 @@ pub(crate) struct Entry {
     pub sandboxed: bool,
     /// The values of `env` and `headers`, which a preview does not show.
     pub secrets: Vec<Range<usize>>,
+    pub env: Vec<(String, String)>,
 }
 
 /// The `command` and `args` of an entry.
@@ -48,7 +49,8 @@ impl Entry {
         let name = property.name.as_str().to_owned();
         let Some(object) = property.value.as_object() else {
             let obstacle = Some("The entry is not an object.".into());
-            return Self { name, launch: None, obstacle, sandboxed: false, secrets: Vec::new() };
+            let (secrets, env) = Default::default();
+            return Self { name, launch: None, obstacle, sandboxed: false, secrets, env };
         };
         let (launch, fault) = match Launch::read(text, object) {
             Ok(mut launch) => {
@@ -59,7 +61,7 @@ impl Entry {
         };
         let obstacle = obstacle(object, launch.as_ref(), client).or(fault).map(String::from);
         let sandboxed = is_true(object, "sandboxEnabled");
-        Self { name, launch, obstacle, sandboxed, secrets: secrets(object) }
+        Self { name, launch, obstacle, sandboxed, secrets: secrets(object), env: env(text, object) }
     }
 
     pub fn wrapped(&self) -> Option<Wrapped<'_>> {
@@ -156,6 +158,19 @@ fn obstacle(entry: &Object, launch: Option<&Launch>, client: &Client) -> Option<
 
 fn is_true(entry: &Object, key: &str) -> bool {
     entry.get_boolean(key).is_some_and(|it| it.value)
+}
+
+fn env(text: &str, entry: &Object) -> Vec<(String, String)> {
+    let properties = entry.get_object("env").into_iter().flat_map(|env| &env.properties);
+    let variable = |property: &ObjectProp| {
+        let value = match &property.value {
+            Value::StringLit(string) => &string.value,
+            Value::NumberLit(_) | Value::BooleanLit(_) => &text[span(&property.value)],
+            _ => return None,
+        };
+        Some((property.name.as_str().to_owned(), value.to_owned()))
+    };
+    properties.filter_map(variable).collect()
 }
 
 fn secrets(entry: &Object) -> Vec<Range<usize>> {

@@ -13,6 +13,7 @@ mod discovery;
 pub mod disk;
 mod document;
 mod entry;
+mod environment;
 mod error;
 mod git;
 mod invocation;
@@ -25,6 +26,7 @@ mod wrapping;
 
 pub use discovery::Roots;
 pub use document::jsonc_options;
+pub use environment::{Environment, ServerTrace};
 pub use error::Error;
 pub use view::*;
 pub use wrapping::{ProxyPath, Wrapping};

@@ -7,6 +7,7 @@ use crate::apply::{self, Books};
 use crate::change::Change;
 use crate::config::{self, Config};
 use crate::discovery::{Roots, absolute, distinct};
+use crate::environment::{self, Environment, ServerTrace};
 use crate::invocation::Proxy;
 use crate::ledger::Ledger;
 use crate::view::{
@@ -57,6 +58,11 @@ impl Wrapping {
     pub fn inspect(&self, paths: &[PathBuf]) -> Vec<ConfigFile> {
         let describe = |path: &PathBuf| config::describe(self.roots.locate(path), &self.proxy);
         distinct(paths).into_iter().map(describe).collect()
+    }
+
+    /// The `env` of the one entry in these files that stands for a recorded server.
+    pub fn environment(&self, paths: &[PathBuf], trace: &ServerTrace) -> Option<Environment> {
+        environment::find(&self.roots, &self.proxy, paths, trace)
     }
 
     /// Changes nothing.

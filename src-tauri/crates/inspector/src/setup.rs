@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use midwire_capture::Home;
 use midwire_editors::{
-    ConfigFile, FileResult, ProxyPath, Roots, ServerChoice, WrapAction, WrapPlan, Wrapping,
+    ConfigFile, Environment, FileResult, ProxyPath, Roots, ServerChoice, ServerTrace, WrapAction,
+    WrapPlan, Wrapping,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -37,6 +38,15 @@ impl Setup {
     pub fn new(home: Home, sidecar: &Path) -> Result<Self, SetupError> {
         let roots = Roots::of_this_user(home.root(), home.is_default())?;
         Ok(Self { home, wrapping: Wrapping::new(roots, sidecar, ProxyPath::Stable)? })
+    }
+
+    /// The `env` of a recorded server's entry, from the known configs and those of its folder.
+    pub fn environment(&self, trace: &ServerTrace) -> Option<Environment> {
+        let (mut folders, mut paths) = remembered(&self.home).unwrap_or_default();
+        folders.extend(trace.is_trusted.then(|| trace.folder.to_owned()));
+        paths.extend(self.wrapping.roots().discover(&folders));
+        paths.extend(self.wrapping.wrapped_files().unwrap_or_default());
+        self.wrapping.environment(&paths, trace)
     }
 
     /// For the app's start: after an update, wrapped entries get the new proxy.

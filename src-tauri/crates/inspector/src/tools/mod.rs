@@ -2,9 +2,11 @@
 
 mod catalogue;
 mod schema;
+mod skeleton;
 mod usage;
 mod view;
 
 pub use catalogue::{Listing, Tool};
 pub use schema::{ArgumentFault, InputSchema, check_arguments};
+pub use skeleton::skeleton;
 pub use view::{ServerTools, ToolDefinition, ToolHint, ToolSummary, ToolUsage};

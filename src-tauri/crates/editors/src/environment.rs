@@ -1,0 +1,115 @@
+//! The `env` that an editor gives a server, for starting that server without the editor.
+
+use std::path::{Path, PathBuf};
+
+use crate::config::Config;
+use crate::discovery::{Roots, distinct};
+use crate::invocation::Proxy;
+use crate::view::ConfigScope;
+
+/// A server as its traffic names it.
+pub struct ServerTrace<'a> {
+    pub client: &'a str,
+    pub name: &'a str,
+    pub command: &'a [String],
+    pub folder: &'a Path,
+    /// It was recorded here. Otherwise a name alone must not earn it an entry's secrets.
+    pub is_trusted: bool,
+}
+
+/// It has no `Debug` and no `Serialize`, since the values are secrets.
+pub struct Environment {
+    pub file: PathBuf,
+    pub values: Vec<(String, String)>,
+    /// The names whose values only the editor can fill in, such as `${input:token}`.
+    pub unresolved: Vec<String>,
+}
+
+struct Candidate {
+    /// A project's own entry overrides a global one. `None` in another project.
+    nearness: Option<usize>,
+    has_same_command: bool,
+    file: PathBuf,
+    env: Vec<(String, String)>,
+}
+
+pub(crate) fn find(
+    roots: &Roots,
+    proxy: &Proxy,
+    paths: &[PathBuf],
+    trace: &ServerTrace,
+) -> Option<Environment> {
+    let mut candidates = Vec::new();
+    for config in distinct(paths).into_iter().filter_map(|it| Config::read(&roots.locate(it)).ok())
+    {
+        for entry in &config.document.entries {
+            let server = config.server(entry, proxy);
+            let has_same_command = server.command == trace.command;
+            let is_named =
+                server.traffic_client == trace.client && server.traffic_name == trace.name;
+            if is_named && (has_same_command || trace.is_trusted) {
+                let (file, env) = (config.location.path.clone(), entry.env.clone());
+                let nearness = nearness(&config, trace.folder);
+                candidates.push(Candidate { nearness, has_same_command, file, env });
+            }
+        }
+    }
+    // Two entries that fit equally may lead to different accounts, so neither is guessed.
+    let rank = |it: &Candidate| (it.has_same_command, it.nearness);
+    candidates.retain(|it| it.has_same_command || it.nearness.is_some());
+    candidates.sort_by_key(rank);
+    let best = candidates.pop()?;
+    if candidates.iter().any(|other| rank(other) == rank(&best) && other.env != best.env) {
+        return None;
+    }
+
+    let variable = |name: &str| match name {
+        "workspaceFolder" => trace.folder.to_str().map(String::from),
+        "userHome" => roots.user_home.to_str().map(String::from),
+        _ => std::env::var(name.strip_prefix("env:").unwrap_or(name)).ok(),
+    };
+    let mut found = Environment { file: best.file, values: Vec::new(), unresolved: Vec::new() };
+    for (name, value) in best.env {
+        match expand(&value, variable) {
+            Some(value) => found.values.push((name, value)),
+            None => found.unresolved.push(name),
+        }
+    }
+    Some(found)
+}
+
+fn nearness(config: &Config, folder: &Path) -> Option<usize> {
+    if config.location.scope != ConfigScope::Project {
+        return Some(0);
+    }
+    let parent = config.location.path.parent()?;
+    let is_hidden = parent.file_name().is_some_and(|it| it.to_string_lossy().starts_with('.'));
+    let project = if is_hidden { parent.parent()? } else { parent };
+    folder.starts_with(project).then(|| project.components().count())
+}
+
+/// Fills in `${NAME}` and `${NAME:-default}`. `None` if one has no value.
+fn expand(mut text: &str, variable: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let mut expanded = String::new();
+    while let Some((before, rest)) = text.split_once("${")
+        && let Some((inner, after)) = rest.split_once('}')
+    {
+        let value = match inner.split_once(":-") {
+            Some((name, default)) => variable(name).unwrap_or_else(|| default.into()),
+            None => variable(inner)?,
+        };
+        expanded.extend([before, &value]);
+        text = after;
+    }
+    Some(expanded + text)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn variables_are_filled_in_or_the_value_is_given_up() {
+        let expand = |text| super::expand(text, |name| (name == "A").then(|| "1".into()));
+        assert_eq!(expand("x${A}${B:-2}$C ${").unwrap(), "x12$C ${");
+        assert_eq!(expand("Bearer ${input:token}"), None);
+    }
+}

@@ -1,0 +1,132 @@
+//! How to start a recorded server again.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use midwire_editors::{Environment, ServerTrace};
+use midwire_protocol::{Direction, Json, mcp};
+use serde_json::json;
+
+use super::recorded::{
+    has_placeholder, is_foreign, modern_meta, requests, requests_towards, sent_text,
+};
+use super::{ServerStart, refusal};
+use crate::Failure;
+use crate::index::{Index, Item, Slot};
+use crate::payloads::Payloads;
+use crate::setup::Setup;
+
+pub struct Launch {
+    pub client: Option<String>,
+    pub name: String,
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    pub folder: PathBuf,
+    pub path: Option<String>,
+    pub environment: Option<Environment>,
+    pub opening: Opening,
+    /// The result to give when the server asks for `roots/list`.
+    pub roots: Option<String>,
+    pub is_imported: bool,
+}
+
+/// The first request of each era, by the JSON text of what it carries.
+pub enum Opening {
+    Initialize { params: String },
+    Discover { meta: String },
+}
+
+impl Default for Opening {
+    fn default() -> Self {
+        let client = json!({"name": "Midwire", "version": env!("CARGO_PKG_VERSION")});
+        let params =
+            json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client});
+        Self::Initialize { params: params.to_string() }
+    }
+}
+
+impl Launch {
+    /// The server of a session, in the era of `request`, as yet without its environment.
+    pub(super) fn recorded(
+        index: &Index,
+        slot: Slot,
+        request: &str,
+        payloads: &mut Payloads,
+    ) -> Result<Self, Failure> {
+        let session = index.session(slot);
+        let (name, is_imported) = (session.server_name(), is_foreign(session));
+        let cannot = |why: &str| refusal(format!("{name} cannot be started: {why}."));
+        let start = session.start.as_ref().filter(|start| !start.command.is_empty());
+        let start = start.ok_or_else(|| cannot("its session does not name a command"))?;
+        let command: Vec<_> = [&start.command].into_iter().chain(&start.args).cloned().collect();
+        if is_imported && command.iter().any(|word| has_placeholder(word)) {
+            return Err(cannot("parts of its command were redacted. Import a raw export instead"));
+        }
+        let folder = match Path::new(&start.cwd) {
+            folder if folder.is_dir() => folder.to_owned(),
+            // Another machine's folders and PATH mean nothing here.
+            _ if is_imported => env::current_dir().unwrap_or_default(),
+            _ => return Err(cannot(&format!("its folder {} is gone", start.cwd))),
+        };
+
+        let mut member = |item: Option<Item>, key| {
+            Some(Json::new(&sent_text(&item?, payloads).ok()?.text).get(key)?.text().to_owned())
+        };
+        let initialize = requests(index, slot).rfind(|it| it.method() == Some(mcp::INITIALIZE));
+        let opening = match (modern_meta(request), member(initialize, "params")) {
+            (Some(meta), _) => Opening::Discover { meta },
+            (None, Some(params)) => Opening::Initialize { params },
+            (None, None) => Opening::default(),
+        };
+        let roots = requests_towards(index, slot, Direction::ToClient)
+            .filter(|it| it.method() == Some("roots/list") && !is_imported)
+            .filter_map(|it| it.reply())
+            .next_back();
+        Ok(Self {
+            client: start.client.clone(),
+            name: name.into(),
+            command,
+            folder,
+            path: start.path.clone().filter(|_| !is_imported),
+            environment: None,
+            opening,
+            roots: member(roots, "result"),
+            is_imported,
+        })
+    }
+
+    pub(super) fn find_environment(&mut self, setup: &Setup) {
+        self.environment = setup.environment(&ServerTrace {
+            client: self.client.as_deref().unwrap_or("unknown"),
+            name: &self.name,
+            command: &self.command,
+            folder: &self.folder,
+            is_trusted: !self.is_imported,
+        });
+    }
+
+    pub fn describe(&self) -> ServerStart {
+        let quoted = |word: &String| {
+            let is_plain = |it: char| it.is_alphanumeric() || "-_./:=@,+\\".contains(it);
+            let is_bare = !word.is_empty() && word.chars().all(is_plain);
+            if is_bare { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+        };
+        let environment = match &self.environment {
+            None => "Midwire's own, as no config entry was found for it".into(),
+            Some(Environment { file, unresolved, .. }) if unresolved.is_empty() => {
+                format!("With the env of its entry in {}", file.display())
+            }
+            Some(Environment { file, unresolved, .. }) => format!(
+                "With the env of its entry in {}, except {}, which only the editor can fill in",
+                file.display(),
+                unresolved.join(", ")
+            ),
+        };
+        ServerStart {
+            command: self.command.iter().map(quoted).collect::<Vec<_>>().join(" "),
+            folder: self.folder.display().to_string(),
+            environment,
+            is_imported: self.is_imported,
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! What a replay would send, to which server, and why the user has to be asked first.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::Duration;
+
+use midwire_capture::{Home, SessionId};
+use midwire_protocol::{Json, Message, check_request, mcp, one_line};
+use midwire_proxy::control::Control;
+
+use super::compare::judge;
+use super::recorded::{Draft, is_foreign, is_later_round, opening_id, requests, servers_reply};
+use super::{Launch, Likeness, ReplayQuestion, ReplaySource, Server, refusal};
+use crate::details::JsonDiff;
+use crate::index::{Index, Item, Session, Slot};
+use crate::payloads::Payloads;
+use crate::setup::Setup;
+use crate::tools::{Listing, Tool};
+use crate::{Failure, FailureCode, Recordings};
+
+/// Or twice as long as the original took, if that is more.
+const LEAST_PATIENCE: Duration = Duration::from_mins(1);
+
+pub struct Plan {
+    server: String,
+    target: Target,
+    steps: Vec<Step>,
+    risks: Vec<String>,
+}
+
+enum Target {
+    Running(SessionId),
+    Fresh(Box<Launch>),
+}
+
+pub struct Step {
+    /// The `ref` of the request that it repeats.
+    pub of: Option<String>,
+    pub method: String,
+    pub tool: Option<String>,
+    request: String,
+    flaw: Option<&'static str>,
+    expected: Option<String>,
+    patience: Duration,
+}
+
+pub struct Replayed {
+    pub reply: String,
+    pub likeness: Likeness,
+    pub diff: JsonDiff,
+}
+
+impl Recordings {
+    /// One request, as it was sent or as `edit` has it.
+    pub fn plan_request(
+        &self,
+        source: &ReplaySource,
+        edit: Option<&str>,
+        setup: &Setup,
+    ) -> Result<Plan, Failure> {
+        let (index, payloads) = (self.index.read(), &mut Payloads::new(self.home()));
+        let mut draft = Draft::of(&index, source, payloads)?;
+        if let Some(edit) = edit {
+            let text = check_request(edit)
+                .map_err(|fault| refusal(format!("The edit cannot be sent: {fault}.")))?;
+            draft.flaw = draft.flaw.filter(|_| text == one_line(&draft.text));
+            draft.text = text;
+        }
+        if let Some(flaw) = draft.flaw {
+            return Err(refusal(flaw));
+        }
+        let slot = draft.slot;
+        let step = Step::new(draft, payloads)?;
+        if matches!(&*step.method, mcp::INITIALIZE | mcp::LISTEN) {
+            let method = &step.method;
+            return Err(refusal(format!("{method} sets up a connection, and is not replayed.")));
+        }
+        let plan = Plan::new(&index, slot, running(&index, slot), vec![step], payloads)?;
+        drop(index);
+        Ok(plan.with_environment(setup))
+    }
+
+    /// All that a session's client asked of its server, in order.
+    pub fn plan_session(&self, id: &str, setup: &Setup) -> Result<Plan, Failure> {
+        let (index, payloads) = (self.index.read(), &mut Payloads::new(self.home()));
+        let unknown = format!("No session {id} is recorded. `midwire log --json` names them.");
+        let (slot, session) = (index.sessions().find(|(_, it)| it.id.as_str() == id))
+            .ok_or_else(|| Failure::new(FailureCode::NotFound, unknown))?;
+        let mut steps = Vec::new();
+        for request in requests(&index, slot).filter(belongs_to_trace) {
+            let draft = Draft::recorded(request, payloads)?;
+            if !is_later_round(&draft.text) {
+                steps.push(Step::new(draft, payloads)?);
+            }
+        }
+        // A trace begins with a new server, so a later session's state would only disturb it.
+        let plan = Plan::new(&index, slot, session.is_live.then_some(session), steps, payloads)?;
+        drop(index);
+        Ok(plan.with_environment(setup))
+    }
+}
+
+impl Plan {
+    fn new(
+        index: &Index,
+        slot: Slot,
+        running: Option<&Session>,
+        steps: Vec<Step>,
+        payloads: &mut Payloads,
+    ) -> Result<Self, Failure> {
+        let session = index.session(slot);
+        let first =
+            steps.first().ok_or_else(|| refusal("That session has no request to replay."))?;
+        let target = match running {
+            Some(running) => Target::Running(running.id.clone()),
+            None => Target::Fresh(Launch::recorded(index, slot, &first.request, payloads)?.into()),
+        };
+        let trusted = index.sessions().filter(|(_, other)| is_same_server(session, other));
+        let listing = Listing::latest(index, trusted.map(|(slot, _)| slot), payloads);
+        let writers: BTreeSet<_> = (steps.iter())
+            .filter(|step| step.flaw.is_none() && !step.only_reads(listing.as_ref()))
+            .map(|step| step.tool.as_deref().unwrap_or(&step.method))
+            .collect();
+
+        let mut risks = Vec::new();
+        if is_foreign(session) {
+            let risk = "This comes from an imported file. Start its command only if you trust it.";
+            risks.push(risk.into());
+        }
+        if !writers.is_empty() {
+            let names = Vec::from_iter(writers).join(", ");
+            risks.push(format!("This really runs {names}: not known to be read-only."));
+        }
+        Ok(Self { server: session.server_name().into(), target, steps, risks })
+    }
+
+    fn with_environment(mut self, setup: &Setup) -> Self {
+        if let Target::Fresh(launch) = &mut self.target {
+            launch.find_environment(setup);
+        }
+        self
+    }
+
+    pub fn question(&self) -> ReplayQuestion {
+        let start = match &self.target {
+            Target::Running(_) => None,
+            Target::Fresh(launch) => Some(launch.describe()),
+        };
+        ReplayQuestion { server: self.server.clone(), risks: self.risks.clone(), start }
+    }
+
+    /// Sends each request once the last is answered, until `report` fails. Returns the session
+    /// that recorded them.
+    pub fn run<E: From<Failure>>(
+        &self,
+        home: &Home,
+        sidecar: &Path,
+        mut report: impl FnMut(&Step, Result<Replayed, Failure>) -> Result<(), E>,
+    ) -> Result<SessionId, E> {
+        let server;
+        let session = match &self.target {
+            Target::Running(session) => session,
+            Target::Fresh(launch) => {
+                server = Server::start(home, sidecar, launch)?;
+                &server.session
+            }
+        };
+        let control = Control::new(home, session);
+        self.steps.iter().try_for_each(|step| report(step, step.send(&control)))?;
+        Ok(session.clone())
+    }
+}
+
+impl Step {
+    fn new(draft: Draft, payloads: &mut Payloads) -> Result<Self, Failure> {
+        let Draft { original, text, flaw, .. } = draft;
+        let message = Message::parse(Json::new(&text)).filter(|_| flaw.is_none());
+        let (method, tool) = match &message {
+            Some(it) => (it.method.as_deref(), mcp::ToolCall::of(it).map(|call| call.name.into())),
+            None => original.map(|it| (it.method(), it.tool().map(Into::into))).unwrap_or_default(),
+        };
+        let latency = original.and_then(|it| it.call()?.story.latency()?.try_into().ok());
+        Ok(Self {
+            of: original.map(|it| it.reference()),
+            method: method.unwrap_or_default().into(),
+            tool,
+            flaw,
+            expected: original.map(|it| servers_reply(&it, payloads)).transpose()?.flatten(),
+            patience: LEAST_PATIENCE.max(Duration::from_micros(latency.unwrap_or(0)) * 2),
+            request: text,
+        })
+    }
+
+    fn only_reads(&self, listing: Option<&Listing>) -> bool {
+        match self.method.as_str() {
+            mcp::TOOLS_CALL => {
+                listing.and_then(|it| it.tool(self.tool.as_ref()?)).is_some_and(Tool::is_read_only)
+            }
+            mcp::TOOLS_LIST
+            | mcp::DISCOVER
+            | "ping"
+            | "completion/complete"
+            | "prompts/list"
+            | "prompts/get"
+            | "resources/list"
+            | "resources/read"
+            | "resources/templates/list"
+            | "tasks/list"
+            | "tasks/get" => true,
+            _ => false,
+        }
+    }
+
+    fn send(&self, control: &Control) -> Result<Replayed, Failure> {
+        if let Some(flaw) = self.flaw {
+            return Err(refusal(flaw));
+        }
+        let reply = control.replay(&self.request, self.of.as_deref(), self.patience)?;
+        let (likeness, diff) = judge(self.expected.as_deref(), Some(&reply));
+        Ok(Replayed { reply, likeness, diff })
+    }
+}
+
+/// Leaves out the handshake, Midwire's own requests, what never reached the server, and what
+/// speaks of tasks that only the first server knew.
+fn belongs_to_trace(request: &Item) -> bool {
+    let is_repeatable = |method: &str| {
+        !mcp::is_handshake(method) && !mcp::is_long_lived(method) && !method.starts_with("tasks/")
+    };
+    request.method().is_some_and(is_repeatable)
+        && opening_id(request.session).is_none()
+        && request.intervention().is_none_or(|it| it.was_sent() && it.made_for().is_none())
+}
+
+/// The session itself or, once it has ended, the one that its client runs in its place: a second
+/// process could fight that one for its files and ports.
+fn running(index: &Index, slot: Slot) -> Option<&Session> {
+    let session = index.session(slot);
+    let is_legacy = |it: &Session| it.methods.names().any(|name| name == mcp::INITIALIZE);
+    let fit = index.sessions().map(|(_, it)| it).filter(|it| {
+        it.is_live
+            && opening_id(it).is_none()
+            && is_same_server(session, it)
+            && it.client_title() == session.client_title()
+            && is_legacy(it) == is_legacy(session)
+    });
+    fit.max_by_key(|it| (it.id == session.id, it.last_heard))
+}
+
+/// What an imported file says of a server proves nothing.
+fn is_same_server(one: &Session, other: &Session) -> bool {
+    let (Some(a), Some(b)) = (&one.start, &other.start) else { return false };
+    (&a.client, &a.name, &a.command, &a.args, &a.cwd)
+        == (&b.client, &b.name, &b.command, &b.args, &b.cwd)
+        && !is_foreign(one)
+        && !is_foreign(other)
+}

@@ -1,0 +1,200 @@
+//! What a replay needs from the recordings: requests as they were sent, and whose they were.
+
+use midwire_policy::redact::REDACTED;
+use midwire_protocol::{Direction, Id, Json, Message, mcp};
+use serde_json::Value;
+
+use super::server::OPENING_ID;
+use super::{ReplaySource, refusal};
+use crate::details::find;
+use crate::history::{IMPORTED, is_imported};
+use crate::index::{Index, Item, ItemId, Session, Slot};
+use crate::intercept::edited_text;
+use crate::payloads::Payloads;
+use crate::search::client_names;
+use crate::tools::{Listing, check_arguments, skeleton};
+use crate::view::Payload;
+use crate::{Failure, FailureCode, Recordings};
+
+/// A request to start from.
+pub(super) struct Draft<'a> {
+    pub slot: Slot,
+    pub original: Option<Item<'a>>,
+    pub text: String,
+    /// Why it cannot be sent until it has been edited.
+    pub flaw: Option<&'static str>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn of(
+        index: &'a Index,
+        source: &ReplaySource,
+        payloads: &mut Payloads,
+    ) -> Result<Self, Failure> {
+        match source {
+            ReplaySource::Row { reference } => {
+                let request = find(index, reference)?.row_item();
+                if request.call().is_none() || request.entry.direction != Some(Direction::ToServer)
+                {
+                    return Err(refusal(format!(
+                        "{reference} is not a request to a server, so it cannot be replayed."
+                    )));
+                }
+                Self::recorded(first_round(request, payloads)?, payloads)
+            }
+            ReplaySource::Tool { client, server, tool } => {
+                let sessions = index.sessions().filter(|(slot, it)| {
+                    it.server_name() == server
+                        && client_names(it).any(|name| name == client)
+                        && requests(index, *slot).any(|it| it.method() != Some(mcp::DISCOVER))
+                });
+                let best = sessions.max_by_key(|(_, it)| {
+                    (!is_foreign(it), it.is_live && opening_id(it).is_none(), it.last_heard)
+                });
+                let unknown = format!("No session of {server} is recorded. Start it in {client}.");
+                let (slot, _) = best.ok_or_else(|| Failure::new(FailureCode::NotFound, unknown))?;
+                let listing = Listing::of_server(index, client, server, payloads);
+                let schema = listing.as_ref().and_then(|it| it.tool(tool)?.input_schema());
+                let arguments = schema.map_or_else(|| "{}".into(), skeleton);
+                let latest = requests(index, slot).next_back();
+                let latest = latest.map(|it| sent_text(&it, payloads)).transpose()?;
+                let meta = latest.and_then(|it| modern_meta(&it.text));
+                let meta = meta.map(|it| format!(r#","_meta":{it}"#)).unwrap_or_default();
+                let name = Value::from(tool.as_str());
+                let params = format!(r#"{{"name":{name},"arguments":{arguments}{meta}}}"#);
+                let text = format!(
+                    r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#
+                );
+                Ok(Self { slot, original: None, text, flaw: None })
+            }
+        }
+    }
+
+    pub fn recorded(request: Item<'a>, payloads: &mut Payloads) -> Result<Self, Failure> {
+        let Payload { text, is_cut, .. } = sent_text(&request, payloads)?;
+        let flaw = if is_cut {
+            Some("This request was too long to record whole. Edit it before you replay it.")
+        } else if is_imported(&request.session.id) && has_placeholder(&text) {
+            Some("Parts of this request were redacted. Edit it to fill them in, then replay it.")
+        } else {
+            None
+        };
+        Ok(Self { slot: request.id.slot, original: Some(request), text, flaw })
+    }
+}
+
+impl Recordings {
+    /// The text that an edit of `source` starts from.
+    pub fn replay_draft(&self, source: &ReplaySource) -> Result<String, Failure> {
+        Ok(Draft::of(&self.index.read(), source, &mut Payloads::new(self.home()))?.text)
+    }
+
+    pub(super) fn argument_warnings(
+        &self,
+        source: &ReplaySource,
+        request: &str,
+    ) -> Result<Vec<String>, Failure> {
+        let (index, payloads) = (self.index.read(), &mut Payloads::new(self.home()));
+        let session = index.session(Draft::of(&index, source, payloads)?.slot);
+        let call = Message::parse(Json::new(request)).as_ref().and_then(mcp::ToolCall::of);
+        let faults = call.and_then(|call| {
+            let listing = Listing::of_server(
+                &index,
+                session.client_label(),
+                session.server_name(),
+                payloads,
+            )?;
+            Some(check_arguments(listing.tool(&call.name)?.input_schema()?, call.arguments))
+        });
+        Ok(faults.unwrap_or_default().iter().map(ToString::to_string).collect())
+    }
+}
+
+/// A session's requests in one direction, in order.
+pub(super) fn requests_towards(
+    index: &Index,
+    slot: Slot,
+    direction: Direction,
+) -> impl DoubleEndedIterator<Item = Item<'_>> {
+    let calls = index.session(slot).calls.iter();
+    let items = calls.map(move |call| index.item(ItemId { slot, entry: call.request }));
+    items.filter(move |item| item.entry.direction == Some(direction))
+}
+
+pub(super) fn requests(index: &Index, slot: Slot) -> impl DoubleEndedIterator<Item = Item<'_>> {
+    requests_towards(index, slot, Direction::ToServer)
+}
+
+/// A message as the other side got it.
+pub(super) fn sent_text(item: &Item, payloads: &mut Payloads) -> Result<Payload, Failure> {
+    let recorded = payloads.read(item)?;
+    Ok(match edited_text(item, payloads)? {
+        Some(text) => Payload { text, is_cut: false, ..recorded },
+        None => recorded,
+    })
+}
+
+/// What the server itself answered, if that was recorded whole.
+pub(super) fn servers_reply(
+    request: &Item,
+    payloads: &mut Payloads,
+) -> Result<Option<String>, Failure> {
+    let is_servers = |reply: &Item| reply.intervention().is_none_or(|it| it.made_for().is_none());
+    let reply = request.reply().filter(is_servers).map(|it| payloads.read(&it)).transpose()?;
+    Ok(reply.filter(|reply| !reply.is_cut).map(|reply| reply.text))
+}
+
+pub(super) fn has_placeholder(text: &str) -> bool {
+    text.contains(REDACTED)
+}
+
+pub(super) fn is_later_round(request: &str) -> bool {
+    let params = Json::new(request).get("params");
+    params
+        .is_some_and(|it| it.fields(["inputResponses", "requestState"]).iter().any(Option::is_some))
+}
+
+/// A later round carries state that only the server of that time would accept.
+fn first_round<'a>(request: Item<'a>, payloads: &mut Payloads) -> Result<Item<'a>, Failure> {
+    let subject = |text: &str| {
+        let fields = Json::new(text).get("params")?.fields(["name", "uri", "arguments"]);
+        Some(fields.map(|field| field.map(|it| it.text().to_owned())))
+    };
+    let text = payloads.read(&request)?.text;
+    if !is_later_round(&text) {
+        return Ok(request);
+    }
+    let earlier = requests(request.index, request.id.slot).rev().filter(|it| {
+        it.id < request.id && (it.method(), it.tool()) == (request.method(), request.tool())
+    });
+    for candidate in earlier {
+        let other = payloads.read(&candidate)?.text;
+        if !is_later_round(&other) && subject(&other) == subject(&text) {
+            return Ok(candidate);
+        }
+    }
+    Ok(request)
+}
+
+/// The part of a modern request's `_meta` that takes the place of a handshake.
+pub(super) fn modern_meta(request: &str) -> Option<String> {
+    let request = Message::parse(Json::new(request)).filter(mcp::is_modern)?;
+    let members: Vec<_> = (request.param("_meta")?.members().into_iter())
+        .filter(|(key, _)| key.starts_with("io.modelcontextprotocol/"))
+        .map(|(key, value)| format!("{}:{}", Value::from(key), value.text()))
+        .collect();
+    Some(format!("{{{}}}", members.join(",")))
+}
+
+/// In a session that Midwire started itself, the rest of the id that it opened with.
+pub(super) fn opening_id(session: &Session) -> Option<&str> {
+    match &session.calls.first()?.id {
+        Id::String(id) => id.strip_prefix(OPENING_ID),
+        _ => None,
+    }
+}
+
+/// Its command came from a file: it was imported, or started for the replay of an import.
+pub(super) fn is_foreign(session: &Session) -> bool {
+    is_imported(&session.id) || opening_id(session).is_some_and(|id| id.starts_with(IMPORTED))
+}

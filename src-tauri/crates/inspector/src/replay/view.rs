@@ -1,0 +1,83 @@
+//! What the window and the command line ask for, and are told, about replays.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::details::JsonDiff;
+use crate::view::Row;
+
+#[derive(Debug, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[ts(export)]
+pub enum ReplaySource {
+    /// A recorded call, by either half.
+    Row {
+        #[serde(rename = "ref")]
+        reference: String,
+    },
+    /// A new call. `client` is any name that a query takes.
+    Tool { client: String, server: String, tool: String },
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ReplayOrder {
+    pub source: ReplaySource,
+    /// In place of the request as it was.
+    pub text: Option<String>,
+    /// The user has seen the question and said yes.
+    pub is_confirmed: bool,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[ts(export)]
+pub enum ReplayProgress {
+    /// Nothing was started or sent.
+    Ask { question: ReplayQuestion },
+    /// It was answered, and has this row.
+    Sent {
+        #[serde(rename = "ref")]
+        reference: String,
+    },
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ReplayQuestion {
+    pub server: String,
+    /// Why the user has to be asked, in sentences. With none, there is no need to.
+    pub risks: Vec<String>,
+    /// `None` when the server is running.
+    pub start: Option<ServerStart>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ServerStart {
+    pub command: String,
+    pub folder: String,
+    /// Where its variables come from. Never their values.
+    pub environment: String,
+    pub is_imported: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Likeness {
+    Same,
+    Different,
+    /// The server's first reply never came, or was not recorded whole.
+    NoOriginal,
+    NoReply,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ReplayDiff {
+    pub original: Row,
+    pub likeness: Likeness,
+    pub request: JsonDiff,
+    pub reply: JsonDiff,
+}

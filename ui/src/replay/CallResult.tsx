@@ -1,0 +1,37 @@
+import { type ReactElement, useState } from "react";
+import { ErrorNotice } from "../controls/Notice";
+import { PayloadPane } from "../payload/PayloadPane";
+import type { Layout } from "../payload/usePayload";
+import { Latency } from "../traffic/Latency";
+import { OutcomeLabel } from "../traffic/OutcomeLabel";
+import { useQuery } from "../useQuery";
+import "./replay.css";
+
+export function CallResult({ callRef }: { callRef: string }): ReactElement {
+  const { data, error, reload } = useQuery("outline", { ref: callRef }, (_, it) => !it?.is_settled);
+  const [layout, setLayout] = useState<Layout>("rendered");
+  return (
+    <div className="replay-draft">
+      {error && <ErrorNotice error={error} onRetry={reload} />}
+      {data?.row.outcome && (
+        <p className="replay-attempt">
+          <OutcomeLabel outcome={data.row.outcome} />
+          <Latency row={data.row} />
+        </p>
+      )}
+      {data?.response && (
+        <PayloadPane
+          key={data.response}
+          title="Response"
+          messageRef={data.response}
+          canRender
+          layout={layout}
+          onLayout={setLayout}
+          copyKey="Y"
+          version="original"
+          onVersion={() => undefined}
+        />
+      )}
+    </div>
+  );
+}
