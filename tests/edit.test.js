@@ -25,7 +25,7 @@ async function intercepted(t, options) {
   async function editEcho(message, signal) {
     const reply = client.callTool({ name: "echo", arguments: { message } }, undefined, { signal });
     reply.catch(() => {});
-    await window.click({ role: "button", name: "Show next" });
+    await window.click({ css: "button", containing: "Show next" });
     await window.waitForText(message, REQUEST);
     await window.press("m");
     await window.waitForText(message, TEXT);
@@ -115,6 +115,7 @@ test("an edited reply reaches the client", async (t) => {
   const { reply } = await editEcho("true-words");
   await replace(window, "true-words", "other-words");
   await window.press("Control+f");
+  await window.find({ css: ".cm-search input:focus" });
   await window.screenshot("edit-find-dark");
   await window.press("Control+s");
   assert.equal(await reply(), "Echo: other-words");

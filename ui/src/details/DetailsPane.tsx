@@ -117,9 +117,9 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
             <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
           </div>
         </div>
-        {row && <RowNote row={row} onJump={onJump} />}
         <div className="details-tools">
           {row && <RowActions row={row} onShow={onJump} />}
+          {row && <RowNote row={row} onJump={onJump} />}
           {row?.replay_of && (
             <Button
               variant="quiet"
