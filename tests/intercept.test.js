@@ -14,7 +14,7 @@ const textOf = (result) => result.content[0].text;
 async function begin(t, { script = "ledger-server.js", ...options } = {}) {
   const machine = await Machine.create(t);
   const args = [join(TESTS, "support", script), await machine.write("ledger.txt", "")];
-  const entry = wrapped({ command: "node", args }, { client: "cursor", name: "ledger" });
+  const entry = wrapped({ command: "node", args }, { client: "editor", name: "ledger" });
   const client = await connect(machine, entry);
   await client.listTools();
   const window = await openWindow(machine, options);
@@ -47,7 +47,7 @@ test("held calls are dropped, refused and forwarded in turn, under any filter", 
   await window.waitForText("held", row("forwarded"));
 
   await window.press("N");
-  await window.waitForText(/Cursor has waited \d+s/, DETAILS);
+  await window.waitForText(/Test Editor has waited \d+s/, DETAILS);
   await window.screenshot("intercept-held");
   await window.press("d");
   await window.waitForText('"refused"', DETAILS);
@@ -184,7 +184,10 @@ test("a terminal's intercept shows, and a hold in the background notifies once",
 });
 
 test("the guard holds a retry, which is refused or sent; Restart fails what is pending", async (t) => {
-  const { window, append, written } = await begin(t, { theme: "dark", size: [900, 600] });
+  const { window, append, written, waitForHeld } = await begin(t, {
+    theme: "dark",
+    size: [900, 600],
+  });
   await window.click({ css: ".sidebar-server" });
   await window.click(button("Guard retries"));
   await window.waitForText("1 server guarded", STATUS);
@@ -192,7 +195,8 @@ test("the guard holds a retry, which is refused or sent; Restart fails what is p
   async function holdRetry(text) {
     assert.match((await append(text, { delayMs, timeout: 1000 })).message, /timed out/);
     const retry = append(text, { delayMs });
-    await window.click({ css: ".traffic-row[data-held]", containing: text });
+    await window.click(button(/Show next/));
+    await window.waitForText(`"${text}"`, DETAILS);
     await window.waitForText("last gave up after 1s", DETAILS);
     return { retry };
   }
@@ -203,6 +207,7 @@ test("the guard holds a retry, which is refused or sent; Restart fails what is p
   await window.click(button("Refuse it"));
   assert.match(await refused.retry, /may have run/);
 
+  await waitForHeld(0);
   const sent = await holdRetry("twice");
   await window.click(button("Send it"));
   await until("the second write", async () => (await written()).length === 3);

@@ -1,5 +1,5 @@
 import { Trash2 } from "lucide-react";
-import { type ReactElement, type SyntheticEvent, useState } from "react";
+import { type ReactElement, type SyntheticEvent, useRef, useState } from "react";
 import { call } from "../backend";
 import type { Trap } from "../bindings/Trap";
 import { Button } from "../controls/Button";
@@ -35,6 +35,7 @@ export function BreakpointsDialog({ initialFilter, server, onClose }: Props): Re
   const { traps, breakpoints, addBreakpoint, removeBreakpoint, act } = useIntercept();
   const [filter, setFilter] = useState(initialFilter);
   const [stage, setStage] = useState<Breakpoint["stage"]>("request");
+  const field = useRef<HTMLInputElement>(null);
   const add = useAction(async () => {
     await addBreakpoint({ filter: filter.trim(), stage, server });
     setFilter("");
@@ -44,6 +45,8 @@ export function BreakpointsDialog({ initialFilter, server, onClose }: Props): Re
 
   function submit(event: SyntheticEvent): void {
     event.preventDefault();
+    // Add is about to be disabled, and would take the focus, and with it Esc, out of the dialog.
+    field.current?.focus();
     add.run();
   }
 
@@ -56,6 +59,7 @@ export function BreakpointsDialog({ initialFilter, server, onClose }: Props): Re
         </p>
         <form onSubmit={submit}>
           <input
+            ref={field}
             autoFocus
             className="data"
             aria-label="Breakpoint filter"

@@ -1,4 +1,4 @@
-import { Pause, Play, Square } from "lucide-react";
+import { CircleStop, Pause, Play } from "lucide-react";
 import type { ReactElement } from "react";
 import { call } from "../backend";
 import type { Row } from "../bindings/Row";
@@ -31,7 +31,7 @@ export function ModeStatus(): ReactElement {
             {reach}
           </span>
           <button type="button" title={`${label} (X)`} onClick={switchOff}>
-            <Square aria-hidden />
+            <CircleStop aria-hidden />
             Turn off
           </button>
         </>

@@ -64,10 +64,10 @@ export function TrafficScreen(props: Props): ReactElement {
     <div className="screen">
       <div className="toolbar">
         {client !== undefined && server !== undefined && (
-          <>
-            <span className="muted truncate">{visible(client)}</span>
-            <ChevronRight className="muted" aria-hidden />
-          </>
+          <span className="traffic-client muted">
+            <span className="truncate">{visible(client)}</span>
+            <ChevronRight aria-hidden />
+          </span>
         )}
         <h1 className="truncate">{visible(server ?? client ?? "All traffic")}</h1>
         {view.mode !== "problems" && <RowCount list={list} />}
