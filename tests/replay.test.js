@@ -154,10 +154,13 @@ test("an imported command is shown and asked for, and a redacted call must be ed
   await author.close();
   await machine.midwire("import", "trace.json");
   const [count, secret] = await callsOf(machine, "*");
+  const namesake = { ...entryOf({ command: "other", args: [] }), env: { TOKEN: "mine" } };
+  await machine.write(".cursor/mcp.json", { mcpServers: { ledger: namesake } });
 
   const unasked = await replay(machine, count.ref);
   assert.equal(unasked.code, 1);
   assert.match(unasked.stderr, /Command +node .*ledger-server\.js.*imported file.*--yes/s);
+  assert.match(unasked.stderr, /no config entry/, "a name alone does not earn an entry's env");
   assert.match((await replay(machine, secret.ref, "--yes")).stderr, /redacted/);
   await machine.write("bad.json", "{\n oops");
   assert.match((await replay(machine, secret.ref, "--edit", "bad.json")).stderr, /line 2/);
@@ -210,6 +213,12 @@ for (const [era, theme, size] of [
     await confirm();
     await window.waitForText("Appended onex", comparison);
     await window.screenshot(`replay-diff-${theme}`);
+    await window.click({ role: "button", name: "Show side by side" });
+    await window.waitForText("Appended one", { role: "region", name: "Original" });
+    await window.waitForText("Appended onex", { role: "region", name: "Replay" });
+    await window.screenshot(`replay-sides-${theme}`);
+    await window.press("Escape");
+    await window.waitUntilGone({ role: "dialog" });
 
     await window.click({ text: "Tools", within: { role: "navigation" } });
     await window.click({ role: "button", name: "append" });
@@ -217,6 +226,10 @@ for (const [era, theme, size] of [
     await window.waitForText('"delayMs": 0', editor);
     await window.screenshot(`replay-call-${theme}`);
     await window.press("Control+s");
+    await window.find({ role: "dialog", name: "Call on ledger?" });
+    await window.press("Escape");
+    await window.waitUntilGone({ role: "dialog", name: "Call on ledger?" });
+    await window.click({ role: "button", name: "Call", within: { role: "dialog" } });
     await confirm();
     await window.waitForText("Appended", { role: "dialog", name: "Result of append" });
     await window.screenshot(`replay-result-${theme}`);

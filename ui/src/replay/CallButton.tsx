@@ -42,7 +42,7 @@ export function CallButton({ client, server, tool, onShowCalls }: Props): ReactE
           onClose={() => setSentRef(undefined)}
           actions={<Button onClick={onShowCalls}>Show in Traffic</Button>}
         >
-          <CallResult callRef={sentRef} />
+          <CallResult title="Response" copyKey="Y" callRef={sentRef} />
         </Dialog>
       )}
     </>

@@ -7,7 +7,14 @@ import { OutcomeLabel } from "../traffic/OutcomeLabel";
 import { useQuery } from "../useQuery";
 import "./replay.css";
 
-export function CallResult({ callRef }: { callRef: string }): ReactElement {
+interface Props {
+  title: string;
+  callRef: string;
+  copyKey: string;
+}
+
+/** How a call ended, and its reply. */
+export function CallResult({ title, callRef, copyKey }: Props): ReactElement {
   const { data, error, reload } = useQuery("outline", { ref: callRef }, (_, it) => !it?.is_settled);
   const [layout, setLayout] = useState<Layout>("rendered");
   return (
@@ -22,12 +29,12 @@ export function CallResult({ callRef }: { callRef: string }): ReactElement {
       {data?.response && (
         <PayloadPane
           key={data.response}
-          title="Response"
+          title={title}
           messageRef={data.response}
           canRender
           layout={layout}
           onLayout={setLayout}
-          copyKey="Y"
+          copyKey={copyKey}
           version="original"
           onVersion={() => undefined}
         />

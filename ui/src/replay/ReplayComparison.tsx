@@ -1,13 +1,19 @@
-import type { ReactElement } from "react";
+import { Columns2 } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import type { JsonDiff } from "../bindings/JsonDiff";
 import type { Likeness } from "../bindings/Likeness";
 import type { Row } from "../bindings/Row";
 import { Badge, type Tone } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { Dialog } from "../controls/Dialog";
 import { JsonDiffView } from "../controls/JsonDiffView";
+import { useKeys } from "../keys/useKeys";
 import { formatTime } from "../text/format";
 import { visible } from "../text/visible";
 import { Latency } from "../traffic/Latency";
 import { OutcomeLabel } from "../traffic/OutcomeLabel";
 import { useQuery } from "../useQuery";
+import { CallResult } from "./CallResult";
 import "./replay.css";
 
 const VERDICTS: Record<Likeness, { words: string; tone: Tone }> = {
@@ -28,6 +34,10 @@ function Comparison({ row }: { row: Row }): ReactElement {
     { ref: row.ref },
     (_, known) => known === undefined,
   );
+  const [isOpen, setOpen] = useState(false);
+  const open = (): void => setOpen(true);
+  useKeys("Replay", [{ keys: ["C"], label: "Show original and replay side by side", run: open }]);
+
   if (!data) {
     return (
       <p className="replay-comparison muted">{error ? visible(error.message) : "Comparing…"}</p>
@@ -42,16 +52,38 @@ function Comparison({ row }: { row: Row }): ReactElement {
         </Badge>
         <Attempt label="− Original" row={data.original} />
         <Attempt label="+ Replay" row={row} />
+        <span className="spacer" />
+        <Button variant="quiet" icon={Columns2} title="Show side by side" onClick={open} />
       </header>
-      {data.likeness === "different" && <JsonDiffView label="Reply changes" diff={data.reply} />}
-      {data.request.hunks.length > 0 && (
-        <details>
-          <summary>The request was edited</summary>
-          <JsonDiffView label="Request changes" diff={data.request} />
-        </details>
+      {data.likeness === "different" && (
+        <JsonDiffView label="Changed lines" diff={withoutContext(data.reply)} />
+      )}
+      {isOpen && (
+        <Dialog title="Original and replay" size="large" onClose={() => setOpen(false)}>
+          <div className="replay-sides">
+            <CallResult title="Original" callRef={data.original.ref} copyKey="y" />
+            <CallResult title="Replay" callRef={row.ref} copyKey="Y" />
+          </div>
+          <div className="comparison">
+            <h3>Reply</h3>
+            {data.likeness === "different" ? (
+              <JsonDiffView label="Reply changes" diff={data.reply} />
+            ) : (
+              <p className="muted">{words}.</p>
+            )}
+            <h3>Request</h3>
+            <JsonDiffView label="Request changes" diff={data.request} />
+          </div>
+        </Dialog>
       )}
     </section>
   );
+}
+
+/** The details have room for a few lines only. */
+function withoutContext({ hunks, omitted }: JsonDiff): JsonDiff {
+  const lines = hunks.flatMap((hunk) => hunk.lines).filter((line) => line.kind !== "context");
+  return { hunks: [{ lines }], omitted };
 }
 
 function Attempt({ label, row }: { label: string; row: Row }): ReactElement {

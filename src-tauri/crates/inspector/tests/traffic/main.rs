@@ -10,7 +10,6 @@ mod live;
 mod logs;
 mod outcomes;
 mod problems;
-mod replay;
 mod retries;
 mod script;
 mod search;
