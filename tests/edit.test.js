@@ -68,6 +68,17 @@ test("a held request is edited, refused, overridden, forwarded and outlived", as
     await window.waitForText(/never delivered[\s\S]*"first"/, REQUEST);
   });
 
+  await t.test("a replay's comparison stands over its messages, or in their place", async () => {
+    await window.press("r");
+    await window.find({ role: "region", name: /Replay compared/ });
+    await window.waitForText("Echo: ", RESPONSE);
+    await window.screenshot("edit-replay");
+    await window.press("z");
+    await window.waitUntilGone(RESPONSE);
+    await window.click({ role: "button", name: "Shrink the comparison" });
+    await window.find(RESPONSE);
+  });
+
   await t.test("faults are refused at their place, and Esc forwards the original", async () => {
     const { reply } = await editEcho("second");
     await replace(window, '"second"', "?");
@@ -98,12 +109,17 @@ test("a held request is edited, refused, overridden, forwarded and outlived", as
     await window.waitUntilGone(DIALOG);
   });
 
-  await t.test("the text outlives its hold", async () => {
+  await t.test("the text outlives its hold, also when the filter then hides the row", async () => {
+    await window.press("/", ..."tool:none");
+    await window.waitUntilGone({ role: "row", containing: "third" });
     const giveUp = new AbortController();
     await editEcho("fourth", giveUp.signal);
     await replace(window, "fourth", "precious");
     giveUp.abort();
     await window.waitForText(/no longer held[\s\S]*precious/, DIALOG);
+    await window.waitUntilGone({ css: "[role=row]", containing: "fourth" });
+    await window.screenshot("edit-ended");
+    await window.waitForText("precious", TEXT);
     await window.press("Control+s", "Escape");
     await window.waitUntilGone(DIALOG);
     assert.doesNotMatch(await machine.read("received"), /fourth|precious/);
@@ -116,6 +132,8 @@ test("an edited reply reaches the client", async (t) => {
   await replace(window, "true-words", "other-words");
   await window.press("Control+f");
   await window.find({ css: ".cm-search input:focus" });
+  await window.press(..."words");
+  await window.find({ css: ".cm-searchMatch" });
   await window.screenshot("edit-find-dark");
   await window.press("Control+s");
   assert.equal(await reply(), "Echo: other-words");

@@ -55,6 +55,7 @@ function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): R
     onClose();
   }
   const forwarding = useAction(() => decide({ action: "forward" }));
+  const canForward = !hasEnded && !forwarding.error;
 
   return (
     <div className="held-editor">
@@ -69,11 +70,11 @@ function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): R
         label="Message to send"
         initialText={text}
         sendLabel="Send"
-        cancelLabel={hasEnded ? "Close" : "Forward the original"}
+        cancelLabel={canForward ? "Forward the original" : "Close"}
         canSend={!hasEnded}
         check={(text) => call("check_edit", { ref, text })}
         onSend={(text) => decide({ action: "edit", text })}
-        onCancel={hasEnded || forwarding.error ? onClose : forwarding.run}
+        onCancel={canForward ? forwarding.run : onClose}
       />
     </div>
   );
