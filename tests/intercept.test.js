@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { connect, Machine, openWindow, TESTS, until, wrapped } from "./support/index.js";
+import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
 
 const STATUS = { css: ".status-bar" };
 const DETAILS = { role: "region", name: "Details" };
@@ -231,4 +231,19 @@ test("a guarded retry is answered with the first call's late result", async (t) 
   await window.click(button("Answer with the first result"));
   assert.equal(await retry, "Appended late");
   assert.deepEqual(await written(), ["late"]);
+});
+
+test("with a server selected, intercept holds that one alone", async (t) => {
+  const { machine, window, append, waitForHeld, intercept } = await begin(t);
+  await window.click({ css: ".sidebar-server" });
+  await intercept();
+  const other = await connect(
+    machine,
+    wrapped(servers.clock(), { client: "editor", name: "clock" }),
+  );
+  assert.equal((await other.listTools()).tools.length, 1);
+  const call = append("chosen");
+  await waitForHeld(1);
+  await window.press("i");
+  assert.equal(await call, "Appended chosen");
 });
