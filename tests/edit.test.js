@@ -101,7 +101,7 @@ test("a held request is edited, refused, overridden, forwarded and outlived", as
     const { reply } = await editEcho("third");
     await replace(window, '"third"', "4242");
     await window.press("Control+s");
-    await window.waitForText(/break the tool's schema:[\s\S]*message/, DIALOG);
+    await window.waitForText(/breaks the tool's schema:[\s\S]*message/, DIALOG);
     assert.doesNotMatch(await machine.read("received"), /4242/);
     await window.click({ role: "button", name: "Send anyway" });
     assert.match(await reply(), /validation/i);

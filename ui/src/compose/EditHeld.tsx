@@ -51,7 +51,9 @@ function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): R
 
   async function decide(verdict: Verdict): Promise<void> {
     setIsDeciding(true);
-    await call("decide", { ref, verdict }).finally(() => setIsDeciding(false));
+    await call("decide", { ref, is_reply: row.hold?.is_reply ?? false, verdict }).finally(() =>
+      setIsDeciding(false),
+    );
     onClose();
   }
   const forwarding = useAction(() => decide({ action: "forward" }));

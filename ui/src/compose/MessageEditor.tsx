@@ -77,11 +77,7 @@ export function MessageEditor(props: Props): ReactElement {
           </Notice>
         )}
         {isWarned && canSend && (
-          <Notice tone="warning">
-            {["Not sent yet. The arguments break the tool's schema:", ...warnings]
-              .map(visible)
-              .join("\n")}
-          </Notice>
+          <Notice tone="warning">{["Not sent yet:", ...warnings].map(visible).join("\n")}</Notice>
         )}
         {sending.error && canSend && <ErrorNotice error={sending.error} />}
       </div>

@@ -77,7 +77,7 @@ function HoldActions({ row, onEdit, onDecided }: HoldProps): ReactElement {
   const [isDecided, setIsDecided] = useState(false);
   const decision = useAction(async (verdict: Verdict) => {
     if (isDecided) return;
-    await call("decide", { ref: row.ref, verdict });
+    await call("decide", { ref: row.ref, is_reply: row.hold?.is_reply ?? false, verdict });
     setIsDecided(true);
     onDecided();
   });

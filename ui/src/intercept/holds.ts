@@ -18,8 +18,10 @@ export function releasable(held: readonly HeldRow[]): HeldRow[] {
 export async function decideAll(held: readonly HeldRow[], verdict: Verdict): Promise<void> {
   const since = ({ row }: HeldRow): number => row.hold?.since ?? row.time;
   for (const { row } of [...held].sort((a, b) => since(a) - since(b))) {
-    await call("decide", { ref: row.ref, verdict }).catch((error: unknown) => {
-      if (asFailure(error).code !== "not_found") throw error;
-    });
+    await call("decide", { ref: row.ref, is_reply: row.hold?.is_reply ?? false, verdict }).catch(
+      (error: unknown) => {
+        if (asFailure(error).code !== "not_found") throw error;
+      },
+    );
   }
 }

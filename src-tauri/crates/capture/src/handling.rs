@@ -92,6 +92,8 @@ pub enum Releaser {
     /// Its sender cancelled the request.
     Cancel,
     EndOfInput,
+    /// It was part of a question from a server that has been replaced.
+    Restart,
     #[serde(other)]
     Other,
 }

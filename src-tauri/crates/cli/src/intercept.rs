@@ -111,7 +111,7 @@ impl From<OnArgs> for Trap {
 pub fn run(args: InterceptArgs, home: &Home) -> Result<ExitCode> {
     let live = || Recordings::load_live(home.clone());
     let decide = |Held { reference }, verdict, done| -> Result<()> {
-        live().decide(&reference, verdict)?;
+        live().decide(&reference, None, verdict)?;
         say(&format!("{done} {reference}."))
     };
     match args.command {
@@ -175,9 +175,9 @@ fn forward_edited(recordings: &Recordings, reference: &str, text: String) -> Res
     if let Some(fault) = check.fault {
         bail!("{reference} is still held, because the edit cannot be sent: {fault}");
     }
-    recordings.decide(reference, Verdict::Edit { text })?;
+    recordings.decide(reference, None, Verdict::Edit { text })?;
     for warning in check.warnings {
-        writeln!(io::stderr(), "midwire: sent against the tool's schema: {}", visible(&warning))?;
+        writeln!(io::stderr(), "midwire: sent all the same. {}", visible(&warning))?;
     }
     say(&format!("Forwarded {reference} as edited."))
 }

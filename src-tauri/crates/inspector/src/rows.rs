@@ -13,7 +13,7 @@ const LARGEST_SUMMARISED: u32 = 512 << 10;
 
 pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
     let (session, call) = (item.session, item.call());
-    let text = small_text(item, payloads);
+    let text = sent_text(item, payloads);
     let message =
         text.as_deref().filter(|_| !item.entry.is_record).map(Json::new).and_then(Message::parse);
     let summary = match (&message, &text) {
@@ -54,7 +54,7 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         is_problem: item.is_problem(),
         hold: item.held_part().map(|part| Hold {
             since: part.entry.time,
-            is_reply: matches!(part.entry.kind, Kind::Reply(_) | Kind::StrayReply),
+            is_reply: part.is_reply(),
             is_guarded: part.intervention().is_some_and(|it| it.handling.cause == Cause::Guard),
         }),
         is_modified: item.is_modified(),
@@ -102,6 +102,11 @@ pub fn small_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
     (!is_large(item)).then(|| payloads.read(item).ok())?.map(|it| it.text)
 }
 
+/// What the receiver got, which for an edited message is not what came.
+fn sent_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
+    intercept::edited_text(item, payloads).ok().flatten().or_else(|| small_text(item, payloads))
+}
+
 fn of_line(item: &Item, text: &str) -> String {
     let is_event = item.entry.direction.is_none();
     match is_event.then(|| Record::decode(text.as_bytes())).flatten() {
@@ -129,9 +134,7 @@ fn explain(item: &Item, payloads: &mut Payloads) -> Option<String> {
             Some("Normal: the server speaks an earlier revision of MCP".into())
         }
         (_, Some(Outcome::Error | Outcome::ToolError)) => {
-            let reply = item.reply()?;
-            let edited = intercept::edited_text(&reply, payloads).ok().flatten();
-            let reply = edited.or_else(|| small_text(&reply, payloads))?;
+            let reply = sent_text(&item.reply()?, payloads)?;
             summary::of_failure(&Message::parse(Json::new(&reply))?)
         }
         (_, Some(_)) => sentence::of_call(item),

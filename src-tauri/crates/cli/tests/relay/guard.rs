@@ -84,3 +84,13 @@ fn with_an_app_it_holds_and_neither_off_nor_the_apps_end_lets_it_through() {
     session.finish("");
     assert_eq!(user.received(), [call(1, "silent"), cancel(1)].concat());
 }
+
+#[test]
+fn a_call_that_a_restart_interrupted_may_have_run() {
+    let user = guarded();
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.ask([call(1, "silent"), call(2, "a")].concat());
+    control.restart().unwrap();
+    assert_eq!(session.message()["error"]["code"], -32603);
+    assert_eq!(session.ask(call(3, "silent"))["result"]["isError"], true);
+}

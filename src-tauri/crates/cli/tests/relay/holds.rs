@@ -183,3 +183,15 @@ fn the_socket_is_for_the_owner_alone_also_under_a_long_home() {
     assert!(!socket.exists());
     assert_eq!(Control::new(&home, &id).peek(1), Err(Refusal::Ended));
 }
+
+#[test]
+fn a_narrower_trap_keeps_what_it_matches() {
+    let user = User::new();
+    user.switch([Trap::default()]);
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.send([call(1, "a"), call(2, "b")].concat());
+    user.hold(2);
+    user.switch([breakpoint("tool:a")]);
+    assert_eq!(session.message()["id"], 2);
+    assert!(control.peek(1).is_ok());
+}

@@ -1,4 +1,6 @@
-use crate::steering::{MIRROR, call, cancel, request};
+use midwire_proxy::control::Verdict;
+
+use crate::steering::{MIRROR, breakpoint, call, cancel, request};
 use crate::support::{User, is_alive, wait_until};
 
 #[test]
@@ -56,4 +58,17 @@ fn a_server_that_hangs_in_mid_line_is_replaced_too() {
     wait_until("the old server is gone", || !is_alive(old));
     assert_eq!(session.line(), "half\n");
     assert_eq!(session.ask(call(1, "a"))["id"], 1);
+}
+
+#[test]
+fn requests_that_never_reached_the_old_server_are_not_failed() {
+    let user = User::new();
+    user.switch([breakpoint("tool:a")]);
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.send([call(1, "a"), call(2, "a")].concat());
+    user.hold(2);
+    control.decide(1, Verdict::Drop).unwrap();
+    control.restart().unwrap();
+    control.decide(2, Verdict::Forward).unwrap();
+    assert_eq!(session.message()["result"]["name"], "a");
 }

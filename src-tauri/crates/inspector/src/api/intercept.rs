@@ -13,6 +13,8 @@ use crate::{Failure, Inspector};
 pub struct Decision {
     #[serde(rename = "ref")]
     reference: String,
+    /// The half that the user saw held. A call's reply may be held by the time that this arrives.
+    is_reply: bool,
     verdict: Verdict,
 }
 
@@ -48,7 +50,9 @@ commands! {
     held_text(RowRef) -> String = |it, row| it.recordings.held_text(&row.reference);
     check_edit(EditRequest) -> EditCheck =
         |it, edit| it.recordings.check_edit(&edit.reference, &edit.text);
-    decide(Decision) -> () = |it, order| it.recordings.decide(&order.reference, order.verdict);
+    decide(Decision) -> () = |it, Decision { reference, is_reply, verdict }| {
+        it.recordings.decide(&reference, Some(is_reply), verdict)
+    };
     edits(RowRef) -> Vec<Edit> = |it, row| it.recordings.edits(&row.reference);
     set_guard(GuardRequest) -> () =
         |it, guard| intercept::guard(it.recordings.home(), &guard.server, guard.is_on);

@@ -85,6 +85,10 @@ impl<'a> Item<'a> {
         [self.row_item()].into_iter().chain(self.reply())
     }
 
+    pub fn is_reply(&self) -> bool {
+        matches!(self.entry.kind, Kind::Reply(_) | Kind::StrayReply)
+    }
+
     pub fn intervention(&self) -> Option<&'a Intervention> {
         self.session.interventions.get(&self.id.entry)
     }

@@ -5,8 +5,7 @@ mod view;
 mod watch;
 
 use midwire_capture::{Body, Record};
-use midwire_protocol::mcp::ToolCall;
-use midwire_protocol::{Cancel, Direction, Json, Message, Micros};
+use midwire_protocol::{Cancel, Direction, Message, Micros};
 pub use midwire_proxy::control::{Attendance, Stage, Trap, Verdict};
 use midwire_proxy::control::{Control, Refusal};
 
@@ -17,7 +16,6 @@ use crate::details::{diff_json, find};
 use crate::index::{Index, Item, ItemId, Session};
 use crate::payloads::Payloads;
 use crate::search::client_names;
-use crate::tools::check_arguments;
 use crate::{Failure, FailureCode, Recordings, rows};
 
 impl From<Refusal> for Failure {
@@ -56,15 +54,20 @@ impl Recordings {
         held.collect()
     }
 
-    /// Decides on whichever part of a row is held.
-    pub fn decide(&self, reference: &str, verdict: Verdict) -> Result<(), Failure> {
-        let (control, hold) = self.hold_of(reference)?;
+    /// Decides on the half of a row that is held: with `is_reply`, only if it is that one.
+    pub fn decide(
+        &self,
+        reference: &str,
+        is_reply: Option<bool>,
+        verdict: Verdict,
+    ) -> Result<(), Failure> {
+        let (control, hold) = self.hold_of(reference, is_reply)?;
         Ok(control.decide(hold, verdict)?)
     }
 
     /// The held line, from its proxy: the log may have less.
     pub fn held_text(&self, reference: &str) -> Result<String, Failure> {
-        let (control, hold) = self.hold_of(reference)?;
+        let (control, hold) = self.hold_of(reference, None)?;
         Ok(control.peek(hold)?)
     }
 
@@ -82,12 +85,7 @@ impl Recordings {
 
     /// How a request's arguments break the schema that its tool has in this session.
     pub fn schema_warnings(&self, session: &str, request: &str) -> Vec<String> {
-        let faults =
-            Message::parse(Json::new(request)).as_ref().and_then(ToolCall::of).and_then(|call| {
-                let listing = self.session_listing(session)?;
-                Some(check_arguments(listing.tool(&call.name)?.input_schema()?, call.arguments))
-            });
-        faults.unwrap_or_default().iter().map(ToString::to_string).collect()
+        self.session_listing(session).map(|it| it.warnings(request)).unwrap_or_default()
     }
 
     /// What the user changed in a row's request and in its reply.
@@ -125,18 +123,8 @@ impl Recordings {
         Ok(controls.len())
     }
 
-    fn hold_of(&self, reference: &str) -> Result<(Control, u64), Failure> {
-        let index = self.index.read();
-        let hold = index.find(reference).and_then(|item| {
-            let number = item.held_part()?.intervention()?.handling.hold?;
-            Some((Control::new(self.home(), &item.session.id), number))
-        });
-        hold.ok_or_else(|| {
-            let message = format!(
-                "{reference} is not held: it has been dealt with, or is in no running session."
-            );
-            Failure::new(FailureCode::NotFound, message)
-        })
+    fn hold_of(&self, reference: &str, is_reply: Option<bool>) -> Result<(Control, u64), Failure> {
+        hold_of(self.home(), &find(&self.index.read(), reference)?, is_reply)
     }
 }
 

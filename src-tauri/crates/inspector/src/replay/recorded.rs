@@ -96,17 +96,9 @@ impl Recordings {
     ) -> Result<Vec<String>, Failure> {
         let (index, payloads) = (self.index.read(), &mut Payloads::new(self.home()));
         let session = index.session(Draft::of(&index, source, payloads)?.slot);
-        let call = Message::parse(Json::new(request)).as_ref().and_then(mcp::ToolCall::of);
-        let faults = call.and_then(|call| {
-            let listing = Listing::of_server(
-                &index,
-                session.client_label(),
-                session.server_name(),
-                payloads,
-            )?;
-            Some(check_arguments(listing.tool(&call.name)?.input_schema()?, call.arguments))
-        });
-        Ok(faults.unwrap_or_default().iter().map(ToString::to_string).collect())
+        let listing =
+            Listing::of_server(&index, session.client_label(), session.server_name(), payloads);
+        Ok(listing.map(|listing| listing.warnings(request)).unwrap_or_default())
     }
 }
 

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use midwire_protocol::{Json, Micros, ReplyKind, mcp};
+use midwire_protocol::{Json, Message, Micros, ReplyKind, mcp};
 
+use super::check_arguments;
 use crate::Recordings;
 use crate::index::{CallEntry, Index, Item, ItemId, Session, Slot};
 use crate::payloads::Payloads;
@@ -49,6 +50,19 @@ impl Tool {
 impl Listing {
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.tools.iter().find(|tool| tool.name == name)
+    }
+
+    /// How a request's arguments break its tool's schema, in a sentence each.
+    pub fn warnings(&self, request: &str) -> Vec<String> {
+        let call = Message::parse(Json::new(request)).as_ref().and_then(mcp::ToolCall::of);
+        let faults = call.and_then(|call| {
+            Some(check_arguments(self.tool(&call.name)?.input_schema()?, call.arguments))
+        });
+        faults
+            .iter()
+            .flatten()
+            .map(|fault| format!("It breaks the tool's schema: {fault}"))
+            .collect()
     }
 
     /// The listing whose last page `request` asked for, if every page was recorded whole.

@@ -101,7 +101,7 @@ fn tally<'a>(index: &'a Index, slots: &[Slot], query: &Query) -> BTreeMap<&'a st
         let calls = index.session(slot).calls.iter();
         for call in calls.filter(|call| range.contains(&call.story.sent)) {
             let request = index.item(ItemId { slot, entry: call.request });
-            if let Some(tool) = request.tool() {
+            if let Some(tool) = request.tool().filter(|_| !request.is_own()) {
                 tallies.entry(tool).or_default().add(&request);
             }
         }

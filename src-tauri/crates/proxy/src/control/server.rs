@@ -10,6 +10,10 @@ use midwire_capture::{Home, SessionId};
 use super::{Answer, Order, Refusal};
 use crate::os::{self, Listener};
 use crate::pipeline::Pipeline;
+use crate::supervisor::spawn;
+
+/// Descriptors or threads may have run out, and holds must stay within reach afterwards.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
 
 /// Serves until it is dropped.
 pub(crate) struct ControlServer {
@@ -21,14 +25,16 @@ impl ControlServer {
     pub fn start(home: &Home, session: &SessionId, pipeline: Weak<Pipeline>) -> io::Result<Self> {
         let listener = Listener::bind(home, session)?;
         let accept = move || {
-            while let (Ok(socket), Some(pipeline)) = (listener.accept(), pipeline.upgrade()) {
+            while let (accepted, Some(pipeline)) = (listener.accept(), pipeline.upgrade()) {
                 // A replay can take minutes, and other orders must not wait for it.
-                let _ = thread::Builder::new()
-                    .name("order".into())
-                    .spawn(move || serve(socket, &pipeline));
+                let served = accepted
+                    .and_then(|socket| spawn("order", move || drop(serve(socket, &pipeline))));
+                if served.is_err() {
+                    thread::sleep(PAUSE_AFTER_FAILURE);
+                }
             }
         };
-        thread::Builder::new().name("control".into()).spawn(accept)?;
+        spawn("control", accept)?;
         Ok(Self { home: home.clone(), session: session.clone() })
     }
 }

@@ -103,7 +103,11 @@ impl Calls {
 
     /// The open request that `reply` would answer.
     pub fn request_of(&self, direction: Direction, reply: &Message) -> Option<&Request> {
-        self.open.get(&self.pairing.answered_by(direction, reply)?)
+        self.open.get(&self.answered_by(direction, reply)?)
+    }
+
+    pub fn answered_by(&self, direction: Direction, reply: &Message) -> Option<Handle> {
+        self.pairing.answered_by(direction, reply)
     }
 
     pub fn is_read_only(&self, tool: &str) -> bool {

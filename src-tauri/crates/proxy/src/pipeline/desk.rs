@@ -245,7 +245,11 @@ impl Desk {
         }
         match (action, msg) {
             (Action::Forward, _) => self.send(hold.direction, hold.line),
-            (_, Some(edited)) => self.send(hold.direction, format!("{edited}\n").into()),
+            (_, Some(edited)) => {
+                // The client knows its call as it made it, and that is what it would retry.
+                messages_of(&hold.line).for_each(|message| self.observe(hold.direction, &message));
+                self.post.send(hold.direction, format!("{edited}\n").into());
+            }
             (Action::Refuse, _) => self.refuse(&hold),
             _ => {}
         }
@@ -313,6 +317,12 @@ impl Desk {
     pub fn make(&mut self, direction: Direction, mut text: String, handling: Handling) {
         text.push('\n');
         self.post.record_line(direction, text.as_bytes(), Some(handling));
+        // An error of ours tells the client nothing about whether its call ran.
+        let call =
+            messages_of(text.as_bytes()).find_map(|it| self.calls.answered_by(direction, &it));
+        if let (Some(guard), Some(call)) = (&mut self.guard, call) {
+            guard.interrupted(call, now());
+        }
         self.send(direction, text.into());
     }
 
@@ -363,21 +373,40 @@ impl Desk {
         apps.for_each(|app| self.rely_on(app));
         self.traps = traps;
 
-        let has_lived =
-            |trap: &Trap| trap.owner().is_none_or(|app| SessionLock::is_held(&home, &app));
         for number in self.holds.numbers(|_| true) {
             match self.holds.get(number).map(|hold| &hold.keeper) {
-                Some(Keeper::Traps(traps)) if !self.traps.iter().any(|it| traps.contains(it)) => {
-                    let by = if traps.iter().any(has_lived) {
-                        Releaser::Switch
-                    } else {
-                        Releaser::AppExit
-                    };
-                    self.release(number, Action::Forward, by, None);
+                Some(Keeper::Traps(traps)) => {
+                    let lives =
+                        |it: &Trap| it.owner().is_none_or(|app| SessionLock::is_held(&home, &app));
+                    let by =
+                        if traps.iter().any(lives) { Releaser::Switch } else { Releaser::AppExit };
+                    self.forward_unless_trapped(number, by);
                 }
                 Some(&Keeper::Guard(signature)) => self.answer_if_unattended(number, signature),
-                _ => {}
+                None => {}
             }
+        }
+    }
+
+    /// A trap that was set in place of the one that sprang takes the hold over.
+    fn forward_unless_trapped(&mut self, number: u64, by: Releaser) {
+        let Some(hold) = self.holds.get(number) else { return };
+        let traps = self.springing(hold.direction, &messages_of(&hold.line).collect::<Vec<_>>());
+        if traps.is_empty() {
+            self.release(number, Action::Forward, by, None);
+        } else {
+            self.holds.hand_over(number, Keeper::Traps(traps));
+        }
+    }
+
+    /// What the old server asked, and the client's answers to it, mean nothing to a new one.
+    pub fn drop_questions(&mut self) {
+        let is_answer = |hold: &Hold| messages_of(&hold.line).any(|it| it.shape() == Shape::Reply);
+        let is_void = |hold: &Hold| {
+            if hold.direction == ToClient { !hold.requests.is_empty() } else { is_answer(hold) }
+        };
+        for number in self.holds.numbers(is_void) {
+            self.release(number, Action::Drop, Releaser::Restart, None);
         }
     }
 

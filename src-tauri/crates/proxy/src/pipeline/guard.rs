@@ -93,6 +93,13 @@ impl Guard {
         self.publish(now);
     }
 
+    /// The client is about to get an error that is not the server's.
+    pub fn interrupted(&mut self, handle: Handle, now: Micros) {
+        if let Some(entry) = self.ledger.attempts.iter_mut().find(|it| it.handle == handle) {
+            entry.cancelled.get_or_insert((now, false));
+        }
+    }
+
     /// Takes note of a reply or a cancellation.
     pub fn observe(&mut self, link: Link<Handle>, message: &Message, now: Micros) {
         let (Link::Answers(handle) | Link::Cancels(handle)) = link else { return };

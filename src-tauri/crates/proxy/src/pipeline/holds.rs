@@ -83,6 +83,10 @@ impl Holds {
         self.waiting.get(&number)
     }
 
+    pub fn hand_over(&mut self, number: u64, keeper: Keeper) {
+        self.waiting.entry(number).and_modify(|hold| hold.keeper = keeper);
+    }
+
     pub fn take(&mut self, number: u64) -> Option<Hold> {
         self.waiting.remove(&number).inspect(|hold| self.bytes -= hold.line.len())
     }

@@ -15,6 +15,7 @@ mod preferences;
 mod restart;
 mod subject;
 mod traps;
+mod unanswered;
 
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, OnceLock};

@@ -1,15 +1,15 @@
 //! Puts a new server under a client that goes on as if nothing had happened.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use midwire_capture::{Body, Cause, Fate, Handling, Home, LogName, LogReader, Record, SessionId};
-use midwire_protocol::Direction::{self, ToClient, ToServer};
-use midwire_protocol::{Id, Json, Link, Message, Pairing, compose, mcp};
+use midwire_capture::{Cause, Fate, Handling};
+use midwire_protocol::Direction::{ToClient, ToServer};
+use midwire_protocol::{Json, Message, compose, mcp};
 
 use super::desk::Desk;
+use super::unanswered::{Unanswered, unanswered};
 use super::{Pipeline, Sink};
 use crate::control::Refusal;
 
@@ -21,13 +21,6 @@ const LISTS: [&str; 3] = ["tools", "prompts", "resources"];
 
 /// Ends the server, passes on all that it wrote, starts another and gives that one's input.
 pub type ReplaceServer = Box<dyn Fn() -> Result<Sink, Refusal> + Send + Sync>;
-
-struct Unanswered {
-    direction: Direction,
-    id: Id,
-    /// The text of a `subscriptions/listen`, which the new server takes over.
-    subscription: Option<String>,
-}
 
 impl Pipeline {
     pub fn on_restart(&self, replace: ReplaceServer) {
@@ -70,8 +63,8 @@ impl Pipeline {
         }
         self.connect(ToServer, new_input);
 
-        let mut desk = self.desk.lock();
         let unanswered = self.place.as_ref().map(|(home, session)| unanswered(home, session));
+        let mut desk = self.desk.lock();
         let subscriptions = settle(&mut desk, unanswered.unwrap_or_default());
         let _ = self.leave(desk, None);
         Ok(subscriptions)
@@ -112,11 +105,10 @@ fn made() -> Handling {
 fn settle(desk: &mut Desk, unanswered: Vec<Unanswered>) -> Vec<String> {
     desk.own_calls.abandon_all();
     let mut subscriptions = Vec::new();
+    desk.drop_questions();
     for Unanswered { direction, id, subscription } in unanswered {
-        let is_held =
-            desk.holds.iter().any(|(_, it)| it.direction == direction && it.requests.contains(&id));
         match (direction, subscription) {
-            _ if is_held || desk.own_calls.is_own(&id) => {}
+            _ if desk.own_calls.is_own(&id) => {}
             (ToServer, Some(request)) => subscriptions.push(request),
             (ToServer, None) => desk.make(ToClient, compose::error(&id, INTERRUPTED), made()),
             (ToClient, _) => {
@@ -140,43 +132,4 @@ fn changes_for_subscription(request: &str) -> Option<Vec<String>> {
         .into_iter()
         .filter(|list| wanted.get(&format!("{list}ListChanged")).is_some_and(Json::is_true));
     Some(lists.map(|list| list_changed(list, Some(&params))).collect())
-}
-
-/// Read from the session's own log, so that passing traffic never has to be paired.
-fn unanswered(home: &Home, session: &SessionId) -> Vec<Unanswered> {
-    let (mut pairing, mut open, mut seen) = (Pairing::default(), BTreeMap::new(), 0u64);
-    let mut observe = |direction, message: Message| {
-        seen += 1;
-        match (pairing.observe(direction, &message, seen), &message.id) {
-            (Link::Opens(handle), Some(id)) => {
-                let subscription = message.is(mcp::LISTEN).then(|| message.json.text().into());
-                open.insert(handle, Unanswered { direction, id: id.clone(), subscription });
-            }
-            (Link::Answers(handle) | Link::Cancels(handle), _) => drop(open.remove(&handle)),
-            _ => {}
-        }
-    };
-    let mut buffer = Vec::new();
-    for log in LogName::list(home).unwrap_or_default().iter().filter(|log| log.session == *session)
-    {
-        let (path, mut reader) = (log.path(home), LogReader::default());
-        while let Ok(lines) = reader.next_lines(&path, &mut buffer)
-            && !lines.is_empty()
-        {
-            for record in lines.iter().filter_map(|line| Record::decode(line.bytes)) {
-                match &record.body {
-                    // A subscription that an earlier restart passed on is open once, not twice.
-                    Body::Msg { dir: ToServer, handling: Some(how), .. } if **how == made() => {}
-                    Body::Msg { dir, text, repeat: false, .. } => {
-                        Message::in_line(text).for_each(|it| observe(*dir, it));
-                    }
-                    Body::Raw(raw) if let Some(tail) = &raw.tail => {
-                        observe(raw.dir, Message::from_cut(&raw.text, tail));
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-    open.into_values().collect()
 }

@@ -1,0 +1,76 @@
+//! Finds a session's open requests in its own log, so that passing traffic never has to be paired.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use midwire_capture::{Action, Body, Cause, Home, LogName, LogReader, Record, SessionId};
+use midwire_protocol::{Direction, Id, Link, Message, Pairing, mcp};
+
+pub(super) struct Unanswered {
+    pub direction: Direction,
+    pub id: Id,
+    /// The text of a `subscriptions/listen`.
+    pub subscription: Option<String>,
+}
+
+/// Those that were delivered, and neither answered nor cancelled.
+pub(super) fn unanswered(home: &Home, session: &SessionId) -> Vec<Unanswered> {
+    let (mut tally, mut buffer) = (Tally::default(), Vec::new());
+    for log in LogName::list(home).unwrap_or_default().iter().filter(|it| it.session == *session) {
+        let (path, mut reader) = (log.path(home), LogReader::default());
+        while let Ok(lines) = reader.next_lines(&path, &mut buffer)
+            && !lines.is_empty()
+        {
+            for record in lines.iter().filter_map(|line| Record::decode(line.bytes)) {
+                tally.read(&record.body);
+            }
+        }
+    }
+    let sent = tally
+        .open
+        .into_values()
+        .filter(|(_, hold)| hold.is_none_or(|it| tally.sent_holds.contains(&it)));
+    sent.map(|(request, _)| request).collect()
+}
+
+#[derive(Default)]
+struct Tally {
+    pairing: Pairing<u64>,
+    seen: u64,
+    /// Each with its hold, if it had one.
+    open: BTreeMap<u64, (Unanswered, Option<u64>)>,
+    sent_holds: BTreeSet<u64>,
+}
+
+impl Tally {
+    fn read(&mut self, body: &Body) {
+        let hold = body.handling().and_then(|handling| handling.hold);
+        match body {
+            // A subscription that an earlier restart passed on is open once, not twice.
+            Body::Msg { dir: Direction::ToServer, handling: Some(how), .. }
+                if how.cause == Cause::Restart => {}
+            Body::Msg { dir, text, repeat: false, .. } => {
+                Message::in_line(text).for_each(|it| self.observe(*dir, &it, hold));
+            }
+            Body::Raw(raw) if let Some(tail) = &raw.tail => {
+                self.observe(raw.dir, &Message::from_cut(&raw.text, tail), hold);
+            }
+            Body::Release(release) if matches!(release.action, Action::Forward | Action::Edit) => {
+                self.sent_holds.insert(release.hold);
+            }
+            _ => {}
+        }
+    }
+
+    fn observe(&mut self, direction: Direction, message: &Message, hold: Option<u64>) {
+        self.seen += 1;
+        match (self.pairing.observe(direction, message, self.seen), &message.id) {
+            (Link::Opens(handle), Some(id)) => {
+                let subscription = message.is(mcp::LISTEN).then(|| message.json.text().into());
+                self.open
+                    .insert(handle, (Unanswered { direction, id: id.clone(), subscription }, hold));
+            }
+            (Link::Answers(handle) | Link::Cancels(handle), _) => drop(self.open.remove(&handle)),
+            _ => {}
+        }
+    }
+}
