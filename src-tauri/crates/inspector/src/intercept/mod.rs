@@ -124,7 +124,18 @@ impl Recordings {
     }
 
     fn hold_of(&self, reference: &str, is_reply: Option<bool>) -> Result<(Control, u64), Failure> {
-        hold_of(self.home(), &find(&self.index.read(), reference)?, is_reply)
+        let index = self.index.read();
+        let hold = index.find(reference).and_then(|item| {
+            let part = item.held_part().filter(|it| is_reply.is_none_or(|is| is == it.is_reply()));
+            let number = part?.intervention()?.handling.hold?;
+            Some((Control::new(self.home(), &item.session.id), number))
+        });
+        hold.ok_or_else(|| {
+            let message = format!(
+                "{reference} is not held: it has been dealt with, or is in no running session."
+            );
+            Failure::new(FailureCode::NotFound, message)
+        })
     }
 }
 

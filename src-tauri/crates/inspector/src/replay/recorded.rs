@@ -12,7 +12,7 @@ use crate::index::{Index, Item, ItemId, Session, Slot};
 use crate::intercept::edited_text;
 use crate::payloads::Payloads;
 use crate::search::client_names;
-use crate::tools::{Listing, check_arguments, skeleton};
+use crate::tools::{Listing, skeleton};
 use crate::view::Payload;
 use crate::{Failure, FailureCode, Recordings};
 
