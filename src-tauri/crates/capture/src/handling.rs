@@ -2,7 +2,7 @@
 //!
 //! Each enum has `Other`, so that what a newer proxy writes can still be read.
 
-use midwire_protocol::Micros;
+use midwire_protocol::{Micros, Ruling};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
@@ -19,17 +19,30 @@ pub struct Handling {
     /// The `ref` of the request that a replay repeats.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub of: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruled: Option<Ruled>,
+}
+
+/// What the rules made of a call. In monitor mode that has no effect on its fate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruled {
+    pub action: Ruling,
+    /// Every rule that matched; the first decided. None when the call could not be checked.
+    pub rules: Vec<String>,
+    pub reason: String,
 }
 
 impl Handling {
     pub fn new(fate: Fate, cause: Cause) -> Self {
-        Self { fate, cause, hold: None, reason: None, of: None }
+        Self { fate, cause, hold: None, reason: None, of: None, ruled: None }
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
+    /// It was only marked.
+    Passed,
     /// It waits for a [`Release`].
     Held,
     /// It was never passed on. Midwire's answer follows, if it takes one.
@@ -49,6 +62,7 @@ pub enum Cause {
     Breakpoint,
     /// The duplicate-call guard.
     Guard,
+    Rule,
     Replay,
     Restart,
     #[serde(other)]
@@ -62,6 +76,9 @@ pub struct Release {
     pub action: Action,
     pub by: Releaser,
     pub held_us: Micros,
+    /// What the rules made of it, as edited, when it was about to be sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruled: Option<Ruled>,
     /// After an edit: the JSON text that was sent in place of the original.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[serde(serialize_with = "embed", deserialize_with = "extract")]
@@ -92,6 +109,10 @@ pub enum Releaser {
     /// Its sender cancelled the request.
     Cancel,
     EndOfInput,
+    /// A rule stopped it as it was about to be sent.
+    Rule,
+    /// Nobody confirmed it in time.
+    Timeout,
     /// It was part of a question from a server that has been replaced.
     Restart,
     #[serde(other)]

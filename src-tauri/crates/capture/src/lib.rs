@@ -2,16 +2,20 @@
 
 mod handling;
 mod home;
+mod privacy;
 mod reader;
 mod record;
 pub mod schedule;
 mod session;
 mod writer;
 
-pub use handling::{Action, Cause, Fate, Handling, Release, Releaser};
+pub use handling::{Action, Cause, Fate, Handling, Release, Releaser, Ruled};
 pub use home::{Home, HomeError, owner_only};
+pub use privacy::{Depth, Privacy, Reduced};
 pub use reader::{Line, LogReader};
-pub use record::{Body, Ending, Exit, FORMAT_VERSION, Gap, Raw, Record, Start, Stderr};
+pub use record::{
+    Body, Ending, Exit, FORMAT_VERSION, Gap, GatewayFacts, Raw, Record, Start, Stderr,
+};
 pub use session::{LogName, SessionId, SessionLock};
 pub use writer::{Limits, LogWriter, WriteError};
 

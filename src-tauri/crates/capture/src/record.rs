@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use midwire_protocol::{Direction, Json, Micros};
 use serde::{Deserialize, Serialize};
 
-use crate::{Handling, Release};
+use crate::{Handling, Privacy, Reduced, Release};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -28,6 +28,7 @@ pub enum Body<'a> {
         /// A copy of the handshake at the top of a later part. It was not sent again.
         repeat: bool,
         handling: Option<Box<Handling>>,
+        reduced: Option<Box<Reduced>>,
     },
     Raw(Raw<'a>),
     Stderr(Stderr<'a>),
@@ -39,7 +40,7 @@ pub enum Body<'a> {
 impl<'a> Body<'a> {
     /// A line of JSON that was passed on as it came.
     pub fn msg(dir: Direction, text: &'a str, ending: Ending) -> Self {
-        Self::Msg { dir, text, ending, repeat: false, handling: None }
+        Self::Msg { dir, text, ending, repeat: false, handling: None, reduced: None }
     }
 
     /// Only a line of the protocol can have one.
@@ -77,6 +78,19 @@ pub struct Start {
     /// The session was imported from a file whose secrets had been taken out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,
+    #[serde(flatten)]
+    pub privacy: Privacy,
+    /// The server ran behind a gateway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gateway: Option<GatewayFacts>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GatewayFacts {
+    /// The path of its file.
+    pub config: String,
+    pub upstreams: Vec<String>,
 }
 
 /// How a line ended on the wire.
@@ -210,7 +224,9 @@ impl<'a> Record<'a> {
 
     /// Appends all of a `msg` record that stands before the message. `}` and a newline follow it.
     pub(crate) fn encode_msg_opening(&self, out: &mut Vec<u8>) {
-        let Self { t, body: Body::Msg { dir, ending, repeat, ref handling, .. } } = *self else {
+        let Self { t, body: Body::Msg { dir, ending, repeat, ref handling, ref reduced, .. } } =
+            *self
+        else {
             return;
         };
         out.extend_from_slice(MSG_OPENING.as_bytes());
@@ -229,6 +245,10 @@ impl<'a> Record<'a> {
         if let Some(handling) = handling {
             out.extend_from_slice(br#","handling":"#);
             append_json(handling, out);
+        }
+        if let Some(reduced) = reduced {
+            out.extend_from_slice(br#","reduced":"#);
+            append_json(reduced, out);
         }
         out.extend_from_slice(br#","msg":"#);
     }
@@ -259,8 +279,8 @@ impl<'a> Record<'a> {
     }
 
     fn decode_any(line: &'a str) -> Option<Self> {
-        let [kind, t, dir, eol, repeat, handling, msg] =
-            Json::new(line).fields(["type", "t", "dir", "eol", "repeat", "handling", "msg"]);
+        let [kind, t, dir, eol, repeat, handling, reduced, msg] = Json::new(line)
+            .fields(["type", "t", "dir", "eol", "repeat", "handling", "reduced", "msg"]);
         let body = match &*kind?.as_str()? {
             "msg" => Body::Msg {
                 dir: parse(dir?.text())?,
@@ -268,6 +288,7 @@ impl<'a> Record<'a> {
                 ending: eol.and_then(|eol| parse(eol.text())).unwrap_or_default(),
                 repeat: repeat.is_some_and(Json::is_true),
                 handling: handling.and_then(|handling| parse(handling.text())),
+                reduced: reduced.and_then(|reduced| parse(reduced.text())),
             },
             "start" => Body::Start(parse(line)?),
             "raw" => Body::Raw(parse(line)?),
@@ -306,10 +327,18 @@ mod tests {
                 hold: 1,
                 action: Action::Edit,
                 by: Releaser::User,
+                ruled: None,
                 held_us: 5,
                 msg: Some(r#"{"n":1.0}"#.into()),
             }),
-            Body::Msg { dir, text: "[1]", ending: Ending::Crlf, repeat: true, handling: None },
+            Body::Msg {
+                dir,
+                text: "[1]",
+                ending: Ending::Crlf,
+                repeat: true,
+                handling: None,
+                reduced: Some(Reduced { size: 9, signature: None }.into()),
+            },
             Body::Raw(Raw::new(dir, b"banner \xc3\x28\0", Ending::None)),
             Body::Stderr(Stderr::new(b"\x1b[31m\"oops\"")),
             Body::Gap(Gap { reason: "why".into(), bytes: Some(3) }),

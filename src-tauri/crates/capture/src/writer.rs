@@ -8,6 +8,7 @@ mod tests;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::time::Duration;
 use std::{fs, io};
 
 use midwire_protocol::{MILLISECOND, Micros, SECOND};
@@ -25,7 +26,7 @@ const BACK_TO_BACK: Micros = 100;
 const LONGEST_UNWATCHED: Micros = MILLISECOND;
 const FAILED: &str = "recording failed";
 
-/// How much a session may record, in bytes.
+/// How much a session may record and hold, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// A longer line is recorded cut.
@@ -40,6 +41,8 @@ pub struct Limits {
     pub free_disk: u64,
     /// While this much is held, the sender is made to wait.
     pub held: usize,
+    /// How long a call waits for the user to confirm it. Most clients give up after 60 s.
+    pub confirmation: Duration,
 }
 
 impl Default for Limits {
@@ -51,6 +54,7 @@ impl Default for Limits {
             stderr: 64 * MIB,
             free_disk: 500 * MIB,
             held: 256 << 20,
+            confirmation: Duration::from_secs(50),
         }
     }
 }

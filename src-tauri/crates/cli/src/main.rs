@@ -1,7 +1,9 @@
 //! `midwire`: the sidecar proxy that editors start, and the command line.
 
 mod demo;
+mod drift;
 mod export;
+mod gateway;
 mod import;
 mod intercept;
 mod log;
@@ -64,6 +66,10 @@ enum Command {
     Replay(replay::ReplayArgs),
     /// Restart a server while its editor goes on running
     Restart(restart::RestartArgs),
+    /// Offer many servers as one
+    Gateway(gateway::GatewayArgs),
+    /// Show how servers and their tools have changed
+    Drift(drift::DriftArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -74,7 +80,7 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let home = Home::locate(cli.home);
     let Some(command) = cli.command else { return proxy::run(cli.proxy, home.ok()) };
-    if cli.proxy.client.is_some() || cli.proxy.name.is_some() || cli.proxy.intercept {
+    if cli.proxy != proxy::ProxyArgs::default() {
         let kind = clap::error::ErrorKind::ArgumentConflict;
         clap::Error::raw(kind, "a subcommand's options go after its name\n").exit();
     }
@@ -93,6 +99,8 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Intercept(args) => intercept::run(args, home),
         Command::Replay(args) => replay::run(args, home),
         Command::Restart(args) => restart::run(args, home),
+        Command::Gateway(args) => gateway::run(args, home),
+        Command::Drift(args) => drift::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

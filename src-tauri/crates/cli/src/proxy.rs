@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use midwire_capture::{Home, Limits};
+use midwire_capture::{Depth, Home, Limits, Privacy};
 use midwire_proxy::{Relay, relay};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct ProxyArgs {
     /// The editor that starts this server, as it should appear in the traffic
     #[arg(long, allow_hyphen_values = true)]
@@ -20,13 +20,21 @@ pub struct ProxyArgs {
     #[arg(long)]
     pub intercept: bool,
 
+    /// What the log keeps: `calls` leaves out results and stderr
+    #[arg(long, value_parser = ["full", "calls"])]
+    pub record: Option<String>,
+
+    /// Store `[REDACTED]` for every argument value
+    #[arg(long)]
+    pub redact_parameters: bool,
+
     /// The server to start, with its arguments
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
 }
 
 pub fn run(args: ProxyArgs, home: Option<Home>) -> ExitCode {
-    let ProxyArgs { client, name, intercept, command } = args;
+    let ProxyArgs { client, name, intercept, record, redact_parameters, command } = args;
     let mut command = command.into_iter();
     let Some(program) = command.next() else {
         let message = "name the server after `--`, as in `midwire -- npx -y some-server`\n";
@@ -40,5 +48,9 @@ pub fn run(args: ProxyArgs, home: Option<Home>) -> ExitCode {
         home,
         limits: Limits::default(),
         intercept,
+        privacy: Privacy {
+            record: if record.as_deref() == Some("calls") { Depth::Calls } else { Depth::Full },
+            redact_parameters,
+        },
     })
 }

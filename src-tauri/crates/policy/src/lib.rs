@@ -1,4 +1,7 @@
 //! Judgements on traffic that need no I/O and no clock.
 
+pub mod digest;
 pub mod filter;
+pub mod jsonc;
 pub mod redact;
+pub mod rules;

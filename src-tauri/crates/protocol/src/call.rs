@@ -109,6 +109,17 @@ impl Cancel {
     }
 }
 
+/// What a rule wants done with a call, from the mildest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Ruling {
+    Allow,
+    Alert,
+    Confirm,
+    Deny,
+}
+
 /// How Midwire keeps a message from its receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detour {

@@ -1,5 +1,7 @@
 //! The messages that Midwire makes itself. Each is one line, without its newline.
 
+use std::borrow::Cow;
+
 use serde_json::json;
 
 use crate::{Id, Json, Message, mcp};
@@ -11,23 +13,43 @@ pub fn result(id: &Id, result: &str) -> String {
     format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, id.to_json())
 }
 
+pub const PARSE_ERROR: &str =
+    r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32700,"message":"Parse error"}}"#;
+
+pub fn request(id: &Id, method: &str, params: &str) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{},"method":{},"params":{params}}}"#,
+        id.to_json(),
+        json!(method)
+    )
+}
+
 pub fn error(id: &Id, message: &str) -> String {
-    let error = json!({"code": INTERNAL_ERROR, "message": message});
+    coded_error(id, INTERNAL_ERROR, message)
+}
+
+pub fn coded_error(id: &Id, code: i32, message: &str) -> String {
+    let error = json!({"code": code, "message": message});
     format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.to_json())
+}
+
+pub fn tool_error(id: &Id, text: &str, is_modern: bool) -> String {
+    let mut failure = json!({"content": [{"type": "text", "text": text}], "isError": true});
+    if is_modern {
+        failure["resultType"] = "complete".into();
+    }
+    result(id, &failure.to_string())
 }
 
 /// Turns a request down in the way that its sender's model gets to read: as a tool error where it
 /// can be one. `None` for a message that takes no reply.
 pub fn refusal(request: &Message, text: &str) -> Option<String> {
     let id = request.id.as_ref().filter(|_| request.method.is_some())?;
-    if !request.is(mcp::TOOLS_CALL) {
-        return Some(error(id, text));
-    }
-    let mut failure = json!({"content": [{"type": "text", "text": text}], "isError": true});
-    if mcp::is_modern(request) {
-        failure["resultType"] = "complete".into();
-    }
-    Some(result(id, &failure.to_string()))
+    Some(if request.is(mcp::TOOLS_CALL) {
+        tool_error(id, text, mcp::is_modern(request))
+    } else {
+        error(id, text)
+    })
 }
 
 pub fn notification(method: &str, params: Option<&str>) -> String {
@@ -60,6 +82,51 @@ pub fn replace<'a>(whole: Json, edits: impl IntoIterator<Item = (Json<'a>, &'a s
         kept = place.end;
     }
     text + &whole.text()[kept..]
+}
+
+/// An object put together from JSON text. The members that are left alone keep their place and
+/// their values' bytes, also those that Midwire knows nothing of.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct Members<'a>(Vec<(Cow<'a, str>, Cow<'a, str>)>);
+
+impl<'a> Members<'a> {
+    /// Anything but an object has none.
+    pub fn of(object: Option<Json<'a>>) -> Self {
+        let mut members = Vec::new();
+        if let Some(object) = object {
+            object.for_each_member(|key, value| members.push((key, value.text().into())));
+        }
+        Self(members)
+    }
+
+    /// It takes the place of every member with that key.
+    pub fn with(self, key: impl Into<Cow<'a, str>>, value: impl Into<Cow<'a, str>>) -> Self {
+        let key = key.into();
+        let place = self.0.iter().position(|(other, _)| *other == key).unwrap_or(self.0.len());
+        let mut members = self.without(&key);
+        members.0.insert(place, (key, value.into()));
+        members
+    }
+
+    pub fn without(self, key: &str) -> Self {
+        self.retain(|other| other != key)
+    }
+
+    pub fn retain(mut self, keeps: impl Fn(&str) -> bool) -> Self {
+        self.0.retain(|(key, _)| keeps(key));
+        self
+    }
+
+    pub fn finish(self) -> String {
+        let length: usize = self.0.iter().map(|(key, value)| key.len() + value.len() + 4).sum();
+        let mut text = String::with_capacity(length + 2);
+        text.push('{');
+        for (place, (key, value)) in self.0.iter().enumerate() {
+            text.extend([if place == 0 { "" } else { "," }, &json!(key).to_string(), ":", value]);
+        }
+        text + "}"
+    }
 }
 
 #[cfg(test)]

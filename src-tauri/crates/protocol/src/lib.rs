@@ -4,6 +4,7 @@
 //! the original text.
 
 mod call;
+mod canonical;
 mod clients;
 pub mod compose;
 mod edit;
@@ -15,7 +16,8 @@ mod pairing;
 mod retry;
 mod scan;
 
-pub use call::{Call, Cancel, Detour, Outcome, ReplyKind};
+pub use call::{Call, Cancel, Detour, Outcome, ReplyKind, Ruling};
+pub use canonical::{canonical, canonical_call};
 pub use clients::KnownClient;
 pub use edit::{EditFault, check_edit, check_request, one_line};
 pub use id::Id;

@@ -4,6 +4,10 @@ use std::borrow::Cow;
 
 use crate::{Json, Message};
 
+pub const MODERN_REVISION: &str = "2026-07-28";
+/// Those that open with a handshake, newest first.
+pub const LEGACY_REVISIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+
 pub const INITIALIZE: &str = "initialize";
 pub const INITIALIZED: &str = "notifications/initialized";
 pub const DISCOVER: &str = "server/discover";
@@ -14,9 +18,12 @@ pub const TOOLS_LIST: &str = "tools/list";
 pub const LISTEN: &str = "subscriptions/listen";
 
 pub const SUBSCRIPTION_ID: &str = "io.modelcontextprotocol/subscriptionId";
-const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
-const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
+pub const PROTOCOL_VERSION: &str = "io.modelcontextprotocol/protocolVersion";
+pub const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
+pub const CLIENT_CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
+pub const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
+pub const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+pub const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 pub fn is_handshake(method: &str) -> bool {
     matches!(method, INITIALIZE | INITIALIZED | DISCOVER)

@@ -5,15 +5,20 @@
 //! everything else: signals, exits, a vanished client.
 
 pub mod control;
+pub mod drift;
+pub mod gateway;
+mod launch;
 mod lines;
 mod maintenance;
 mod name;
 mod os;
 mod outlet;
 mod pipeline;
+mod privacy;
 mod pump;
 mod recorder;
 mod relay;
+mod rulebook;
 mod server;
 mod state;
 mod supervisor;
@@ -22,3 +27,4 @@ pub use maintenance::MaintenanceWatch;
 pub use name::derive_name;
 pub use pipeline::DUPLICATE_GUARD_KEY;
 pub use relay::{Relay, relay};
+pub use rulebook::Rulebook;

@@ -36,12 +36,12 @@ impl Lines {
     }
 
     /// Calls `record` with the lines that `chunk` finishes, if there are any.
-    pub fn feed(&mut self, chunk: &[u8], record: impl FnOnce(&[Body])) {
+    pub fn feed(&mut self, chunk: &[u8], record: impl FnOnce(&mut [Body])) {
         let Some(first) = memchr::memchr(b'\n', chunk) else {
             self.keep(chunk);
             if self.dir.is_none() && self.kept.len() >= Stderr::PIECE {
                 let piece = before_last_character(&self.kept);
-                record(&[Body::Stderr(Stderr::new(&self.kept[..piece]))]);
+                record(&mut [Body::Stderr(Stderr::new(&self.kept[..piece]))]);
                 self.kept.drain(..piece);
             }
             return;
@@ -60,7 +60,7 @@ impl Lines {
             bodies.push(self.body(&chunk[from..to], 0));
             from = to;
         }
-        record(&bodies);
+        record(&mut bodies);
         self.reset();
         self.keep(&chunk[from..]);
     }
@@ -130,7 +130,7 @@ mod tests {
             }
         };
         for chunk in chunks {
-            lines.feed(chunk, &mut record);
+            lines.feed(chunk, |bodies| record(bodies));
         }
         lines.finish(record);
         records

@@ -38,7 +38,7 @@ pub(crate) fn pass(
     chunk: &[u8],
     tap: &Tap,
     sink: &mut impl Write,
-    watch: impl FnOnce(&[Body]),
+    watch: impl FnOnce(&mut [Body]),
 ) -> io::Result<()> {
     // The receiver can take in a long line while it is being recorded. Its closing brace waits
     // with the line ending: a receiver with a streaming parser acts as soon as it has the brace.
@@ -91,7 +91,7 @@ mod tests {
         let home = Home::locate(Some(folder.path().into())).unwrap();
         let limits = Limits { free_disk: 0, ..Limits::default() };
         let writer = LogWriter::new(home.clone(), Start::default(), limits);
-        let tap = Recorder::start(Some(writer), drop)
+        let tap = Recorder::start(Some(writer), None, drop)
             .tap(Lines::messages(Direction::ToServer, limits.line));
 
         let line = |length| format!("\"{}\"\n", "x".repeat(length));

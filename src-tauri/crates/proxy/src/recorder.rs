@@ -6,12 +6,15 @@ use midwire_capture::{Body, Exit, LogWriter};
 use parking_lot::Mutex;
 
 use crate::lines::Lines;
+use crate::privacy::{Censor, Censored};
 
 type OnFailure = Box<dyn FnOnce(String) + Send>;
 
 pub(crate) struct Recorder {
     /// `None` when there is nowhere to record, and once the session has ended.
     writer: Mutex<Option<LogWriter>>,
+    /// Locked inside `writer`, so that it sees records in the order of the log.
+    censor: Option<Mutex<Censor>>,
     on_failure: Mutex<Option<OnFailure>>,
     /// Kept here, so that half a line is recorded even when its thread is still waiting for more.
     streams: Mutex<Vec<Arc<Mutex<Lines>>>>,
@@ -21,11 +24,13 @@ impl Recorder {
     /// Creates the log. `on_failure` hears of the first failure only, and must not block.
     pub fn start(
         writer: Option<LogWriter>,
+        censor: Option<Censor>,
         on_failure: impl FnOnce(String) + Send + 'static,
     ) -> Arc<Self> {
         let homeless = writer.is_none();
         let recorder = Self {
             writer: Mutex::new(writer),
+            censor: censor.map(Mutex::new),
             on_failure: Mutex::new(Some(Box::new(on_failure))),
             streams: Mutex::default(),
         };
@@ -54,9 +59,10 @@ impl Recorder {
     }
 
     pub fn append(&self, bodies: &[Body]) {
-        if let Some(writer) = &mut *self.writer.lock() {
-            self.append_to(writer, bodies);
-        }
+        let Some(writer) = &mut *self.writer.lock() else { return };
+        let Some(censor) = &self.censor else { return self.append_to(writer, bodies) };
+        let kept: Vec<_> = bodies.iter().filter_map(|body| censor.lock().censor(body)).collect();
+        self.append_to(writer, &kept.iter().map(Censored::body).collect::<Vec<_>>());
     }
 
     fn append_to(&self, writer: &mut LogWriter, bodies: &[Body]) {
@@ -79,11 +85,11 @@ pub(crate) struct Tap {
 }
 
 impl Tap {
-    /// Returns when every line that `chunk` finishes is in the log, and `watch` has seen them.
-    pub fn record(&self, chunk: &[u8], watch: impl FnOnce(&[Body])) {
+    /// Returns when every line that `chunk` finishes is in the log. `watch` can mark them first.
+    pub fn record(&self, chunk: &[u8], watch: impl FnOnce(&mut [Body])) {
         self.lines.lock().feed(chunk, |bodies| {
-            self.recorder.append(bodies);
             watch(bodies);
+            self.recorder.append(bodies);
         });
     }
 

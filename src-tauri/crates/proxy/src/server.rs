@@ -31,10 +31,14 @@ impl Server {
             return Err(io::Error::other("the server has no pipes"));
         };
 
-        let (report, tap) = (reporter(events), pipeline.stderr_tap());
+        let (report, tap, listener) =
+            (reporter(events), pipeline.stderr_tap(), Arc::clone(pipeline));
         let errors = Outlet::start("stderr", ServerOutput::new(stderr), move |mut source| {
             // An editor may not want it, but the log still does.
-            pump(&mut source, |chunk| pass(chunk, &tap, &mut Stream::stderr(), |_| {}).or(Ok(())));
+            pump(&mut source, |chunk| {
+                pass(chunk, &tap, &mut Stream::stderr(), |lines| listener.overhear(lines))
+                    .or(Ok(()))
+            });
             tap.finish();
             report(Event::StderrDone);
         })?;

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use midwire_protocol::Direction::{ToClient, ToServer};
+use midwire_protocol::Direction::ToServer;
 
 use crate::control::Refusal;
 use crate::os::{ClientWatch, Group, Signal, Signals, Stream};
@@ -40,7 +40,8 @@ pub(crate) enum Event {
 pub(crate) struct Supervisor {
     server: Server,
     pipeline: Arc<Pipeline>,
-    client: ClientWatch,
+    /// `None` for an upstream, whose client is the gateway.
+    client: Option<ClientWatch>,
     events: Sender<Event>,
     output_ended: bool,
     /// When to give the client the end of output.
@@ -52,39 +53,24 @@ pub(crate) struct Supervisor {
 }
 
 impl Supervisor {
+    /// The pipeline has to have its client already.
     pub fn start(
         spawned: (Group, Child),
-        signals: &Signals,
         pipeline: &Arc<Pipeline>,
         events: Sender<Event>,
     ) -> io::Result<Self> {
-        pipeline.connect(ToClient, Box::new(Stream::stdout()));
         let (server, stdin) = Server::attend(spawned, pipeline, &events)?;
         pipeline.connect(ToServer, Box::new(stdin));
-
-        let (report, input) = (reporter(&events), Arc::clone(pipeline));
-        spawn("input", move || {
-            if pump(&mut Stream::stdin(), |chunk| input.feed(ToServer, chunk)) == Stop::SinkClosed {
-                Stream::stdin().close();
-            }
-            input.end(ToServer);
-            report(Event::InputEnded);
-        })?;
         let report = reporter(&events);
         pipeline.on_restart(Box::new(move || {
             let (answer, answered) = mpsc::channel();
             report(Event::Restart(answer));
             answered.recv().unwrap_or(Err(Refusal::Ended))
         }));
-        let report = reporter(&events);
-        signals.listen(move |signal| report(Event::Signal(signal)))?;
-        let report = reporter(&events);
-        let client = ClientWatch::start(move || report(Event::ClientGone))?;
-
         Ok(Self {
             server,
             pipeline: Arc::clone(pipeline),
-            client,
+            client: None,
             events,
             output_ended: false,
             close_output_at: None,
@@ -92,6 +78,23 @@ impl Supervisor {
             hurried: false,
             restart: None,
         })
+    }
+
+    /// Takes the client's input, signals and end from this process's own.
+    pub fn serve_stdio(mut self, signals: &Signals) -> io::Result<Self> {
+        let (report, input) = (reporter(&self.events), Arc::clone(&self.pipeline));
+        spawn("input", move || {
+            if pump(&mut Stream::stdin(), |chunk| input.feed(ToServer, chunk)) == Stop::SinkClosed {
+                Stream::stdin().close();
+            }
+            input.end(ToServer);
+            report(Event::InputEnded);
+        })?;
+        let report = reporter(&self.events);
+        signals.listen(move |signal| report(Event::Signal(signal)))?;
+        let report = reporter(&self.events);
+        self.client = Some(ClientWatch::start(move || report(Event::ClientGone))?);
+        Ok(self)
     }
 
     /// Returns when the last server has exited and all that it wrote has been passed on.
@@ -156,7 +159,7 @@ impl Supervisor {
                 self.server.group.end();
                 self.hurried = true;
             }
-            Ok(Event::InputEnded) => self.client.input_ended(),
+            Ok(Event::InputEnded) => self.client.iter().for_each(ClientWatch::input_ended),
             Ok(Event::OutputEnded) => {
                 self.output_ended = true;
                 self.close_output_at =
@@ -174,7 +177,7 @@ impl Supervisor {
             Ok(Event::Notice(notice)) => self.announce(notice),
             Err(_) => {
                 if self.close_output_at.take_if(|at| *at <= Instant::now()).is_some() {
-                    self.client.close_output();
+                    self.client.iter().for_each(ClientWatch::close_output);
                 }
             }
         }

@@ -38,6 +38,7 @@ impl Handshake {
             ending,
             repeat: true,
             handling: None,
+            reduced: None,
         })
     }
 

@@ -2,9 +2,12 @@
 
 mod details;
 mod diagnosis;
+mod drift;
+mod gateway;
 mod history;
 mod intercept;
 mod replay;
+mod rules;
 mod setup;
 mod share;
 mod table;
@@ -68,6 +71,12 @@ struct Commands {
     #[ts(flatten)]
     replay: replay::Commands,
     #[ts(flatten)]
+    drift: drift::Commands,
+    #[ts(flatten)]
+    gateway: gateway::Commands,
+    #[ts(flatten)]
+    rules: rules::Commands,
+    #[ts(flatten)]
     setup: setup::Commands,
     #[ts(flatten)]
     share: share::Commands,
@@ -81,6 +90,9 @@ const GROUPS: &[table::Group] = &[
     history::call,
     intercept::call,
     replay::call,
+    drift::call,
+    gateway::call,
+    rules::call,
     setup::call,
     share::call,
     traffic::call,

@@ -22,7 +22,7 @@ impl From<Refusal> for Failure {
     fn from(refusal: Refusal) -> Self {
         let code = match refusal {
             Refusal::NotHeld | Refusal::Ended => FailureCode::NotFound,
-            Refusal::Invalid(_) => FailureCode::BadRequest,
+            Refusal::Invalid(_) | Refusal::Stopped(_) => FailureCode::BadRequest,
             Refusal::NoReply | Refusal::Failed(_) => FailureCode::Io,
         };
         Self::new(code, format!("That did not work: {refusal}."))

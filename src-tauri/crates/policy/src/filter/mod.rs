@@ -86,6 +86,8 @@ impl Filter {
             !matches!(
                 term,
                 Term::Argument(..)
+                    | Term::Secret
+                    | Term::Is(Flag::Retry | Flag::Drifted)
                     | Term::Field(
                         Field::Client
                             | Field::Server
@@ -95,6 +97,20 @@ impl Filter {
                             | Field::Id,
                         _
                     )
+            )
+        })
+    }
+
+    /// It asks something that only a reply can answer.
+    pub fn needs_reply(&self) -> bool {
+        self.0.has_term(&|term| {
+            matches!(
+                term,
+                Term::Text(Some(Direction::ToClient), _)
+                    | Term::Direction(Direction::ToClient)
+                    | Term::Field(Field::Outcome, _)
+                    | Term::Latency(_)
+                    | Term::Is(Flag::Problem)
             )
         })
     }

@@ -7,6 +7,7 @@ use midwire_protocol::{Direction, Json, Outcome};
 use super::pattern::{Needle, Wildcard};
 use super::words::unquote;
 use super::{Node, Subject};
+use crate::redact::Redactor;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -82,6 +83,8 @@ pub(super) enum Term {
     Latency(Bound),
     Size(Bound),
     Is(Flag),
+    /// An argument holds what an export would redact.
+    Secret,
 }
 
 impl Term {
@@ -114,6 +117,7 @@ impl Term {
             ("size", Some('<' | '>')) => Bound::parse(rest, SIZES)
                 .map(Self::Size)
                 .ok_or_else(|| "Write it as size>1mb, with b, kb, mb or gb".into()),
+            ("has", Some(':')) if rest.eq_ignore_ascii_case(":secret") => Ok(Self::Secret),
             ("is", Some(':')) => {
                 let asked = unquote(&rest[1..]);
                 let flag = FLAGS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&asked));
@@ -135,7 +139,7 @@ impl Term {
     }
 
     pub fn reads_payload(&self) -> bool {
-        matches!(self, Self::Text(..) | Self::Argument(..))
+        matches!(self, Self::Text(..) | Self::Argument(..) | Self::Secret)
     }
 
     #[expect(clippy::cast_precision_loss, reason = "exact up to 285 years and 9 petabytes")]
@@ -149,6 +153,7 @@ impl Term {
             Self::Argument(name, wanted) => subject.request_is(|it| has_argument(it, name, wanted)),
             Self::Latency(bound) => subject.latency().is_some_and(|it| bound.admits(it as f64)),
             Self::Size(bound) => bound.admits(subject.size() as f64),
+            Self::Secret => subject.request_is(has_secret),
             Self::Is(flag) => subject.is(*flag),
         }
     }
@@ -163,6 +168,13 @@ fn has_argument(request: &str, name: &[String], wanted: &Wildcard) -> bool {
         (params == "params" && arguments == "arguments")
             && (name.is_empty() || keys.windows(name.len()).any(is_named))
             && wanted.matches(value)
+    })
+}
+
+fn has_secret(request: &str) -> bool {
+    let arguments = Json::new(request).get("params").and_then(|params| params.get("arguments"));
+    arguments.is_some_and(|it| {
+        !Redactor::default().find_in_json(it.text()).is_ok_and(|found| found.is_empty())
     })
 }
 

@@ -11,6 +11,7 @@ mod known;
 mod lines;
 mod names;
 mod pairs;
+mod parameters;
 
 use std::borrow::Cow;
 
@@ -22,6 +23,7 @@ pub use self::json::place_of;
 use self::known::Known;
 pub use self::known::Secrets;
 pub use self::lines::{Cut, LineStream};
+pub use self::parameters::{Parameters, REDACTED_PARAMETER};
 
 /// How many layers of escaping are looked through. Each doubles the backslashes before a quote.
 const MOST_LAYERS: u8 = 16;

@@ -39,6 +39,8 @@ pub enum Refusal {
     Ended,
     #[error("the server did not answer in time")]
     NoReply,
+    #[error("guardrails stopped it ({0})")]
+    Stopped(String),
     #[error("{0}")]
     Invalid(String),
     #[error("{0}")]

@@ -21,7 +21,8 @@ pub(super) type Handle = u64;
 pub(super) struct Request {
     text: Box<str>,
     pub sent: Micros,
-    is_listing: bool,
+    /// Its reply describes the server or its tools.
+    is_inquiry: bool,
 }
 
 impl Request {
@@ -35,7 +36,7 @@ pub(super) struct Calls {
     pairing: Pairing<Handle>,
     open: BTreeMap<Handle, Request>,
     seen: Handle,
-    awaited_listings: usize,
+    open_inquiries: usize,
     pub client: Option<Identity>,
     /// The client's own, to repeat to a new server.
     pub initialize: Option<String>,
@@ -50,15 +51,19 @@ pub(super) fn may_ask_for_tools(lines: &[Body]) -> bool {
     })
 }
 
+pub(super) fn is_inquiry(request: &Message) -> bool {
+    [mcp::TOOLS_LIST, mcp::INITIALIZE, mcp::DISCOVER].into_iter().any(|method| request.is(method))
+}
+
 impl Calls {
     /// It has to see the next lines even if nothing else does.
     pub fn is_curious(&self) -> bool {
-        self.awaited_listings > 0 || self.client.is_none() && self.seen < MESSAGES_THAT_IDENTIFY
+        self.open_inquiries > 0 || self.client.is_none() && self.seen < MESSAGES_THAT_IDENTIFY
     }
 
     /// For when lines begin to pass unseen, and requests would seem to stay open.
     pub fn forget_requests(&mut self) {
-        (self.pairing, self.open, self.awaited_listings) = Default::default();
+        (self.pairing, self.open, self.open_inquiries) = Default::default();
     }
 
     /// A held message names its client as well as a delivered one.
@@ -82,18 +87,18 @@ impl Calls {
         let link = self.pairing.observe(direction, message, self.seen);
         match link {
             Link::Opens(handle) => {
-                let is_listing = direction == Direction::ToServer && message.is(mcp::TOOLS_LIST);
-                self.awaited_listings += usize::from(is_listing);
+                let is_inquiry = direction == Direction::ToServer && is_inquiry(message);
+                self.open_inquiries += usize::from(is_inquiry);
                 if direction == Direction::ToServer && message.is(mcp::INITIALIZE) {
                     self.initialize = Some(message.json.text().into());
                 }
                 self.open.insert(
                     handle,
-                    Request { text: message.json.text().into(), sent: now, is_listing },
+                    Request { text: message.json.text().into(), sent: now, is_inquiry },
                 );
             }
-            Link::Answers(handle) if self.open.remove(&handle).is_some_and(|it| it.is_listing) => {
-                self.awaited_listings -= 1;
+            Link::Answers(handle) if self.open.remove(&handle).is_some_and(|it| it.is_inquiry) => {
+                self.open_inquiries -= 1;
                 self.learn_tools(message);
             }
             _ => {}

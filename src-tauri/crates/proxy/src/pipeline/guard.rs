@@ -3,13 +3,13 @@
 //! An editor often restarts a server before it retries, so each session keeps its own file in
 //! `state/unanswered/` up to date, and reads those of the others.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::{fs, io, iter};
 
-use midwire_capture::{Home, SessionId, SessionLock, Start};
+use midwire_capture::{Home, Privacy, SessionId, SessionLock, Start};
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{
     Attempt, Call, Cancel, Link, Message, Micros, RETRY_WINDOW, ReplyKind, RetryCause,
@@ -19,6 +19,7 @@ use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::calls::Handle;
+use crate::privacy::signing_key;
 
 const FOLDER: &str = "state/unanswered";
 const LARGEST_RESULT_KEPT: usize = 1 << 20;
@@ -60,6 +61,8 @@ pub(super) struct Guard {
     prefix: String,
     path: PathBuf,
     ledger: Ledger,
+    /// Under private logging: mixed into signatures, and no result is saved.
+    secret: Option<Vec<u8>>,
     /// Saves off the relay threads.
     scribe: Option<(Sender<Ledger>, JoinHandle<()>)>,
 }
@@ -69,6 +72,8 @@ impl Guard {
         let prefix = format!("{:016x}.", FxBuildHasher.hash_one((&start.client, &start.name)));
         let path = home.create_dir(FOLDER)?.join(format!("{prefix}{session}.json"));
         let (sender, ledgers) = mpsc::channel();
+        let secret =
+            (start.privacy != Privacy::default()).then(|| signing_key(home)).transpose()?;
         let file = path.clone();
         let scribe = thread::Builder::new().name("guard".into()).spawn(move || {
             while let Ok(ledger) = ledgers.recv() {
@@ -81,12 +86,19 @@ impl Guard {
             prefix,
             path,
             ledger: Ledger::default(),
+            secret,
             scribe: Some((sender, scribe)),
         })
     }
 
+    pub fn signature(&self, call: &ToolCall) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&self.secret, call_signature(call)).hash(&mut hasher);
+        hasher.finish()
+    }
+
     pub fn began(&mut self, handle: Handle, call: &ToolCall, now: Micros) {
-        let signature = call_signature(call);
+        let signature = self.signature(call);
         let entry =
             Entry { handle, signature, sent: now, cancelled: None, answered: None, result: None };
         self.ledger.attempts.push(entry);
@@ -171,7 +183,11 @@ impl Guard {
     fn publish(&mut self, now: Micros) {
         self.ledger.prune(now);
         if let Some((sender, _)) = &self.scribe {
-            let _ = sender.send(self.ledger.clone());
+            let mut ledger = self.ledger.clone();
+            for entry in ledger.attempts.iter_mut().filter(|_| self.secret.is_some()) {
+                entry.result = None;
+            }
+            let _ = sender.send(ledger);
         }
     }
 }

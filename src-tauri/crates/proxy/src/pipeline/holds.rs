@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use midwire_capture::{Cause, Ending};
+use midwire_capture::{Cause, Ending, Ruled};
 use midwire_protocol::{Direction, Id, Message, Micros, Shape};
 
 use crate::control::Trap;
@@ -13,6 +13,8 @@ pub(super) enum Keeper {
     Traps(Vec<Trap>),
     /// With the signature of the call that it repeats.
     Guard(u64),
+    /// It waits for the user to confirm it.
+    Rule(Ruled),
 }
 
 impl Keeper {
@@ -23,6 +25,7 @@ impl Keeper {
             }
             Self::Traps(_) => Cause::Breakpoint,
             Self::Guard(_) => Cause::Guard,
+            Self::Rule(_) => Cause::Rule,
         }
     }
 }

@@ -58,15 +58,17 @@ pub(super) struct Wire {
     pub gathered: Vec<u8>,
     /// The receiver has part of a line.
     pub is_mid_line: bool,
+    /// The line in progress was refused before its end.
+    pub is_discarding: bool,
 }
 
 impl Wire {
     pub fn new(tap: Tap) -> Self {
-        Self { sink: None, tap, gathered: Vec::new(), is_mid_line: false }
+        Self { sink: None, tap, gathered: Vec::new(), is_mid_line: false, is_discarding: false }
     }
 
     /// Records and forwards. `watch` sees each finished line before the receiver does.
-    pub fn pass(&mut self, bytes: &[u8], watch: impl FnOnce(&[Body])) -> io::Result<()> {
+    pub fn pass(&mut self, bytes: &[u8], watch: impl FnOnce(&mut [Body])) -> io::Result<()> {
         self.is_mid_line = bytes.last() != Some(&b'\n');
         match &mut self.sink {
             Some(sink) => pass(bytes, &self.tap, sink, watch),

@@ -1,4 +1,4 @@
-//! The one path that a session's traffic takes: record, hold, forward.
+//! The one path that a session's traffic takes: record, rule, hold, forward.
 //!
 //! While nothing could hold a line, a [`lane`]'s gate is open and bytes pass as they come. Behind a
 //! closed gate, whole lines go to the [`desk`], which decides under one lock and never writes to a
@@ -6,12 +6,12 @@
 
 mod calls;
 mod desk;
+mod files;
 mod guard;
 mod holds;
 mod lane;
 mod own_calls;
 mod post;
-mod preferences;
 mod restart;
 mod subject;
 mod traps;
@@ -22,24 +22,26 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{io, mem, thread};
 
-use midwire_capture::{Exit, Home, Limits, LogWriter, SessionId, SessionLock, Start, now};
+use midwire_capture::{Body, Exit, Home, Limits, LogWriter, SessionId, SessionLock, Start, now};
 use midwire_protocol::Direction::{self, ToClient, ToServer};
 use midwire_protocol::{MILLISECOND, Micros};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use self::desk::Desk;
+pub use self::files::DUPLICATE_GUARD_KEY;
 pub use self::lane::Sink;
 use self::lane::{Gate, Lane, Wire};
 use self::post::Post;
-pub use self::preferences::DUPLICATE_GUARD_KEY;
 pub use self::restart::ReplaceServer;
 use crate::control::server::ControlServer;
 use crate::control::{Refusal, Switch, Trap, Verdict};
 use crate::lines::Lines;
+use crate::privacy::Censor;
 use crate::recorder::{Recorder, Tap};
 
 /// Files edited by hand are looked at with the traffic, so that an idle proxy needs no timer.
 const LOOK_AT_FILES_EVERY: Micros = 500 * MILLISECOND;
+const LONGEST_LAST_WORDS: usize = 300;
 
 /// What to record, and where.
 #[derive(Clone, Debug)]
@@ -79,6 +81,7 @@ pub struct Pipeline {
     looked_at_files: AtomicI64,
     control: Mutex<Option<ControlServer>>,
     replace_server: OnceLock<ReplaceServer>,
+    last_words: Mutex<Option<String>>,
 }
 
 impl Pipeline {
@@ -91,8 +94,9 @@ impl Pipeline {
         let writer = home.clone().map(|home| LogWriter::new(home, start.clone(), limits));
         let place = home.zip(writer.as_ref().map(|writer| writer.session().clone()));
         let notice: Arc<dyn Fn(String) + Send + Sync> = Arc::new(notice);
+        let censor = place.as_ref().and_then(|(home, _)| Censor::new(start.privacy, home));
         let on_failure = Arc::clone(&notice);
-        let recorder = Recorder::start(writer, move |failure| on_failure(failure));
+        let recorder = Recorder::start(writer, censor, move |failure| on_failure(failure));
         let lanes = [ToServer, ToClient].map(|direction| Lane {
             gate: Gate::default(),
             wire: Mutex::new(Wire::new(recorder.tap(Lines::messages(direction, limits.line)))),
@@ -111,8 +115,12 @@ impl Pipeline {
             looked_at_files: now().into(),
             control: Mutex::default(),
             replace_server: OnceLock::new(),
+            last_words: Mutex::default(),
         });
-        if let Err(error) = pipeline.take_orders(intercept)
+        let orders = pipeline.take_orders(intercept);
+        // Rules hold even where nothing can be recorded or steered.
+        pipeline.reload();
+        if let Err(error) = orders
             && intercept
         {
             (pipeline.shared.notice)(format!(
@@ -131,7 +139,6 @@ impl Pipeline {
             let trap = Trap { session: Some(session.to_string()), ..Trap::default() };
             Switch::write(home, |traps| traps.push(trap))?;
         }
-        self.reload();
         Ok(())
     }
 
@@ -142,6 +149,20 @@ impl Pipeline {
     /// A way into the log for the server's stderr.
     pub(crate) fn stderr_tap(&self) -> Tap {
         self.shared.recorder.tap(Lines::stderr())
+    }
+
+    /// Keeps the last line of the server's stderr, in memory only.
+    pub(crate) fn overhear(&self, lines: &[Body]) {
+        let mut words = lines.iter().rev().filter_map(|line| {
+            if let Body::Stderr(it) = line { Some(it.text.trim()) } else { None }
+        });
+        if let Some(words) = words.find(|words| !words.is_empty()) {
+            *self.last_words.lock() = Some(words.chars().take(LONGEST_LAST_WORDS).collect());
+        }
+    }
+
+    pub(crate) fn last_words(&self) -> Option<String> {
+        self.last_words.lock().clone()
     }
 
     /// Takes the next bytes of a direction, from one thread at a time. It blocks while the receiver
@@ -168,6 +189,12 @@ impl Pipeline {
         let is_closed = gate.is_closed();
         wire.deliver(gate)?;
 
+        if wire.is_discarding {
+            let newline = memchr::memchr(b'\n', bytes);
+            (wire.is_discarding, *bytes) =
+                (newline.is_none(), &bytes[newline.map_or(bytes.len(), |at| at + 1)..]);
+            return Ok(());
+        }
         let streams = wire.is_mid_line || !is_closed && wire.gathered.is_empty();
         let must_break = !streams || wire.is_mid_line && (is_closed || gate.has_mail());
         let newline = must_break.then(|| memchr::memchr(b'\n', bytes)).flatten();
@@ -190,7 +217,10 @@ impl Pipeline {
         let line = mem::take(&mut wire.gathered);
         if newline.is_none() {
             // It is more than could be held.
-            return wire.pass(&line, |_| {});
+            if direction == ToClient || !self.desk.lock().is_enforcing() {
+                return wire.pass(&line, |_| {});
+            }
+            wire.is_discarding = true;
         }
         drop(wire);
         self.submit(direction, line)
@@ -269,8 +299,9 @@ impl Pipeline {
         patience: Duration,
     ) -> Result<String, Refusal> {
         let mut desk = self.settled_desk();
-        let call = desk.replay(request, of)?;
+        let call = desk.replay(request, of);
         let _ = self.leave(desk, None);
+        let call = call?;
         call.wait(patience).inspect_err(|_| {
             let mut desk = self.desk.lock();
             desk.give_up(&call);
@@ -300,11 +331,15 @@ impl Pipeline {
         feeding: Option<Direction>,
     ) -> io::Result<()> {
         desk.set_gates();
-        let apps = desk.apps_to_await();
+        let (apps, confirmations) = (desk.apps_to_await(), mem::take(&mut desk.confirmations));
         drop(desk);
         self.relieved.notify_all();
         for app in apps {
             self.reload_after(app);
+        }
+
+        for hold in confirmations {
+            self.expire_later(hold);
         }
 
         let mut outcome = Ok(());
@@ -340,11 +375,57 @@ impl Pipeline {
         });
     }
 
+    fn expire_later(self: &Arc<Self>, hold: u64) {
+        let (patience, pipeline) = (self.limits.confirmation, Arc::downgrade(self));
+        self.spawn("confirmation", move || {
+            thread::sleep(patience);
+            if let Some(pipeline) = pipeline.upgrade() {
+                let mut desk = pipeline.desk.lock();
+                desk.expire(hold);
+                let _ = pipeline.leave(desk, None);
+            }
+        });
+    }
+
     fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) {
         if let Err(error) = thread::Builder::new().name(name.into()).spawn(work) {
             (self.shared.notice)(format!(
                 "held messages may be delayed: cannot start a thread: {error}"
             ));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+
+    use super::*;
+    use crate::Rulebook;
+    use crate::control::Attendance;
+
+    #[test]
+    fn a_call_that_nobody_confirms_in_time_is_stopped() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::locate(Some(folder.path().into())).unwrap();
+        let rules =
+            r#"{"mode":"guardrails","rules":[{"name":"n","when":"tool:*","action":"confirm"}]}"#;
+        std::fs::write(Rulebook::path(&home), rules).unwrap();
+        let _app = Attendance::begin(&home).unwrap();
+        let limits = Limits { confirmation: Duration::from_millis(1), ..Limits::default() };
+        let pipeline = Pipeline::open(
+            Recording { home: Some(home), start: Start::default(), limits, intercept: false },
+            drop,
+        );
+        let (client, to_client) = io::pipe().unwrap();
+        pipeline.connect(ToClient, Box::new(to_client));
+
+        // It has no server, so sending the call would fail.
+        pipeline
+            .feed(ToServer, b"{\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"t\"}}\n")
+            .unwrap();
+        assert!(
+            BufReader::new(client).lines().next().unwrap().unwrap().contains("Ask the user first")
+        );
     }
 }

@@ -43,9 +43,13 @@ impl OwnCalls {
         }
     }
 
-    pub fn begin(&mut self, cause: Cause) -> OwnCall {
+    pub fn next_id(&mut self) -> Id {
         self.issued += 1;
-        let id = Id::String(format!("{}-{}", self.prefix, self.issued).into());
+        Id::String(format!("{}-{}", self.prefix, self.issued).into())
+    }
+
+    pub fn begin(&mut self, cause: Cause) -> OwnCall {
+        let id = self.next_id();
         let (sender, reply) = mpsc::channel();
         self.open.insert(id.clone(), (cause, sender));
         OwnCall { id, cause, reply }

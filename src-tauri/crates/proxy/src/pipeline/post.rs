@@ -8,6 +8,7 @@ use midwire_protocol::Direction;
 
 use super::Shared;
 use crate::lines::Lines;
+use crate::recorder::Recorder;
 
 pub(super) struct Post {
     shared: Arc<Shared>,
@@ -17,6 +18,14 @@ pub(super) struct Post {
 impl Post {
     pub fn new(shared: Arc<Shared>, line_limit: usize) -> Self {
         Self { shared, line_limit }
+    }
+
+    pub fn recorder(&self) -> Arc<Recorder> {
+        Arc::clone(&self.shared.recorder)
+    }
+
+    pub fn line_limit(&self) -> usize {
+        self.line_limit
     }
 
     pub fn record_line(&self, direction: Direction, line: &[u8], handling: Option<Handling>) {

@@ -17,6 +17,8 @@ pub(super) struct InFlight<'a> {
     pub message: &'a Message<'a>,
     /// For a reply: what it answers, and how long that took.
     pub answers: Option<(Message<'a>, Micros)>,
+    /// Answers what only the desk knows: whether it is a retry, edited, or of a changed tool.
+    pub is: &'a dyn Fn(Flag) -> bool,
 }
 
 impl<'a> InFlight<'a> {
@@ -84,7 +86,10 @@ impl Subject for InFlight<'_> {
     }
 
     fn is(&self, flag: Flag) -> bool {
-        flag == Flag::Problem && self.outcome().is_some_and(|outcome| outcome != Outcome::Ok)
+        match flag {
+            Flag::Problem => self.outcome().is_some_and(|outcome| outcome != Outcome::Ok),
+            _ => (self.is)(flag),
+        }
     }
 
     fn any_text(&self, direction: Option<Direction>, mut test: impl FnMut(Text) -> bool) -> bool {

@@ -1,7 +1,7 @@
 //! Intercept and the breakpoints, as one session applies them.
 
 use midwire_capture::SessionId;
-use midwire_policy::filter::Filter;
+use midwire_policy::filter::{Filter, Flag};
 
 use super::subject::InFlight;
 use crate::control::{Stage, Trap};
@@ -29,6 +29,10 @@ impl Traps {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn ask(&self, flag: Flag) -> bool {
+        self.0.iter().any(|(_, filter)| filter.as_ref().is_some_and(|filter| filter.asks(flag)))
     }
 
     /// Those that hold `message`.

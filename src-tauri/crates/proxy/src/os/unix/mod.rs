@@ -9,10 +9,9 @@ mod socket;
 mod streams;
 mod watchdog;
 
-use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 
 use rustix::process::{Pid, test_kill_process_group};
 
@@ -23,6 +22,8 @@ pub(crate) use socket::{Listener, connect, unbind};
 pub(crate) use streams::{ClientWatch, ServerOutput, Stream};
 use watchdog::Watchdog;
 
+use crate::launch::Launch;
+
 /// A server and everything it started, apart from what it detached. Dropping this ends them.
 pub(crate) struct Group {
     leader: Pid,
@@ -31,18 +32,13 @@ pub(crate) struct Group {
 
 impl Group {
     /// Starts the server on three pipes, with the signal state that the proxy was given.
-    pub fn spawn(
-        program: &OsStr,
-        args: &[OsString],
-        signals: &Signals,
-    ) -> io::Result<(Self, Child)> {
+    pub fn spawn(launch: &Launch, signals: &Signals) -> io::Result<(Self, Child)> {
         let mut watchdog = Watchdog::start()?;
         let enlist = watchdog.enlister();
         let inherited = signals.inherited();
 
-        let mut command = Command::new(program);
-        command.args(args).process_group(0);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut command = launch.command(&launch.program);
+        command.process_group(0);
         // SAFETY: between fork and exec both calls only make async-signal-safe system calls, and
         // `watchdog` keeps the descriptor that `enlist` writes to open until `spawn` has returned.
         unsafe {

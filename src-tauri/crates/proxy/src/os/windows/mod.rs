@@ -5,13 +5,12 @@
 mod boot;
 mod socket;
 
-use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle};
 use std::os::windows::process::CommandExt;
-use std::process::{Child, ChildStdout, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, ChildStdout, Command, ExitCode, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
@@ -39,6 +38,8 @@ use windows_sys::Win32::System::Threading::{
 pub(crate) use boot::boot_id;
 pub(crate) use socket::{Listener, connect, unbind};
 
+use crate::launch::Launch;
+
 /// Time for the server to act on the end of its input.
 const UNTIL_TERMINATED: Duration = Duration::from_secs(2);
 const CHECK_CLIENT_EVERY: Duration = Duration::from_millis(500);
@@ -54,9 +55,9 @@ pub(crate) struct Group(Arc<OwnedHandle>);
 
 impl Group {
     /// Starts the server on three pipes, with no console window.
-    pub fn spawn(program: &OsStr, args: &[OsString], _: &Signals) -> io::Result<(Self, Child)> {
+    pub fn spawn(launch: &Launch, _: &Signals) -> io::Result<(Self, Child)> {
         // `Command` looks only for `.exe`, while `npx` is `npx.cmd`. It does quote for batch files.
-        let program = which::which(program)
+        let program = which::which_in(&launch.program, launch.path(), launch.folder())
             .map_err(|error| io::Error::new(io::ErrorKind::NotFound, error))?;
         let job = create_job()?;
         for stream in [Stream::stdin(), Stream::stdout(), Stream::stderr()] {
@@ -64,12 +65,9 @@ impl Group {
             unsafe { SetHandleInformation(stream.0.as_raw_handle(), HANDLE_FLAG_INHERIT, 0) };
         }
         // Suspended, so that it starts nothing before it is in the job.
-        let mut child = Command::new(program)
-            .args(args)
+        let mut child = launch
+            .command(program.as_os_str())
             .creation_flags(CREATE_NO_WINDOW | CREATE_SUSPENDED)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
             .spawn()?;
         // SAFETY: `job` and `child` keep both handles open.
         let running = unsafe {

@@ -1,0 +1,161 @@
+use std::fs;
+use std::time::Duration;
+
+use midwire_proxy::control::{Attendance, Refusal, Trap, Verdict};
+use serde_json::{Value, json};
+
+use crate::steering::{MIRROR, call, request};
+use crate::support::{User, text};
+
+fn write_rules(user: &User, text: &str) {
+    fs::write(user.home().create_dir("").unwrap().join("rules.json"), text).unwrap();
+}
+
+fn ruled(mode: &str) -> User {
+    let rules = [
+        ("fine", "tool:safe_rm", "allow"),
+        ("no rm", "tool:*rm", "deny"),
+        ("no env", "arg:*.env", "deny"),
+        ("ask", "tool:push", "confirm"),
+        ("note", "tool:*", "alert"),
+    ];
+    let rules = rules.map(|(name, when, action)| json!({"name": name, "when": when, "action": action, "reason": "Not here."}));
+    let user = User::new();
+    write_rules(&user, &json!({"version": 1, "mode": mode, "rules": rules}).to_string());
+    user
+}
+
+fn said(answer: &Value) -> &str {
+    assert_eq!(answer["result"]["isError"], true, "{answer}");
+    answer["result"]["content"][0]["text"].as_str().unwrap()
+}
+
+#[test]
+fn the_first_match_decides_and_the_log_names_every_match() {
+    let user = ruled("guardrails");
+    let (mut session, _) = user.steer(&[], MIRROR);
+    assert!(said(&session.ask(call(1, "rm"))).contains(r#"rule "no rm": Not here"#));
+    assert!(said(&session.ask(call(2, "push"))).contains("Ask the user first"));
+    let allowed =
+        [call(3, "safe_rm"), call(4, "other"), request(5, "tools/list", "{}"), "\n".into()]
+            .concat();
+    session.finish(&allowed);
+    assert_eq!(user.received(), allowed);
+    let handling = &user.records()[1]["handling"];
+    assert_eq!(
+        (&handling["fate"], &handling["ruled"]["rules"]),
+        (&json!("blocked"), &json!(["no rm", "note"]))
+    );
+}
+
+#[test]
+fn monitor_mode_only_marks() {
+    let user = ruled("monitor");
+    let input = [&call(1, "rm"), "not JSON\n"].concat();
+    user.steer(&[], MIRROR).0.finish(&input);
+    assert_eq!(user.received(), input);
+    let handling = &user.records()[1]["handling"];
+    assert_eq!(
+        (&handling["fate"], &handling["ruled"]["action"]),
+        (&json!("passed"), &json!("deny"))
+    );
+}
+
+#[test]
+fn nothing_slips_past() {
+    let user = ruled("guardrails");
+    let (mut session, _) = user.steer(&[], MIRROR);
+    let with = |arguments: &str| {
+        request(1, "tools/call", &format!(r#"{{"name":"t","arguments":{arguments}}}"#))
+    };
+    let answered = [
+        with(r#"{"path":"\u002eenv"}"#),
+        with(r#"{"path":"a","path":"b"}"#),
+        with(&format!("{}{}", "[".repeat(600), "]".repeat(600))),
+        with(&format!("\"{}\"", "x".repeat(33 << 20))),
+        with("NaN"),
+        call(1, r"\u0072m").replace('/', r"\/"),
+        format!("[{}]\n", call(1, "rm").trim()),
+    ];
+    for line in answered {
+        assert!(said(&session.ask(line)).contains("not sent"));
+    }
+    session.send(b"\xff\n");
+    session.send(call(1, "rm").replace("\"id\":1,", ""));
+    session.finish(call(1, "rm").trim());
+    assert_eq!(user.received(), "");
+}
+
+#[test]
+fn edits_and_replays_are_judged_too() {
+    let user = ruled("guardrails");
+    user.switch([Trap::default()]);
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.send(call(1, "other"));
+    user.hold(1);
+    assert!(matches!(
+        control.decide(1, Verdict::Edit { text: call(1, "rm") }),
+        Err(Refusal::Stopped(_))
+    ));
+    assert!(said(&session.message()).contains("no rm"));
+    for tool in ["rm", "push"] {
+        assert!(matches!(
+            control.replay(&call(1, tool), None, Duration::MAX),
+            Err(Refusal::Stopped(_))
+        ));
+    }
+    session.finish("");
+    assert_eq!(user.received(), "");
+}
+
+#[test]
+fn a_confirmation_waits_for_the_user_while_an_app_is_open() {
+    let user = ruled("guardrails");
+    let app = Attendance::begin(&user.home()).unwrap();
+    let (mut session, control) = user.steer(&[], MIRROR);
+    session.send([call(1, "push"), call(2, "push"), call(3, "push")].concat());
+    user.hold(3);
+    user.switch([]);
+    control.decide(1, Verdict::Forward).unwrap();
+    assert_eq!(session.message()["result"]["name"], "push");
+    control.decide(2, Verdict::Refuse).unwrap();
+    assert!(said(&session.message()).contains("The user denied"));
+    drop(app);
+    assert!(said(&session.message()).contains("Ask the user first"));
+    session.finish("");
+    assert_eq!(user.received(), call(1, "push"));
+}
+
+#[test]
+fn a_broken_file_leaves_the_last_valid_rules_in_force_or_refuses_all_calls() {
+    let user = ruled("guardrails");
+    user.steer(&[], MIRROR).0.finish("");
+    write_rules(&user, "{\n\"rules\": [}");
+    let output = user.steer(&[], MIRROR).0.finish([call(1, "rm"), call(2, "other")].concat());
+    assert!(text(&output.stderr).contains("rules.json: line 2"), "{output:?}");
+    assert_eq!(user.received(), call(2, "other"));
+
+    let user = User::new();
+    write_rules(&user, "");
+    let (mut session, _) = user.steer(&[], MIRROR);
+    assert!(said(&session.ask(call(1, "other"))).contains("the file is empty"));
+    assert_eq!(session.ask(request(2, "ping", "{}"))["result"], json!({}));
+}
+
+#[test]
+fn a_change_by_hand_reaches_a_running_proxy() {
+    let user = User::new();
+    let (mut session, _) = user.steer(&[], MIRROR);
+    session.ask(call(1, "rm"));
+    write_rules(
+        &user,
+        r#"{"mode":"guardrails","rules":[{"name":"n","when":"has:secret OR tool:rm","action":"deny"}]}"#,
+    );
+    std::thread::sleep(Duration::from_secs(1));
+    said(&session.ask(call(2, "rm")));
+    said(&session.ask(request(
+        3,
+        "tools/call",
+        r#"{"name":"t","arguments":{"password":"hunter22"}}"#,
+    )));
+}

@@ -1,0 +1,7 @@
+//! Drift findings.
+
+use super::table::commands;
+
+commands! {
+    drift_placeholder(()) -> () = |_, ()| Ok(());
+}

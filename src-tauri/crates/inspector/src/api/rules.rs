@@ -1,0 +1,7 @@
+//! The Rules screen.
+
+use super::table::commands;
+
+commands! {
+    rules_placeholder(()) -> () = |_, ()| Ok(());
+}

@@ -1,0 +1,81 @@
+//! Reads Midwire's own config files, which are JSON with comments, and says where one is wrong.
+
+use std::fmt::Write;
+
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {field}{}{reason}", if field.is_empty() { "" } else { ": " })]
+pub struct FileFault {
+    pub line: usize,
+    /// As in `rules[2].when`. Empty for a fault of syntax.
+    pub field: String,
+    pub reason: String,
+}
+
+/// A `version` field that refuses the files of later releases.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(try_from = "u32")]
+pub struct VersionOne;
+
+impl TryFrom<u32> for VersionOne {
+    type Error = &'static str;
+
+    fn try_from(version: u32) -> Result<Self, Self::Error> {
+        if version == 1 { Ok(Self) } else { Err("this Midwire reads version 1") }
+    }
+}
+
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, FileFault> {
+    serde_path_to_error::deserialize(serde_json::Value::from(syntax(text)?)).map_err(|error| {
+        let steps = error.path().iter().filter_map(|segment| match segment {
+            Segment::Seq { index } => Some(index.to_string()),
+            Segment::Map { key } => Some(key.clone()),
+            Segment::Enum { .. } | Segment::Unknown => None,
+        });
+        fault_at(text, &steps.collect::<Vec<_>>(), error.inner().to_string())
+    })
+}
+
+/// A fault in the value that these keys and indexes lead to, or in the nearest one that is there.
+pub fn fault_at(text: &str, path: &[impl AsRef<str>], reason: impl Into<String>) -> FileFault {
+    let root = syntax(text).ok();
+    let (mut value, mut offset, mut field) = (root.as_ref(), 0, String::new());
+    for step in path.iter().map(AsRef::as_ref) {
+        value = if let Some(Value::Array(array)) = value {
+            let _ = write!(field, "[{step}]");
+            step.parse().ok().and_then(|index: usize| array.elements.get(index))
+        } else {
+            let _ = write!(field, "{}{step}", if field.is_empty() { "" } else { "." });
+            value.and_then(Value::as_object).and_then(|object| Some(&object.get(step)?.value))
+        };
+        offset = value.map_or(offset, Ranged::start);
+    }
+    FileFault {
+        line: without_bom(text)[..offset].matches('\n').count() + 1,
+        field,
+        reason: reason.into(),
+    }
+}
+
+fn syntax(text: &str) -> Result<Value<'_>, FileFault> {
+    let fault = |line, reason| FileFault { line, field: String::new(), reason };
+    let options = ParseOptions {
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        ..ParseOptions::default()
+    };
+    let parsed =
+        jsonc_parser::parse_to_ast(without_bom(text), &CollectOptions::default(), &options);
+    let parsed = parsed.map_err(|error| fault(error.line_display(), error.kind().to_string()))?;
+    parsed.value.ok_or_else(|| fault(1, "the file is empty".into()))
+}
+
+fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}

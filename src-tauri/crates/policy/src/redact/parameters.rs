@@ -1,0 +1,186 @@
+//! `redact_parameters`: removes every argument value, and its echoes in what the server says.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use midwire_protocol::{Json, Token, compose, decode_token, unescape};
+use rustc_hash::FxHashSet;
+
+pub const REDACTED_PARAMETER: &str = "[REDACTED]";
+const AS_JSON: &str = "\"[REDACTED]\"";
+
+/// A shorter value is found only as a word of its own.
+const SHORT: usize = 4;
+/// Each line of a value is looked for by this much of it.
+const LONGEST_SOUGHT: usize = 96;
+const MOST_SOUGHT: usize = 4096;
+const ESCAPE_LAYERS: usize = 4;
+/// Their values say what a message is, not what it holds.
+const STRUCTURAL: [&str; 8] =
+    ["jsonrpc", "method", "type", "mimeType", "resultType", "level", "code", "progressToken"];
+
+/// The argument values of a session's recent calls.
+#[derive(Debug, Default)]
+pub struct Parameters {
+    /// Oldest first.
+    values: VecDeque<String>,
+    known: FxHashSet<String>,
+    /// Built when it is first needed after a change.
+    finder: Option<AhoCorasick>,
+}
+
+impl Parameters {
+    /// The same shape, with every scalar replaced.
+    pub fn blank(value: Json) -> String {
+        let scalars = value
+            .tokens()
+            .filter_map(|token| if let Token::Scalar(it) = token { Some(it) } else { None });
+        compose::replace(value, scalars.map(|scalar| (Json::new(scalar), AS_JSON)))
+    }
+
+    pub fn learn(&mut self, arguments: Json) {
+        arguments.any_scalar(|_, value| {
+            let lines = value
+                .lines()
+                .map(str::trim)
+                .filter(|line| !matches!(*line, "" | "true" | "false" | "null"));
+            for line in lines.take(MOST_SOUGHT / 4) {
+                self.add(&line[..line.ceil_char_boundary(LONGEST_SOUGHT.min(line.len()))]);
+            }
+            false
+        });
+    }
+
+    fn add(&mut self, value: &str) {
+        if self.known.contains(value) {
+            return;
+        }
+        self.known.insert(value.into());
+        self.values.push_back(value.into());
+        if self.values.len() > MOST_SOUGHT
+            && let Some(oldest) = self.values.pop_front()
+        {
+            self.known.remove(&oldest);
+        }
+        self.finder = None;
+    }
+
+    /// `message` without the values in its strings and numbers, and in the keys of its data.
+    pub fn scrub_json(&mut self, message: Json) -> String {
+        let (mut edits, mut depth, mut key) = (Vec::new(), 0usize, Cow::from(""));
+        // From this depth on, all is the server's own data and no longer MCP's structure.
+        let mut data_from = usize::MAX;
+        for token in message.tokens() {
+            let text = match token {
+                Token::OpenObject | Token::OpenArray => {
+                    depth += 1;
+                    if matches!(&*key, "structuredContent" | "data") {
+                        data_from = data_from.min(depth);
+                    }
+                    continue;
+                }
+                Token::Close => {
+                    data_from = if data_from == depth { usize::MAX } else { data_from };
+                    depth = depth.saturating_sub(1);
+                    continue;
+                }
+                Token::Key(text) | Token::Scalar(text) => text,
+            };
+            let is_data = depth >= data_from;
+            if token == Token::Key(text) {
+                key = decode_token(text);
+            }
+            let is_content =
+                token == Token::Scalar(text) && depth > 1 && !STRUCTURAL.contains(&&*key);
+            if (is_data || is_content)
+                && let Cow::Owned(scrubbed) = self.scrub_text(&decode_token(text))
+            {
+                edits.push((Json::new(text), serde_json::Value::from(scrubbed).to_string()));
+            }
+        }
+        compose::replace(message, edits.iter().map(|(old, new)| (*old, new.as_str())))
+    }
+
+    /// Where the end of an echo cannot be told, the whole text goes.
+    pub fn scrub_text<'a>(&mut self, text: &'a str) -> Cow<'a, str> {
+        let values = &self.values;
+        if self.finder.is_none() {
+            let mut builder = AhoCorasick::builder();
+            builder
+                .match_kind(MatchKind::LeftmostLongest)
+                .kind(Some(AhoCorasickKind::NoncontiguousNFA));
+            self.finder = builder.build(values).ok();
+        }
+        let Some(finder) = &self.finder else { return String::from(REDACTED_PARAMETER).into() };
+
+        let (mut scrubbed, mut kept) = (String::new(), 0);
+        for echo in echoes(finder, text) {
+            if echo.len() >= LONGEST_SOUGHT {
+                return String::from(REDACTED_PARAMETER).into();
+            }
+            scrubbed.extend([&text[kept..echo.start], REDACTED_PARAMETER]);
+            kept = echo.end;
+        }
+        let scrubbed: Cow<str> =
+            if kept == 0 { text.into() } else { (scrubbed + &text[kept..]).into() };
+
+        let mut layer = Cow::from(&*scrubbed);
+        for _ in 0..ESCAPE_LAYERS {
+            let Cow::Owned(decoded) = unescape(&layer) else { break };
+            if decoded.split(REDACTED_PARAMETER).any(|part| echoes(finder, part).next().is_some()) {
+                return String::from(REDACTED_PARAMETER).into();
+            }
+            layer = decoded.into();
+        }
+        scrubbed
+    }
+}
+
+fn echoes(finder: &AhoCorasick, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    finder.find_iter(text).map(|found| found.range()).filter(|found| {
+        let is_in_word = text[..found.start].ends_with(char::is_alphanumeric)
+            || text[found.end..].starts_with(char::is_alphanumeric);
+        found.len() >= SHORT || !is_in_word
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_go_and_the_shape_stays() {
+        let blanked = Parameters::blank(Json::new(r#"{"a":"x","b":[1,{"c":null}]}"#));
+        assert_eq!(blanked.replace(AS_JSON, "_"), r#"{"a":_,"b":[_,{"c":_}]}"#);
+    }
+
+    #[test]
+    fn echoes_go_plain_escaped_long_and_as_keys() {
+        let long = "long ".repeat(50);
+        let mut parameters = Parameters::default();
+        parameters.learn(Json::new(&format!(
+            r#"["Zürich \"West\"", 7, "text", "one\nline two", "{long}"]"#
+        )));
+        for (reply, expected) in [
+            (
+                r#"{"id":7,"error":{"code":7,"message":"no Z\u00fcrich \"West\" in 7 of 77"}}"#,
+                r#"{"id":7,"error":{"code":7,"message":"no _ in _ of 77"}}"#,
+            ),
+            (
+                r#"{"result":[{"type":"text","text":"{\"city\":\"Z\\u00fcrich \\\"West\\\"\"}"}]}"#,
+                r#"{"result":[{"type":"text","text":"_"}]}"#,
+            ),
+            (
+                r#"{"result":{"structuredContent":{"line two":7},"text":"+line two"}}"#,
+                r#"{"result":{"structuredContent":{"_":"_"},"text":"+_"}}"#,
+            ),
+            (&format!(r#"{{"result":["got {long}"]}}"#), r#"{"result":["_"]}"#),
+        ] {
+            assert_eq!(
+                parameters.scrub_json(Json::new(reply)).replace(REDACTED_PARAMETER, "_"),
+                expected
+            );
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! What each upstream offered the last time. Many clients list tools once and never again, so an
+//! upstream that is slow to start is offered from here.
+
+use std::fs;
+use std::path::PathBuf;
+
+use midwire_capture::Home;
+use midwire_policy::digest::sha256;
+use serde::{Deserialize, Serialize};
+
+use super::config::UpstreamConfig;
+
+const FOLDER: &str = "state/gateway";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Offer {
+    /// The JSON text of each definition.
+    pub tools: Vec<String>,
+    pub instructions: Option<String>,
+}
+
+pub(super) fn load(home: &Home, upstream: &UpstreamConfig) -> Option<Offer> {
+    serde_json::from_slice(&fs::read(path(home, upstream)?).ok()?).ok()
+}
+
+/// A failure only costs a longer wait next time.
+pub(super) fn save(home: &Home, upstream: &UpstreamConfig, offer: &Offer) {
+    if let (Ok(_), Some(path)) = (home.create_dir(FOLDER), path(home, upstream)) {
+        let _ = crate::state::replace(&path, offer);
+    }
+}
+
+fn path(home: &Home, upstream: &UpstreamConfig) -> Option<PathBuf> {
+    Some(home.root().join(FOLDER).join(sha256(serde_json::to_vec(upstream).ok()?) + ".json"))
+}

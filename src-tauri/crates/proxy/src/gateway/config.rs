@@ -1,0 +1,240 @@
+//! `gateway.json`, which has the shape of Omnodex's proxy config.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use midwire_capture::{Depth, Home, Privacy};
+use midwire_policy::jsonc::{self, FileFault};
+use serde::{Deserialize, Serialize};
+
+use super::names;
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("cannot read {}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("{}: {fault}", path.display())]
+    Invalid { path: PathBuf, fault: FileFault },
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Config {
+    #[serde(default, rename = "version")]
+    _version: jsonc::VersionOne,
+    #[serde(default = "calls_only")]
+    pub record: Depth,
+    #[serde(default)]
+    pub redact_parameters: bool,
+    pub upstream_servers: Vec<UpstreamConfig>,
+    #[serde(default)]
+    pub upstream_connection: Timing,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, serde_json::Value>,
+}
+
+fn calls_only() -> Depth {
+    Depth::Calls
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct UpstreamConfig {
+    pub name: String,
+    #[serde(default)]
+    pub transport: Transport,
+    pub command: Option<String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<PathBuf>,
+    pub url: Option<String>,
+    pub bearer_token_env_var: Option<String>,
+    #[serde(default)]
+    pub http_headers: BTreeMap<String, String>,
+    /// The name of the variable that holds each header's value.
+    #[serde(default)]
+    pub env_http_headers: BTreeMap<String, String>,
+    /// Stands before its tools' names in place of `name`.
+    pub name_override: Option<String>,
+    pub record: Option<Depth>,
+    pub redact_parameters: Option<bool>,
+    pub tool_timeout_sec: Option<f64>,
+    #[serde(flatten, skip_serializing)]
+    unknown: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    #[default]
+    Stdio,
+    Http,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default)]
+pub struct Timing {
+    pub discovery_window_ms: u32,
+    pub discovery_window_uncached_ms: u32,
+    pub connect_timeout_ms: u32,
+    pub retry_initial_delay_ms: u32,
+    pub retry_give_up_delay_ms: u32,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self {
+            discovery_window_ms: 15_000,
+            discovery_window_uncached_ms: 45_000,
+            connect_timeout_ms: 30_000,
+            retry_initial_delay_ms: 1_000,
+            retry_give_up_delay_ms: 180_000,
+        }
+    }
+}
+
+impl Config {
+    pub fn default_path(home: &Home) -> PathBuf {
+        home.root().join("gateway.json")
+    }
+
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        let text = fs::read_to_string(path)
+            .map_err(|source| ConfigError::Io { path: path.into(), source })?;
+        Self::parse(&text).map_err(|fault| ConfigError::Invalid { path: path.into(), fault })
+    }
+
+    pub fn parse(text: &str) -> Result<Self, FileFault> {
+        let config: Self = jsonc::parse(text)?;
+        for (place, upstream) in config.upstream_servers.iter().enumerate() {
+            if let Some((field, reason)) = upstream.fault(&config.upstream_servers[..place]) {
+                return Err(jsonc::fault_at(
+                    text,
+                    &["upstream_servers", &place.to_string(), field],
+                    reason,
+                ));
+            }
+        }
+        Ok(config)
+    }
+
+    pub fn privacy(&self, upstream: &UpstreamConfig) -> Privacy {
+        Privacy {
+            record: upstream.record.unwrap_or(self.record),
+            redact_parameters: upstream.redact_parameters.unwrap_or(self.redact_parameters),
+        }
+    }
+
+    /// They are ignored, since another tool may read the same file. One can be a slip, though.
+    pub fn unknown_fields(&self) -> Vec<String> {
+        let inner = self
+            .upstream_servers
+            .iter()
+            .flat_map(|it| it.unknown.keys().map(|key| format!("{key} (of {})", it.name)));
+        self.unknown.keys().filter(|key| *key != "$schema").cloned().chain(inner).collect()
+    }
+}
+
+impl UpstreamConfig {
+    pub fn prefix(&self) -> &str {
+        self.name_override.as_deref().unwrap_or(&self.name)
+    }
+
+    /// `env` with each `${VAR}` filled in from the gateway's own environment.
+    pub(super) fn environment(&self) -> Result<Vec<(String, String)>, String> {
+        self.env.iter().map(|(name, value)| Ok((name.clone(), expand(value)?))).collect()
+    }
+
+    fn fault(&self, earlier: &[Self]) -> Option<(&'static str, &'static str)> {
+        let is_blank = |text: Option<&str>| text.is_none_or(|text| text.trim().is_empty());
+        let prefix_field = if self.name_override.is_some() { "name_override" } else { "name" };
+        Some(match self.transport {
+            _ if is_blank(Some(&self.name)) => ("name", "it cannot be empty"),
+            _ if earlier.iter().any(|it| it.name == self.name) => {
+                ("name", "another upstream has this name")
+            }
+            _ if earlier
+                .iter()
+                .any(|it| names::plain(it.prefix()) == names::plain(self.prefix())) =>
+            {
+                (prefix_field, "another upstream's tools would get the same prefix")
+            }
+            Transport::Stdio if is_blank(self.command.as_deref()) => {
+                ("command", "a stdio upstream needs it")
+            }
+            Transport::Http if is_blank(self.url.as_deref()) => {
+                ("url", "an HTTP upstream needs it")
+            }
+            _ if self.tool_timeout_sec.is_some_and(|seconds| seconds <= 0.0) => {
+                ("tool_timeout_sec", "it has to be above 0")
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// Fills in `${VAR}` and `${VAR:-default}`.
+fn expand(value: &str) -> Result<String, String> {
+    let (mut expanded, mut rest) = (String::new(), value);
+    while let Some((before, after)) = rest.split_once("${")
+        && let Some((reference, after)) = after.split_once('}')
+    {
+        let (name, default) =
+            reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it)));
+        let value = env::var(name).ok().or(default.map(Into::into));
+        expanded += before;
+        expanded += &value.ok_or_else(|| {
+            format!("the variable {name} is not set where the gateway was started")
+        })?;
+        rest = after;
+    }
+    Ok(expanded + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_names_its_field_and_its_line() {
+        let file = |second: &str| {
+            format!(
+                "\u{feff}{{ // é\r\n\"upstream_servers\": [\r\n{{\"name\": \"a.b\", \"command\": \"x\"}},\r\n{second},\r\n]}}"
+            )
+        };
+        for (second, field) in [
+            (r#"{"name": "c", "command": "x", "args": "y"}"#, "upstream_servers[1].args"),
+            (r#"{"name": "c", "command": "x", "record": "all"}"#, "upstream_servers[1].record"),
+            (r#"{"name": "c", "comand": "x"}"#, "upstream_servers[1].command"),
+            (r#"{"name": "a_b", "command": "x"}"#, "upstream_servers[1].name"),
+            (r#"{"command": "x"}"#, "missing field `name`"),
+            (r#"{"name" "c"}"#, "colon"),
+        ] {
+            let fault = Config::parse(&file(second)).unwrap_err().to_string();
+            assert!(fault.starts_with("line 4") && fault.contains(field), "{fault}");
+        }
+    }
+
+    #[test]
+    fn an_upstream_takes_its_privacy_from_the_file_unless_it_has_its_own() {
+        let text = r#"{"version":1,"redact_parameters":true,"later":0,"upstream_servers":[
+            {"name":"a","command":"x"}, {"name":"b","command":"x","record":"full","redact_parameters":false}]}"#;
+        let config = Config::parse(text).unwrap();
+        let privacy: Vec<_> = config.upstream_servers.iter().map(|it| config.privacy(it)).collect();
+        assert_eq!(
+            privacy,
+            [Privacy { record: Depth::Calls, redact_parameters: true }, Privacy::default()]
+        );
+        assert_eq!(config.unknown_fields(), ["later"]);
+    }
+
+    #[test]
+    fn variables_are_filled_in_or_named() {
+        assert_eq!(
+            expand("${CARGO_PKG_NAME}:${NO_SUCH:-d} $x ${").unwrap(),
+            "midwire-proxy:d $x ${"
+        );
+        assert!(expand("${NO_SUCH}").unwrap_err().contains("NO_SUCH"));
+    }
+}

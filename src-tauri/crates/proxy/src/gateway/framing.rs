@@ -1,0 +1,42 @@
+//! Cuts a stream into the lines that the router takes.
+
+use std::io::{self, Write};
+
+/// A longer line is discarded, so that an endless one costs bounded memory.
+const LONGEST: usize = 256 << 20;
+
+/// Calls its function with each whole line that is written to it, without the line ending.
+pub(super) struct LineSink<F> {
+    on_line: F,
+    unfinished: Vec<u8>,
+    is_discarding: bool,
+}
+
+impl<F: FnMut(&str)> LineSink<F> {
+    pub fn new(on_line: F) -> Self {
+        Self { on_line, unfinished: Vec::new(), is_discarding: false }
+    }
+}
+
+impl<F: FnMut(&str)> Write for LineSink<F> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let newline = memchr::memchr(b'\n', bytes);
+        let piece = &bytes[..newline.map_or(bytes.len(), |at| at + 1)];
+        self.is_discarding |= self.unfinished.len() + piece.len() > LONGEST;
+        if self.is_discarding {
+            (self.unfinished, self.is_discarding) = (Vec::new(), newline.is_none());
+            return Ok(piece.len());
+        }
+        self.unfinished.extend_from_slice(piece);
+        if newline.is_some() {
+            (self.on_line)(
+                String::from_utf8_lossy(&std::mem::take(&mut self.unfinished)).trim_ascii(),
+            );
+        }
+        Ok(piece.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

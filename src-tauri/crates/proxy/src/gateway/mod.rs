@@ -1,0 +1,66 @@
+//! One MCP server that stands for many. `docs/gateway.md` describes its behaviour.
+//!
+//! The [`router`] decides everything and does no I/O. Each upstream runs behind a pipeline of its
+//! own, so recording, holds and rules are those of a wrapped server.
+
+mod cache;
+mod config;
+mod framing;
+mod hub;
+mod names;
+mod router;
+mod upstream;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use midwire_capture::{Home, Limits};
+
+pub use self::config::{Config, ConfigError, Timing, Transport, UpstreamConfig};
+use self::framing::LineSink;
+use self::hub::Hub;
+pub use self::names::offered_name;
+use self::router::Input;
+use crate::MaintenanceWatch;
+use crate::os::{ClientWatch, Signals, Stream};
+use crate::pump::pump;
+use crate::supervisor::{say, spawn};
+
+#[derive(Clone, Debug)]
+pub struct Gateway {
+    pub config: Config,
+    /// The file that it was read from.
+    pub path: PathBuf,
+    pub client: Option<String>,
+    pub home: Home,
+    pub limits: Limits,
+}
+
+/// Serves on this process's standard streams until the client or a signal ends it.
+///
+/// It takes over the process's signals, so call it once, before any other thread exists.
+pub fn serve(gateway: Gateway) -> io::Result<()> {
+    for field in gateway.config.unknown_fields() {
+        say(&format!("{}: the field {field} is unknown, and ignored", gateway.path.display()));
+    }
+    let hub = Hub::new(gateway, Signals::take_over());
+    hub.tell(Input::Begin { is_by_hand: io::stdin().is_terminal() });
+    let _watch = MaintenanceWatch::start(hub.gateway.home.clone(), None);
+
+    let listener = Arc::clone(&hub);
+    hub.signals.listen(move |signal| listener.signal(signal))?;
+    let listener = Arc::clone(&hub);
+    let client = ClientWatch::start(move || listener.tell(Input::Stop))?;
+    let listener = Arc::clone(&hub);
+    spawn("input", move || {
+        let mut lines = LineSink::new(|line| listener.tell(Input::Client(line)));
+        pump(&mut Stream::stdin(), |chunk| lines.write_all(chunk));
+        // The last line may lack its newline.
+        let _ = lines.write_all(b"\n");
+        client.input_ended();
+        listener.tell(Input::ClientDone);
+    })?;
+    hub.keep_time();
+    Ok(())
+}

@@ -1,0 +1,307 @@
+//! The client's requests on their way to an upstream, and the replies on their way back.
+
+use midwire_protocol::compose::{self, Members};
+use midwire_protocol::{Id, Json, Message, Micros, SECOND, mcp};
+use serde_json::json;
+
+use super::client::uncached;
+use super::connection::State;
+use super::lists::List;
+use super::{Era, Place, Purpose, Router, Sent, Serial, millis};
+use crate::gateway::names::plain;
+
+const METHOD_NOT_FOUND: i32 = -32601;
+const INVALID_PARAMS: i32 = -32602;
+const RESOURCE_NOT_FOUND: i32 = -32002;
+/// A call waits for an upstream that is about to be tried again.
+const SOON: Micros = 2 * SECOND;
+
+pub(super) struct Call {
+    /// `None` while a modern client has been asked for input, and has yet to come back.
+    pub client_id: Option<Id>,
+    pub method: String,
+    /// As the upstream knows it, and as the client does now.
+    pub progress_token: Option<Id>,
+    pub client_token: Option<Id>,
+    pub wants_logs: bool,
+    pub deadline: Option<Micros>,
+    /// For a legacy client of a modern upstream: the request, to repeat with the input it needs.
+    pub request: Option<String>,
+    pub rounds: usize,
+    /// A reply that came while the client was away.
+    pub reply: Option<String>,
+}
+
+impl Call {
+    pub fn is_awaited(&self) -> bool {
+        self.client_id.is_some()
+    }
+}
+
+/// An upstream, and the member of the parameters that it needs by its own name.
+type Target = (Place, Option<(&'static str, String)>);
+
+pub(super) fn progress_token(request: &Message) -> Option<Id> {
+    Id::parse(request.param("_meta")?.get("progressToken")?)
+}
+
+impl Router {
+    /// Returns false when the request has to wait.
+    pub(super) fn route(&mut self, id: &Id, request: &Message, since: Micros) -> bool {
+        let method = request.method.as_deref().unwrap_or_default();
+        let text =
+            |json: Option<Json>| json.and_then(Json::as_str).unwrap_or_default().into_owned();
+        let reference =
+            request.params.filter(|_| method == "completion/complete").and_then(|it| it.get("ref"));
+        let (list, name) = match (method, reference) {
+            (mcp::TOOLS_CALL, _) => (List::Tools, text(request.param("name"))),
+            ("prompts/get", _) => (List::Prompts, text(request.param("name"))),
+            ("resources/read" | "resources/subscribe" | "resources/unsubscribe", _) => {
+                (List::Resources, text(request.param("uri")))
+            }
+            (_, Some(prompt)) if prompt.get("uri").is_none() => {
+                (List::Prompts, text(prompt.get("name")))
+            }
+            (_, Some(resource)) => (List::Templates, text(resource.get("uri"))),
+            _ => {
+                return self.turn_down(
+                    id,
+                    METHOD_NOT_FOUND,
+                    &format!("The Midwire gateway does not route {method}."),
+                );
+            }
+        };
+
+        let Some((place, renamed)) = self.target(list, &name, reference) else {
+            let is_resource = matches!(list, List::Resources | List::Templates);
+            if let Some(place) = self.presumed_owner(&name).filter(|_| !is_resource)
+                && self.upstreams[place].era().is_none()
+            {
+                return self.wait_for(place, id, request, since);
+            }
+            if self.awaits(list, since) || is_resource && self.awaits(List::Templates, since) {
+                return false;
+            }
+            let code = if is_resource && self.client_era() == Era::Legacy {
+                RESOURCE_NOT_FOUND
+            } else {
+                INVALID_PARAMS
+            };
+            return self.turn_down(
+                id,
+                code,
+                &format!("No server behind the Midwire gateway offers {name}."),
+            );
+        };
+        let Some(era) = self.upstreams[place].era() else {
+            return self.wait_for(place, id, request, since);
+        };
+        match method {
+            "resources/subscribe" => self.subscribe_to_resource(id, place, name),
+            "resources/unsubscribe" => self.unsubscribe_from_resource(id, &name),
+            "completion/complete" if !self.upstreams[place].can("completions") => {
+                self.answer(id, Members::default().with("completion", r#"{"values":[]}"#));
+            }
+            _ => self.forward(id, request, era, (place, renamed)),
+        }
+        true
+    }
+
+    fn target(&self, list: List, name: &str, reference: Option<Json>) -> Option<Target> {
+        if matches!(list, List::Resources | List::Templates) {
+            return Some((self.resource_owner(name)?, None));
+        }
+        let (place, own) = self.offers.owner(list, name)?;
+        let own = json!(own).to_string();
+        Some((
+            place,
+            Some(match reference {
+                Some(_) => ("ref", Members::of(reference).with("name", own).finish()),
+                None => ("name", own),
+            }),
+        ))
+    }
+
+    /// An unlisted resource can only be the upstream's if no other has any.
+    pub(super) fn resource_owner(&self, uri: &str) -> Option<Place> {
+        let only = || match self.ready_places("resources")[..] {
+            [place] if !self.upstreams.iter().any(super::connection::Upstream::is_connecting) => {
+                Some(place)
+            }
+            _ => None,
+        };
+        self.offers.resource_owner(uri).or_else(only)
+    }
+
+    fn presumed_owner(&self, name: &str) -> Option<Place> {
+        let fits = |place: &Place| {
+            name.starts_with(&plain(&format!("{}__", self.upstreams[*place].prefix)))
+        };
+        self.places().filter(fits).max_by_key(|place| self.upstreams[*place].prefix.len())
+    }
+
+    /// Returns false while the upstream is worth waiting for.
+    fn wait_for(&mut self, place: Place, id: &Id, request: &Message, since: Micros) -> bool {
+        let upstream = &self.upstreams[place];
+        let is_on_its_way = match upstream.state {
+            State::Retrying { at } => at <= since + SOON && self.phase == super::Phase::Serving,
+            _ => upstream.is_connecting(),
+        };
+        let cause = upstream.last_error.as_deref().unwrap_or("it is still starting");
+        let text = format!("The server {} is not available: {cause}", upstream.name);
+        if is_on_its_way && !self.is_due(since + millis(self.timing.connect_timeout_ms)) {
+            return false;
+        }
+        self.fail_request(id, request.method.as_deref().unwrap_or_default(), &text);
+        true
+    }
+
+    fn forward(&mut self, id: &Id, request: &Message, era: Era, (place, renamed): Target) {
+        let params = self.params_for(era, request.params.map_or("{}", Json::text), renamed);
+        let method = request.method.as_deref().unwrap_or_default();
+        let timeout = self.upstreams[place].tool_timeout.filter(|_| method == mcp::TOOLS_CALL);
+        let call = Call {
+            client_id: Some(id.clone()),
+            method: method.into(),
+            progress_token: progress_token(request),
+            client_token: progress_token(request),
+            wants_logs: request.param("_meta").and_then(|meta| meta.get(mcp::LOG_LEVEL)).is_some(),
+            deadline: timeout.map(|timeout| self.after(timeout)),
+            request: None,
+            rounds: 0,
+            reply: None,
+        };
+        self.send_call(place, call, Members::of(Some(request.json)).with("params", params));
+    }
+
+    pub(super) fn send_call(&mut self, place: Place, mut call: Call, request: Members) {
+        let serial = self.next_serial();
+        let line = request.with("id", serial.to_string()).finish();
+        let may_repeat =
+            self.client_era() == Era::Legacy && self.upstreams[place].era() == Some(Era::Modern);
+        call.request = may_repeat.then(|| line.clone());
+        self.sent.insert(serial, Sent { place, purpose: Purpose::Call(call.into()) });
+        self.tell_upstream(place, line);
+    }
+
+    pub(super) fn take_reply(
+        &mut self,
+        place: Place,
+        serial: Serial,
+        mut call: Call,
+        reply: &Message,
+    ) {
+        let Some(id) = call.client_id.clone() else {
+            call.reply = Some(reply.json.text().into());
+            self.sent.insert(serial, Sent { place, purpose: Purpose::Call(call.into()) });
+            return;
+        };
+        let mut members = Members::of(Some(reply.json)).with("id", id.to_json());
+        if let Some(result) = reply.result {
+            if call.request.is_some() && !mcp::is_final(result) {
+                return self.begin_round(place, serial, call, result);
+            }
+            self.offers.note_links(place, result);
+            if self.client_era() == Era::Modern && self.upstreams[place].era() == Some(Era::Legacy)
+            {
+                let result = Members::of(Some(result)).with("resultType", r#""complete""#);
+                members = members.with(
+                    "result",
+                    if call.method == "resources/read" { uncached(result) } else { result }
+                        .finish(),
+                );
+            }
+        }
+        self.tell_client(members.finish());
+    }
+
+    pub(super) fn report_progress(&mut self, place: Place, notification: &Message) {
+        let Some(reported) = notification.param("progressToken") else { return };
+        let token = Id::parse(reported);
+        let call = self.calls().find(|(_, at, call)| {
+            *at == place && call.is_awaited() && call.progress_token == token
+        });
+        if let Some(token) = call.and_then(|(.., call)| call.client_token.as_ref()) {
+            self.tell_client(compose::replace(
+                notification.json,
+                [(reported, token.to_json().as_str())],
+            ));
+        }
+    }
+
+    pub(super) fn cancel_call(&mut self, id: &Id, notification: &Message) {
+        self.drop_rounds(|round| round.call.client_id.as_ref() == Some(id));
+        let call = self.calls().find(|(.., call)| call.client_id.as_ref() == Some(id));
+        if let Some((serial, place, _)) = call {
+            self.sent.remove(&serial);
+            let params =
+                Members::of(notification.params).with("requestId", serial.to_string()).finish();
+            self.tell_upstream(place, compose::notification(mcp::CANCELLED, Some(&params)));
+        }
+    }
+
+    pub(super) fn expire_calls(&mut self) {
+        let deadlines: Vec<_> =
+            self.calls().filter_map(|(serial, _, call)| Some((serial, call.deadline?))).collect();
+        for (serial, deadline) in deadlines {
+            if self.is_due(deadline)
+                && let Some(Sent { place, purpose: Purpose::Call(call) }) =
+                    self.sent.remove(&serial)
+            {
+                self.tell_upstream(
+                    place,
+                    compose::cancellation(&Id::Integer(serial), "timed out in the Midwire gateway"),
+                );
+                let name = &self.upstreams[place].name;
+                self.fail_call(
+                    &call,
+                    &format!("The server {name} did not answer in time. The call may have run."),
+                );
+            }
+        }
+    }
+
+    /// For an upstream that has ended.
+    pub(super) fn abandon_calls(&mut self, place: Place, cause: &str) {
+        let text = format!(
+            "The server {} stopped before it answered, so the call may have run: {cause}",
+            self.upstreams[place].name
+        );
+        let sent: Vec<_> = self.sent.extract_if(.., |_, sent| sent.place == place).collect();
+        let calls = sent.into_iter().filter_map(|(_, sent)| {
+            if let Purpose::Call(call) = sent.purpose { Some(*call) } else { None }
+        });
+        for call in calls.chain(self.drop_rounds(|round| round.place == place)) {
+            self.fail_call(&call, &text);
+        }
+        self.drop_questions(|question| question.place == place);
+    }
+
+    pub(super) fn calls(&self) -> impl DoubleEndedIterator<Item = (Serial, Place, &Call)> {
+        self.sent.iter().filter_map(|(serial, sent)| match &sent.purpose {
+            Purpose::Call(call) => Some((*serial, sent.place, &**call)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn fail_call(&mut self, call: &Call, text: &str) {
+        if let Some(id) = &call.client_id {
+            self.fail_request(id, &call.method, text);
+        }
+    }
+
+    /// A tool error is what the model gets to read.
+    fn fail_request(&mut self, id: &Id, method: &str, text: &str) {
+        let is_modern = self.client_era() == Era::Modern;
+        self.tell_client(if method == mcp::TOOLS_CALL {
+            compose::tool_error(id, text, is_modern)
+        } else {
+            compose::error(id, text)
+        });
+    }
+
+    fn turn_down(&mut self, id: &Id, code: i32, text: &str) -> bool {
+        self.tell_client(compose::coded_error(id, code, text));
+        true
+    }
+}

@@ -1,0 +1,241 @@
+//! An upstream's life: start, handshake in the era that it speaks, failure and retry.
+
+use midwire_protocol::{Json, Message, Micros, SECOND, compose, mcp};
+
+use super::lists::{List, Listings};
+use super::{Era, Output, Phase, Place, Purpose, Router, millis};
+use crate::gateway::cache::Offer;
+use crate::gateway::config::UpstreamConfig;
+
+/// A legacy server may ignore `server/discover` without a word.
+const PROBE_PATIENCE: Micros = 5 * SECOND;
+/// After this long in good health, a crash is no longer part of a loop.
+const STABLE_AFTER: Micros = 30 * SECOND;
+
+#[derive(Clone)]
+pub(super) enum State {
+    /// Its process is on the way, or runs and waits for the client to say what it can do.
+    Starting {
+        is_up: bool,
+    },
+    Greeting {
+        probe_ends: Option<Micros>,
+    },
+    Ready {
+        era: Era,
+        capabilities: String,
+        since: Micros,
+    },
+    Retrying {
+        at: Micros,
+    },
+    GaveUp,
+}
+
+pub(super) struct Upstream {
+    pub name: String,
+    pub prefix: String,
+    pub tool_timeout: Option<Micros>,
+    pub state: State,
+    pub is_running: bool,
+    /// By when it has to be through the handshake and its first lists.
+    pub connect_by: Option<Micros>,
+    pub last_error: Option<String>,
+    retry_delay: Option<Micros>,
+    pub lists: Listings,
+    pub instructions: Option<String>,
+    pub cached: Option<Offer>,
+    pub missed_first_list: bool,
+}
+
+impl Upstream {
+    #[expect(clippy::cast_possible_truncation, reason = "the cast saturates")]
+    pub fn new(config: &UpstreamConfig, cached: Option<Offer>) -> Self {
+        Self {
+            name: config.name.clone(),
+            prefix: config.prefix().into(),
+            tool_timeout: config.tool_timeout_sec.map(|seconds| (seconds * 1e6) as Micros),
+            state: State::Starting { is_up: false },
+            is_running: false,
+            connect_by: None,
+            last_error: None,
+            retry_delay: None,
+            lists: Listings::from_cache(cached.as_ref()),
+            instructions: cached.as_ref().and_then(|offer| offer.instructions.clone()),
+            cached,
+            missed_first_list: false,
+        }
+    }
+
+    pub fn era(&self) -> Option<Era> {
+        if let State::Ready { era, .. } = self.state { Some(era) } else { None }
+    }
+
+    pub fn capability(&self, name: &str) -> Option<Json<'_>> {
+        let State::Ready { capabilities, .. } = &self.state else { return None };
+        Json::new(capabilities).get(name)
+    }
+
+    pub fn can(&self, capability: &str) -> bool {
+        self.capability(capability).is_some()
+    }
+
+    pub fn is_connecting(&self) -> bool {
+        matches!(self.state, State::Starting { .. } | State::Greeting { .. })
+    }
+}
+
+impl Router {
+    pub(super) fn launch(&mut self, place: Place) {
+        let upstream = &mut self.upstreams[place];
+        (upstream.state, upstream.is_running) = (State::Starting { is_up: false }, true);
+        self.outputs.push(Output::Launch(place));
+    }
+
+    pub(super) fn started(&mut self, place: Place) {
+        self.upstreams[place].state = State::Starting { is_up: true };
+        self.report(place, "started");
+        self.greet(place);
+    }
+
+    /// Tries the client's own era first, since then nothing has to be translated.
+    pub(super) fn greet(&mut self, place: Place) {
+        let (Some(client), State::Starting { is_up: true }) =
+            (&self.client, &self.upstreams[place].state)
+        else {
+            return;
+        };
+        self.greet_in(client.era, place, false);
+        self.upstreams[place].connect_by = Some(self.after(millis(self.timing.connect_timeout_ms)));
+    }
+
+    fn greet_in(&mut self, era: Era, place: Place, is_last_try: bool) {
+        let Some(client) = &self.client else { return };
+        let (method, params) = match era {
+            Era::Legacy => (mcp::INITIALIZE, client.initialize_params()),
+            Era::Modern => (mcp::DISCOVER, "{}".into()),
+        };
+        let probe_ends = (era == Era::Modern && !is_last_try).then(|| self.after(PROBE_PATIENCE));
+        self.upstreams[place].state = State::Greeting { probe_ends };
+        self.ask(place, method, &params, Purpose::Greeting { era, is_last_try });
+    }
+
+    pub(super) fn greeted(&mut self, place: Place, era: Era, is_last_try: bool, reply: &Message) {
+        let State::Greeting { probe_ends } = self.upstreams[place].state else { return };
+        let speaks_ours = |result: &Json| {
+            let versions = result.get("supportedVersions").map(Json::items).unwrap_or_default();
+            era == Era::Legacy
+                || versions
+                    .iter()
+                    .any(|it| it.as_str().is_some_and(|it| it == mcp::MODERN_REVISION))
+        };
+        let Some(result) = reply.result.filter(speaks_ours) else {
+            match era {
+                _ if is_last_try => {
+                    let error = reply.error.and_then(|error| error.get("message")?.as_str());
+                    self.fail(
+                        place,
+                        &format!(
+                            "it refused the handshake: {}",
+                            error.unwrap_or("no common revision".into())
+                        ),
+                    );
+                }
+                Era::Legacy => self.greet_in(Era::Modern, place, true),
+                // Without a probe's deadline, `initialize` has been sent already.
+                Era::Modern if probe_ends.is_some() => self.greet_in(Era::Legacy, place, true),
+                Era::Modern => {}
+            }
+            return;
+        };
+
+        let [capabilities, instructions] = result.fields(["capabilities", "instructions"]);
+        let upstream = &mut self.upstreams[place];
+        let capabilities = capabilities.map_or("{}", Json::text).into();
+        upstream.state = State::Ready { era, capabilities, since: self.now };
+        upstream.instructions = instructions.and_then(Json::as_str).map(Into::into);
+        if era == Era::Legacy {
+            self.tell_upstream(place, compose::notification(mcp::INITIALIZED, None));
+        }
+        for list in List::ALL {
+            self.fetch(place, list);
+        }
+        self.share_log_level(place);
+        self.listen_for_changes(place);
+        self.finish_connecting(place);
+    }
+
+    pub(super) fn finish_connecting(&mut self, place: Place) {
+        let upstream = &mut self.upstreams[place];
+        if !upstream.lists[List::Tools].is_fetching && upstream.connect_by.take().is_some() {
+            let tools = upstream.lists[List::Tools].items.len();
+            self.report(
+                place,
+                &format!("is ready, with {tools} tool{}", if tools == 1 { "" } else { "s" }),
+            );
+            self.renew_resource_subscriptions(place);
+        }
+    }
+
+    pub(super) fn check_connection(&mut self, place: Place) {
+        let upstream = &self.upstreams[place];
+        let (connect_by, is_running) = (upstream.connect_by, upstream.is_running);
+        match upstream.state.clone() {
+            State::Retrying { at }
+                if !is_running && self.phase == Phase::Serving && self.is_due(at) =>
+            {
+                self.launch(place);
+            }
+            State::Greeting { probe_ends: Some(at) } if self.is_due(at) => {
+                self.greet_in(Era::Legacy, place, true);
+            }
+            _ => {}
+        }
+        if connect_by.is_some_and(|at| self.is_due(at)) {
+            self.fail(
+                place,
+                &format!("it was not ready within {} ms", self.timing.connect_timeout_ms),
+            );
+        }
+    }
+
+    /// Answers its callers, ends its process if that still runs, and plans the next try.
+    pub(super) fn fail(&mut self, place: Place, cause: &str) {
+        let upstream = &mut self.upstreams[place];
+        let was_stable = match upstream.state {
+            State::Retrying { .. } | State::GaveUp => return,
+            State::Ready { since, .. } => self.now - since >= STABLE_AFTER,
+            _ => false,
+        };
+        let doubled =
+            upstream.retry_delay.filter(|_| !was_stable).map(|delay| delay.saturating_mul(2));
+        let delay = doubled.unwrap_or(millis(self.timing.retry_initial_delay_ms.max(1)));
+        let gives_up =
+            self.phase != Phase::Serving || delay > millis(self.timing.retry_give_up_delay_ms);
+        upstream.state =
+            if gives_up { State::GaveUp } else { State::Retrying { at: self.now + delay } };
+        (upstream.retry_delay, upstream.last_error, upstream.connect_by) =
+            (Some(delay), Some(cause.into()), None);
+        upstream.lists.stop_fetching();
+
+        self.outputs.push(Output::Stop(place));
+        self.abandon_calls(place, cause);
+        if self.phase == Phase::Serving {
+            let next = if gives_up {
+                "Giving up".into()
+            } else {
+                format!("Trying again in {} ms", delay / 1000)
+            };
+            self.report(place, &format!("failed: {}. {next}", cause.trim_end_matches('.')));
+        }
+    }
+
+    pub(super) fn gone(&mut self, place: Place) {
+        self.upstreams[place].is_running = false;
+        self.check_connection(place);
+    }
+
+    fn report(&mut self, place: Place, news: &str) {
+        self.outputs.push(Output::Report(format!("{} {news}", self.upstreams[place].name)));
+    }
+}

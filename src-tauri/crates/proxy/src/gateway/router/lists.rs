@@ -1,0 +1,323 @@
+//! Fetches every page of the upstreams' lists, merges them, and knows who offers what.
+
+use std::collections::hash_map::Entry;
+use std::ops::{Index, IndexMut};
+
+use midwire_protocol::compose::Members;
+use midwire_protocol::{Id, Json, Message, Micros, SECOND};
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::client::uncached;
+use super::connection::Upstream;
+use super::{Era, Output, Place, Purpose, Router, millis, status};
+use crate::gateway::cache::Offer;
+use crate::gateway::names::{fits_template, offered_name};
+
+/// Stops an upstream whose cursors go round in a circle.
+const MOST_PAGES: usize = 200;
+/// How long a list waits for news from an upstream whose last list it has.
+const REFRESH_PATIENCE: Micros = 2 * SECOND;
+const MOST_LINKS: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum List {
+    Tools,
+    Prompts,
+    Resources,
+    Templates,
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Tools, Self::Prompts, Self::Resources, Self::Templates];
+
+    pub fn asked_by(method: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|list| list.method() == method)
+    }
+
+    fn method(self) -> &'static str {
+        ["tools/list", "prompts/list", "resources/list", "resources/templates/list"][self as usize]
+    }
+
+    /// The member of a result that holds it.
+    fn member(self) -> &'static str {
+        ["tools", "prompts", "resources", "resourceTemplates"][self as usize]
+    }
+
+    /// The member of an item that identifies it.
+    fn key(self) -> &'static str {
+        ["name", "name", "uri", "uriTemplate"][self as usize]
+    }
+
+    pub fn capability(self) -> &'static str {
+        ["tools", "prompts", "resources", "resources"][self as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// The JSON text of each.
+    pub items: Vec<String>,
+    pub is_fetching: bool,
+    /// It changed again while it was being fetched.
+    is_stale: bool,
+    fetched_at: Option<Micros>,
+}
+
+#[derive(Default)]
+pub(super) struct Listings([Listing; 4]);
+
+impl Listings {
+    pub fn from_cache(offer: Option<&Offer>) -> Self {
+        let mut listings = Self::default();
+        listings[List::Tools].items = offer.map(|offer| offer.tools.clone()).unwrap_or_default();
+        listings
+    }
+
+    pub fn stop_fetching(&mut self) {
+        for listing in &mut self.0 {
+            listing.is_fetching = false;
+        }
+    }
+}
+
+impl Index<List> for Listings {
+    type Output = Listing;
+
+    fn index(&self, list: List) -> &Listing {
+        &self.0[list as usize]
+    }
+}
+
+impl IndexMut<List> for Listings {
+    fn index_mut(&mut self, list: List) -> &mut Listing {
+        &mut self.0[list as usize]
+    }
+}
+
+/// One list of all the upstreams.
+#[derive(Default)]
+struct Merged {
+    items: Vec<String>,
+    /// By offered name or URI: the owner, and its own name for the item.
+    owners: FxHashMap<String, (Place, String)>,
+    /// The client has this list, and so wants to hear of changes.
+    was_given: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Offers {
+    merged: [Merged; 4],
+    /// Who linked to a resource in a result. Such a resource need not be in any list.
+    links: FxHashMap<String, Place>,
+}
+
+impl Offers {
+    pub fn of(upstreams: &[Upstream]) -> Self {
+        let mut offers = Self::default();
+        offers.merge(List::Tools, upstreams);
+        offers
+    }
+
+    /// Returns whether the client's copy is out of date now.
+    fn merge(&mut self, list: List, upstreams: &[Upstream]) -> bool {
+        let (mut items, mut owners) = (Vec::new(), FxHashMap::default());
+        for (place, upstream) in upstreams.iter().enumerate() {
+            for item in upstream.lists[list]
+                .items
+                .iter()
+                .map(|item| Json::new(item))
+                .filter(|it| !needs_tasks(*it))
+            {
+                let Some(own) = item.get(list.key()).and_then(Json::as_str) else { continue };
+                let offered = match list {
+                    List::Tools | List::Prompts => {
+                        offered_name(&upstream.prefix, &own, |it| owners.contains_key(it))
+                    }
+                    List::Resources | List::Templates => own.to_string(),
+                };
+                if let Entry::Vacant(free) = owners.entry(offered) {
+                    items.push(
+                        Members::of(Some(item))
+                            .with(list.key(), json!(free.key()).to_string())
+                            .finish(),
+                    );
+                    free.insert((place, own.into_owned()));
+                }
+            }
+        }
+        let merged = &mut self.merged[list as usize];
+        merged.owners = owners;
+        std::mem::replace(&mut merged.items, items) != merged.items && merged.was_given
+    }
+
+    pub fn owner(&self, list: List, offered: &str) -> Option<(Place, String)> {
+        self.merged[list as usize].owners.get(offered).cloned()
+    }
+
+    /// For a URI or a template.
+    pub fn resource_owner(&self, uri: &str) -> Option<Place> {
+        let listed = self.owner(List::Resources, uri).or_else(|| self.owner(List::Templates, uri));
+        let templates = &self.merged[List::Templates as usize].owners;
+        let fitting = templates.iter().filter(|(template, _)| fits_template(template, uri));
+        let by_template = || {
+            fitting
+                .max_by_key(|(template, (place, _))| (template.len(), *place))
+                .map(|(_, it)| it.0)
+        };
+        listed.map(|(place, _)| place).or_else(|| self.links.get(uri).copied()).or_else(by_template)
+    }
+
+    pub fn note_links(&mut self, place: Place, result: Json) {
+        if !result.text().contains("\"uri\"") {
+            return;
+        }
+        if self.links.len() > MOST_LINKS {
+            self.links.clear();
+        }
+        result.any_scalar(|keys, value| {
+            if keys.last().is_some_and(|key| key == "uri") {
+                self.links.insert(value.into(), place);
+            }
+            false
+        });
+    }
+}
+
+fn needs_tasks(tool: Json) -> bool {
+    tool.get("execution")
+        .and_then(|it| it.get("taskSupport")?.as_str())
+        .is_some_and(|it| it == "required")
+}
+
+impl Router {
+    /// Not every server announces its changes, so a client that asks gets them asked too.
+    pub(super) fn refresh(&mut self, list: List) {
+        for place in self.ready_places(list.capability()) {
+            let listing = &self.upstreams[place].lists[list];
+            if !listing.is_fetching && listing.fetched_at.is_none_or(|at| self.now - at > SECOND) {
+                self.fetch(place, list);
+            }
+        }
+    }
+
+    pub(super) fn fetch(&mut self, place: Place, list: List) {
+        if !self.upstreams[place].can(list.capability()) {
+            return self.store(place, list, Vec::new());
+        }
+        let listing = &mut self.upstreams[place].lists[list];
+        listing.is_stale = std::mem::replace(&mut listing.is_fetching, true);
+        if !listing.is_stale {
+            self.ask(
+                place,
+                list.method(),
+                "{}",
+                Purpose::Page { list, so_far: Vec::new(), pages: 1 },
+            );
+        }
+    }
+
+    pub(super) fn take_page(
+        &mut self,
+        place: Place,
+        list: List,
+        mut so_far: Vec<String>,
+        pages: usize,
+        reply: &Message,
+    ) {
+        let [items, cursor] =
+            reply.result.map_or([None; 2], |result| result.fields([list.member(), "nextCursor"]));
+        let items = items.map(Json::items).unwrap_or_default();
+        // An empty cursor is a valid one, yet some servers mean "no more" by it, and start over.
+        let has_wrapped =
+            items.first().is_some_and(|first| so_far.first().is_some_and(|it| it == first.text()));
+        so_far.extend(items.iter().filter(|_| !has_wrapped).map(|item| item.text().into()));
+        if let Some(cursor) =
+            cursor.filter(|cursor| !cursor.is_null() && !has_wrapped && pages < MOST_PAGES)
+        {
+            let params = format!(r#"{{"cursor":{}}}"#, cursor.text());
+            return self.ask(
+                place,
+                list.method(),
+                &params,
+                Purpose::Page { list, so_far, pages: pages + 1 },
+            );
+        }
+
+        let upstream = &mut self.upstreams[place];
+        let listing = &mut upstream.lists[list];
+        (listing.is_fetching, listing.fetched_at) = (false, Some(self.now));
+        let is_stale = listing.is_stale;
+        match reply.error {
+            Some(error) if so_far.is_empty() && list == List::Tools => {
+                upstream.last_error =
+                    Some(format!("it would not list its tools: {}", error.text()));
+            }
+            _ => self.store(place, list, so_far),
+        }
+        self.finish_connecting(place);
+        if is_stale {
+            self.fetch(place, list);
+        }
+    }
+
+    fn store(&mut self, place: Place, list: List, items: Vec<String>) {
+        let upstream = &mut self.upstreams[place];
+        if list == List::Tools {
+            let offer = Offer { tools: items.clone(), instructions: upstream.instructions.clone() };
+            if upstream.cached.replace(offer.clone()).as_ref() != Some(&offer) {
+                self.outputs.push(Output::Cache(place, offer));
+            }
+        }
+        upstream.lists[list].items = items;
+        if self.offers.merge(list, &self.upstreams) {
+            self.announce_change(list);
+        }
+    }
+
+    /// Whether an upstream may yet add to `list`, and a request from `since` should wait for that.
+    pub(super) fn awaits(&mut self, list: List, since: Micros) -> bool {
+        let deadlines = self.upstreams.iter().filter_map(|upstream| {
+            let listing = &upstream.lists[list];
+            let is_first_try = upstream.last_error.is_none() && listing.fetched_at.is_none();
+            let window = if upstream.cached.is_some() {
+                self.timing.discovery_window_ms
+            } else {
+                self.timing.discovery_window_uncached_ms
+            };
+            match (is_first_try, listing.is_fetching) {
+                // Once the client has its tools, it has waited long enough.
+                (true, _)
+                    if self.offers.merged[List::Tools as usize].was_given
+                        && upstream.is_connecting() =>
+                {
+                    None
+                }
+                (true, _) if upstream.is_connecting() => Some(millis(window)),
+                (true, true) if list == List::Tools => {
+                    Some(millis(window).max(since + REFRESH_PATIENCE))
+                }
+                (_, true) => Some(since + REFRESH_PATIENCE),
+                (_, false) => None,
+            }
+        });
+        deadlines.max().is_some_and(|deadline| !self.is_due(deadline))
+    }
+
+    /// Returns false when it has to wait. All pages go out as one.
+    pub(super) fn answer_list(&mut self, id: &Id, list: List, since: Micros) -> bool {
+        if self.awaits(list, since) {
+            return false;
+        }
+        let merged = &mut self.offers.merged[list as usize];
+        let is_first = !std::mem::replace(&mut merged.was_given, true);
+        let own = (list == List::Tools).then_some(status::DEFINITION);
+        let items: Vec<_> = merged.items.iter().map(String::as_str).chain(own).collect();
+        let result = Members::default().with(list.member(), format!("[{}]", items.join(",")));
+        self.answer(id, if self.client_era() == Era::Modern { uncached(result) } else { result });
+        for upstream in self.upstreams.iter_mut().filter(|_| is_first && list == List::Tools) {
+            upstream.missed_first_list = upstream.cached.is_none();
+        }
+        true
+    }
+}

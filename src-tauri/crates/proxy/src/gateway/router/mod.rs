@@ -1,0 +1,271 @@
+//! The gateway's decisions, as a state machine with no I/O and no clock.
+//!
+//! Messages are routed as text: only ids, names and the members that an era needs are replaced.
+
+mod calls;
+mod client;
+mod connection;
+mod lists;
+mod questions;
+mod status;
+mod subscriptions;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use midwire_protocol::{Id, MILLISECOND, Message, Micros, Shape, compose, mcp};
+
+use self::calls::Call;
+use self::client::{Client, Waiting};
+use self::connection::{State, Upstream};
+use self::lists::{List, Offers};
+use self::questions::{Question, Round};
+use self::subscriptions::Subscription;
+use super::cache::Offer;
+use super::config::{Config, Timing, UpstreamConfig};
+
+/// An upstream's place in the config.
+type Place = usize;
+/// The id of a request that the gateway sends, to either side.
+type Serial = i64;
+
+pub enum Input<'a> {
+    /// With a person at the terminal there is no client to wait for.
+    Begin {
+        is_by_hand: bool,
+    },
+    Client(&'a str),
+    ClientDone,
+    /// The client is gone, or has asked for the end.
+    Stop,
+    Started(Place),
+    Upstream(Place, &'a str),
+    /// With why.
+    Ended(Place, String),
+    Gone(Place),
+    Tick,
+}
+
+#[derive(Debug)]
+pub enum Output {
+    Client(String),
+    Upstream(Place, String),
+    Launch(Place),
+    EndInput(Place),
+    Stop(Place),
+    Cache(Place, Offer),
+    /// For stderr.
+    Report(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Era {
+    Legacy,
+    Modern,
+}
+
+/// A request that an upstream has yet to answer.
+struct Sent {
+    place: Place,
+    purpose: Purpose,
+}
+
+enum Purpose {
+    Greeting {
+        era: Era,
+        is_last_try: bool,
+    },
+    Page {
+        list: List,
+        so_far: Vec<String>,
+        pages: usize,
+    },
+    /// A `subscriptions/listen`, for one resource or for changes of the lists.
+    Listen(Option<String>),
+    Call(Box<Call>),
+    Unheeded,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Phase {
+    Serving,
+    /// The client's input has ended, and some of its requests still wait for an upstream.
+    Routing,
+    /// The upstreams' input has ended too, and calls are still open.
+    Draining,
+    Stopping,
+}
+
+pub struct Router {
+    timing: Timing,
+    upstreams: Vec<Upstream>,
+    offers: Offers,
+    client: Option<Client>,
+    waiting: Vec<Waiting>,
+    sent: BTreeMap<Serial, Sent>,
+    questions: BTreeMap<Serial, Question>,
+    rounds: BTreeMap<Serial, Round>,
+    subscriptions: Vec<Subscription>,
+    serial: Serial,
+    phase: Phase,
+    now: Micros,
+    /// No deadline is earlier. A tick works out the true one.
+    deadline: Option<Micros>,
+    outputs: Vec<Output>,
+}
+
+impl Router {
+    pub fn new(config: &Config, cached: impl Fn(&UpstreamConfig) -> Option<Offer>) -> Self {
+        let upstreams: Vec<_> =
+            config.upstream_servers.iter().map(|it| Upstream::new(it, cached(it))).collect();
+        Self {
+            timing: config.upstream_connection,
+            offers: Offers::of(&upstreams),
+            upstreams,
+            client: None,
+            waiting: Vec::new(),
+            sent: BTreeMap::new(),
+            questions: BTreeMap::new(),
+            rounds: BTreeMap::new(),
+            subscriptions: Vec::new(),
+            serial: 0,
+            phase: Phase::Serving,
+            now: 0,
+            deadline: None,
+            outputs: Vec::new(),
+        }
+    }
+
+    /// `now` counts from the gateway's start.
+    pub fn handle(&mut self, now: Micros, input: Input) -> Vec<Output> {
+        self.now = now;
+        match input {
+            Input::Begin { is_by_hand } => {
+                self.client = is_by_hand.then(Client::unknown);
+                self.places().for_each(|place| self.launch(place));
+            }
+            Input::Client(line) => self.hear_client(line),
+            Input::ClientDone => self.phase = self.phase.max(Phase::Routing),
+            Input::Stop => self.stop(),
+            Input::Started(place) => self.started(place),
+            Input::Upstream(place, line) => {
+                Message::in_line(line).for_each(|it| self.hear_upstream(place, &it));
+            }
+            Input::Ended(place, cause) => self.fail(place, &cause),
+            Input::Gone(place) => self.gone(place),
+            Input::Tick => {
+                self.deadline = None;
+                self.places().for_each(|place| self.check_connection(place));
+                self.expire_calls();
+            }
+        }
+        self.serve_waiting();
+        self.wind_down();
+        std::mem::take(&mut self.outputs)
+    }
+
+    /// When it next needs a tick.
+    pub fn deadline(&self) -> Option<Micros> {
+        self.deadline
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.phase == Phase::Stopping && !self.upstreams.iter().any(|upstream| upstream.is_running)
+    }
+
+    fn hear_upstream(&mut self, place: Place, message: &Message) {
+        match (message.shape(), &message.id) {
+            (Shape::Request, Some(id)) => self.take_question(place, id, message),
+            (Shape::Reply, Some(Id::Integer(serial)))
+                if self.sent.get(serial).is_some_and(|it| it.place == place) =>
+            {
+                match self.sent.remove(serial).map(|sent| sent.purpose) {
+                    Some(Purpose::Greeting { era, is_last_try }) => {
+                        self.greeted(place, era, is_last_try, message);
+                    }
+                    Some(Purpose::Page { list, so_far, pages }) => {
+                        self.take_page(place, list, so_far, pages, message);
+                    }
+                    Some(Purpose::Call(call)) => self.take_reply(place, *serial, *call, message),
+                    _ => {}
+                }
+            }
+            (Shape::Notification, _) if message.is(mcp::PROGRESS) => {
+                self.report_progress(place, message);
+            }
+            (Shape::Notification, _) if message.is(mcp::CANCELLED) => {
+                self.withdraw_question(place, message);
+            }
+            (Shape::Notification, _) => self.pass_notification(place, message),
+            _ => {}
+        }
+    }
+
+    /// As a server does, it finishes what it was asked before the end of its input.
+    fn wind_down(&mut self) {
+        if self.phase == Phase::Routing && self.waiting.is_empty() {
+            self.phase = Phase::Draining;
+            self.outputs.extend(self.places().map(Output::EndInput));
+        }
+        if self.phase == Phase::Draining && !self.calls().any(|(.., call)| call.is_awaited()) {
+            self.stop();
+        }
+    }
+
+    fn stop(&mut self) {
+        (self.phase, self.waiting) = (Phase::Stopping, Vec::new());
+        self.outputs.extend(self.places().map(Output::Stop));
+    }
+
+    fn places(&self) -> std::ops::Range<Place> {
+        0..self.upstreams.len()
+    }
+
+    fn ready_places(&self, capability: &str) -> Vec<Place> {
+        self.places().filter(|&place| self.upstreams[place].can(capability)).collect()
+    }
+
+    fn next_serial(&mut self) -> Serial {
+        self.serial += 1;
+        self.serial
+    }
+
+    /// Sends a request of the gateway's own.
+    fn ask(&mut self, place: Place, method: &str, params: &str, purpose: Purpose) {
+        let era = match (&purpose, &self.upstreams[place].state) {
+            (Purpose::Greeting { era, .. }, _) | (_, State::Ready { era, .. }) => *era,
+            _ => return,
+        };
+        let params = self.params_for(era, params, None);
+        let serial = self.next_serial();
+        self.sent.insert(serial, Sent { place, purpose });
+        self.tell_upstream(place, compose::request(&Id::Integer(serial), method, &params));
+    }
+
+    fn tell_upstream(&mut self, place: Place, line: String) {
+        self.outputs.push(Output::Upstream(place, line));
+    }
+
+    fn tell_client(&mut self, line: String) {
+        self.outputs.push(Output::Client(line));
+    }
+
+    /// Says whether `deadline` has come, and otherwise makes sure of a tick then.
+    fn is_due(&mut self, deadline: Micros) -> bool {
+        if deadline > self.now {
+            self.deadline = Some(self.deadline.map_or(deadline, |other| other.min(deadline)));
+        }
+        deadline <= self.now
+    }
+
+    fn after(&mut self, span: Micros) -> Micros {
+        let deadline = self.now.saturating_add(span.max(1));
+        self.is_due(deadline);
+        deadline
+    }
+}
+
+fn millis(count: u32) -> Micros {
+    Micros::from(count) * MILLISECOND
+}

@@ -1,0 +1,90 @@
+//! A server's command, and what the log says of its start and its end.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::{env, io};
+
+use midwire_capture::{Exit, FORMAT_VERSION, Start};
+
+use crate::os;
+
+/// The exit codes that shells use.
+const NOT_FOUND: i32 = 127;
+const CANNOT_START: i32 = 126;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Launch {
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    /// On top of this process's own.
+    pub env: Vec<(String, String)>,
+    pub cwd: Option<PathBuf>,
+}
+
+impl Launch {
+    /// On three pipes. `program` is the file that `self.program` stands for.
+    pub fn command(&self, program: &OsStr) -> Command {
+        let mut command = Command::new(program);
+        command.args(&self.args).envs(self.env.iter().cloned());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        if let Some(folder) = &self.cwd {
+            command.current_dir(folder);
+        }
+        command
+    }
+
+    pub fn path(&self) -> Option<OsString> {
+        let own = self.env.iter().find(|(name, _)| name == "PATH");
+        own.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH"))
+    }
+
+    pub fn folder(&self) -> PathBuf {
+        let here = env::current_dir().unwrap_or_default();
+        self.cwd.as_ref().map_or_else(|| here.clone(), |folder| here.join(folder))
+    }
+
+    /// It has no name and no client yet.
+    pub fn start_record(&self) -> Start {
+        let text = |word: &OsString| word.to_string_lossy().into_owned();
+        Start {
+            v: FORMAT_VERSION,
+            command: text(&self.program),
+            args: self.args.iter().map(text).collect(),
+            cwd: text(&self.folder().into()),
+            path: self.path().as_ref().map(text),
+            midwire: Some(env!("CARGO_PKG_VERSION").into()),
+            ..Start::default()
+        }
+    }
+}
+
+pub(crate) fn exit_record(start: &Start, status: &io::Result<ExitStatus>) -> Exit {
+    match status {
+        Ok(status) => Exit { code: status.code(), signal: os::signal_of(*status), error: None },
+        Err(error) => {
+            let code =
+                if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_START };
+            Exit { code: Some(code), signal: None, error: Some(explain(start, error)) }
+        }
+    }
+}
+
+/// Names the folder and the `PATH`, because an editor's are seldom those of the user's shell.
+fn explain(start: &Start, error: &io::Error) -> String {
+    let Start { command, cwd, path, .. } = start;
+    let is_bare = !command.contains(std::path::is_separator);
+    let advice = match error.kind() {
+        io::ErrorKind::NotFound if !cwd.is_empty() && !Path::new(cwd).is_dir() => {
+            " Its folder does not exist."
+        }
+        io::ErrorKind::NotFound if is_bare => " Give its full path in the editor's config.",
+        io::ErrorKind::NotFound if Path::new(cwd).join(command).exists() => {
+            " The file exists, so its interpreter is missing: check its first line and its line ends."
+        }
+        io::ErrorKind::PermissionDenied => " Check that it is an executable file.",
+        _ => "",
+    };
+    let path = path.as_deref().unwrap_or("(not set)");
+    format!("cannot start \"{command}\": {error}.{advice}\n  folder: {cwd}\n  PATH: {path}")
+}

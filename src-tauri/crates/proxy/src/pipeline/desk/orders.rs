@@ -1,0 +1,97 @@
+//! Keeps the desk up to date with the switch, the files and the apps that are open.
+
+use midwire_capture::{Action, Releaser, SessionId, SessionLock};
+use midwire_policy::filter::Flag;
+
+use super::Desk;
+use crate::control::{Attendance, Switch, Trap};
+use crate::pipeline::files::Files;
+use crate::pipeline::guard::Guard;
+use crate::pipeline::holds::Keeper;
+use crate::pipeline::traps::Traps;
+
+const INTERCEPT_IS_ON: &str = "intercept is on, and held messages wait for you. Release them in the app, with \
+    `midwire intercept list` and `midwire intercept forward REF`, or all at once with `midwire intercept off`";
+
+impl Desk {
+    /// Obeys the switch as it is now, and lets go of what was held for something that has ended.
+    pub fn reload(&mut self) {
+        self.files.iter_mut().for_each(Files::distrust);
+        let Some((home, session)) = self.place.clone() else { return };
+        let is_unattended = |traps: &Traps| traps.iter().any(|trap| trap.app.is_none());
+        let traps = Traps::arm(Switch::traps(&home), &session, &self.start.name);
+        if is_unattended(&traps) && !is_unattended(&self.traps) {
+            self.post.notice(INTERCEPT_IS_ON);
+        }
+        let apps = traps.iter().filter(|trap| trap.app.is_some()).filter_map(Trap::owner);
+        apps.for_each(|app| self.rely_on(app));
+        self.traps = traps;
+        self.look_at_files();
+
+        for number in self.holds.numbers(|_| true) {
+            match self.holds.get(number).map(|hold| &hold.keeper) {
+                Some(Keeper::Traps(traps)) => {
+                    let lives =
+                        |it: &Trap| it.owner().is_none_or(|app| SessionLock::is_held(&home, &app));
+                    let by =
+                        if traps.iter().any(lives) { Releaser::Switch } else { Releaser::AppExit };
+                    self.forward_unless_trapped(number, by);
+                }
+                Some(&Keeper::Guard(signature)) => self.answer_if_unattended(number, signature),
+                Some(Keeper::Rule(_)) => self.stop_if_unattended(number),
+                None => {}
+            }
+        }
+    }
+
+    fn stop_if_unattended(&mut self, number: u64) {
+        if !self.rely_on_any_app() {
+            self.release(number, Action::Refuse, Releaser::AppExit, None);
+        }
+    }
+
+    pub fn look_at_files(&mut self) {
+        let (Some(files), Some((home, session))) = (&mut self.files, &self.place) else { return };
+        if let Some(preferences) = files.new_preferences() {
+            self.is_guarding = preferences.duplicate_guard.contains(&self.start.name);
+        }
+        if let Some(rulebook) = files.new_rules() {
+            if let Some(warning) =
+                rulebook.warning().filter(|_| rulebook.fault != self.rulebook.fault)
+            {
+                self.post.notice(warning);
+            }
+            self.rulebook = rulebook;
+        }
+
+        let is_asked = self.traps.ask(Flag::Retry)
+            || self.rulebook.rules.as_ref().is_some_and(|it| it.asks(Flag::Retry));
+        if !self.is_guarding && !is_asked {
+            self.guard = None;
+        } else if self.guard.is_none() {
+            let guard = Guard::start(home, session, &self.start);
+            self.is_guarding &= guard.is_ok();
+            self.guard = guard
+                .inspect_err(|error| self.post.notice(format!("retries are not guarded: {error}")))
+                .ok();
+        }
+        self.set_gates();
+    }
+
+    /// Whether an app is open to ask. If so, its end will be noticed.
+    pub(super) fn rely_on_any_app(&mut self) -> bool {
+        let app = self.place.as_ref().and_then(|(home, _)| Attendance::find(home));
+        app.map(|app| self.rely_on(app)).is_some()
+    }
+
+    pub(super) fn rely_on(&mut self, app: SessionId) {
+        if !self.apps.contains(&app) {
+            self.apps.push(app);
+        }
+    }
+
+    /// Those that no thread waits for yet.
+    pub fn apps_to_await(&mut self) -> Vec<SessionId> {
+        self.apps[std::mem::replace(&mut self.apps_awaited, self.apps.len())..].to_vec()
+    }
+}

@@ -1,0 +1,52 @@
+//! The duplicate-call guard's part: which call is a risky retry, and how one is answered.
+
+use midwire_capture::{Action, Cause, Fate, Handling, Releaser, now};
+use midwire_protocol::Direction::ToClient;
+use midwire_protocol::mcp::ToolCall;
+use midwire_protocol::{Message, RetryCause, compose};
+
+use super::Desk;
+use crate::pipeline::holds::{Hold, messages_of};
+
+const CHECK_FIRST: &str = "Midwire did not send this call: it repeats one that got no answer in time and may have run. \
+    Check whether the first call took effect. If it did not, make the same call again and it will be sent.";
+
+impl Desk {
+    /// With its signature.
+    pub(super) fn risky_retry(&self, request: &Message) -> Option<(u64, RetryCause)> {
+        let guard = self.guard.as_ref()?;
+        let signature =
+            guard.signature(&self.guarded_call(request).filter(|call| !call.is_follow_up)?);
+        Some((signature, guard.doubt(signature, now())?))
+    }
+
+    pub(super) fn guarded_call<'a>(&self, message: &Message<'a>) -> Option<ToolCall<'a>> {
+        ToolCall::of(message)
+            .filter(|call| message.id.is_some() && !self.calls.is_read_only(&call.name))
+    }
+
+    pub(super) fn late_result(&self, signature: u64) -> Option<String> {
+        self.guard.as_ref()?.late_result(signature, now())
+    }
+
+    pub(super) fn answer_retry(&mut self, retry: &Hold, signature: u64, result: Option<&str>) {
+        if let Some(guard) = &mut self.guard {
+            guard.settle(signature, now());
+        }
+        let reply = messages_of(&retry.line).next().and_then(|request| match result {
+            Some(result) => Some(compose::result(request.id.as_ref()?, result)),
+            None => compose::refusal(&request, CHECK_FIRST),
+        });
+        if let Some(reply) = reply {
+            self.make(ToClient, reply, Handling::new(Fate::Made, Cause::Guard));
+        }
+    }
+
+    pub(super) fn answer_if_unattended(&mut self, number: u64, signature: u64) {
+        if !self.rely_on_any_app() {
+            let result = self.late_result(signature);
+            let action = if result.is_some() { Action::Answer } else { Action::Refuse };
+            self.release(number, action, Releaser::AppExit, result.as_deref());
+        }
+    }
+}

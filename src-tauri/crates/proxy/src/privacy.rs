@@ -1,0 +1,273 @@
+//! Private logging: takes out of each record what must not reach the disk. Traffic is untouched.
+
+use std::io::Write;
+use std::{fs, io};
+
+use midwire_capture::{
+    Body, Depth, Ending, Handling, Home, Privacy, Raw, Reduced, Release, Stderr,
+};
+use midwire_policy::digest;
+use midwire_policy::redact::Parameters;
+use midwire_protocol::compose::Members;
+use midwire_protocol::mcp::{self, ToolCall};
+use midwire_protocol::{Direction, Id, Json, Message, Shape, canonical_call};
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+const NOT_RECORDED: &str = "(not recorded: private logging is on)";
+const LONGEST_ERROR: usize = 1000;
+/// The members of `params` that hold what `redact_parameters` hides.
+const ARGUMENTS: [&str; 5] = ["arguments", "argument", "context", "uri", "inputResponses"];
+
+/// What a reply is to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Subject {
+    Handshake,
+    Tools,
+}
+
+pub(crate) struct Censor {
+    privacy: Privacy,
+    /// For the signatures of calls. Without one, retries are not recognised.
+    key: Option<Vec<u8>>,
+    parameters: Parameters,
+    /// The client's open requests whose replies describe the server, and are kept.
+    descriptions: FxHashMap<Id, Subject>,
+    /// The direction of each open hold, for its edit.
+    holds: FxHashMap<u64, Direction>,
+}
+
+/// A record with texts of its own.
+pub(crate) enum Censored<'a> {
+    Msg { dir: Direction, text: String, reduced: Reduced, handling: Option<Box<Handling>> },
+    Other(Body<'a>),
+}
+
+impl Censored<'_> {
+    pub fn body(&self) -> Body<'_> {
+        match self {
+            Self::Other(body) => body.clone(),
+            Self::Msg { dir, text, reduced, handling } => Body::Msg {
+                dir: *dir,
+                text,
+                ending: Ending::Lf,
+                repeat: false,
+                handling: handling.clone(),
+                reduced: Some(reduced.clone().into()),
+            },
+        }
+    }
+}
+
+impl Censor {
+    /// `None` when all is to be recorded.
+    pub fn new(privacy: Privacy, home: &Home) -> Option<Self> {
+        (privacy != Privacy::default()).then(|| Self {
+            privacy,
+            key: privacy.redact_parameters.then(|| signing_key(home).ok()).flatten(),
+            parameters: Parameters::default(),
+            descriptions: FxHashMap::default(),
+            holds: FxHashMap::default(),
+        })
+    }
+
+    pub fn censor<'a>(&mut self, body: &Body<'a>) -> Option<Censored<'a>> {
+        let handling = body.handling().cloned().map(Box::new);
+        if let (Some(hold), Body::Msg { dir, .. } | Body::Raw(Raw { dir, .. })) =
+            (body.handling().and_then(|it| it.hold), body)
+        {
+            self.holds.insert(hold, *dir);
+        }
+        Some(match body {
+            Body::Msg { dir, text, .. } => {
+                let reduced = Reduced { size: text.len() as u64, signature: self.signature(text) };
+                match self.reduce_line(*dir, text) {
+                    Some(kept) if kept == *text => Censored::Other(body.clone()),
+                    Some(text) => Censored::Msg { dir: *dir, text, reduced, handling },
+                    None => Self::omitted(*dir, handling),
+                }
+            }
+            Body::Raw(raw) => match (raw.size, &raw.tail) {
+                (Some(size), Some(tail))
+                    if let Some(text) = envelope(&Message::from_cut(&raw.text, tail)) =>
+                {
+                    Censored::Msg {
+                        dir: raw.dir,
+                        text,
+                        reduced: Reduced { size, signature: None },
+                        handling,
+                    }
+                }
+                (None, _)
+                    if raw.dir == Direction::ToClient && self.privacy.record == Depth::Full =>
+                {
+                    let text = self.parameters.scrub_text(&raw.text).into_owned().into();
+                    Censored::Other(Body::Raw(Raw { text, base64: None, ..raw.clone() }))
+                }
+                _ => Self::omitted(raw.dir, handling),
+            },
+            Body::Stderr(_) if self.privacy.record == Depth::Calls => return None,
+            Body::Stderr(stderr) => {
+                let text = self.parameters.scrub_text(&stderr.text).into_owned().into();
+                Censored::Other(Body::Stderr(Stderr { text, base64: None }))
+            }
+            Body::Release(release) => {
+                let edit = self.holds.remove(&release.hold).zip(release.msg.as_ref());
+                let msg = edit.and_then(|(dir, text)| self.reduce_line(dir, text));
+                Censored::Other(Body::Release(Release { msg, ..release.clone() }))
+            }
+            Body::Start(_) | Body::Gap(_) | Body::Exit(_) => Censored::Other(body.clone()),
+        })
+    }
+
+    fn omitted(dir: Direction, handling: Option<Box<Handling>>) -> Censored<'static> {
+        Censored::Other(Body::Raw(Raw {
+            handling,
+            ..Raw::new(dir, NOT_RECORDED.as_bytes(), Ending::Lf)
+        }))
+    }
+
+    fn signature(&self, line: &str) -> Option<String> {
+        let key = self.key.as_ref()?;
+        let call = ToolCall::of(&Message::parse(Json::new(line))?)?;
+        Some(digest::keyed(key, canonical_call(&call)))
+    }
+
+    /// `None` when it holds no JSON-RPC.
+    fn reduce_line(&mut self, dir: Direction, line: &str) -> Option<String> {
+        let kept: Vec<_> = Message::in_line(line).filter_map(|it| self.reduce(dir, &it)).collect();
+        (!kept.is_empty()).then(|| {
+            if Json::new(line).is_array() { format!("[{}]", kept.join(",")) } else { kept.concat() }
+        })
+    }
+
+    fn reduce(&mut self, dir: Direction, message: &Message) -> Option<String> {
+        let is_from_client = dir == Direction::ToServer;
+        let subject = match (message.shape(), message.id.clone(), message.method.as_deref()) {
+            (Shape::Other, ..) => return None,
+            (Shape::Request | Shape::Notification, id, Some(method)) if is_from_client => {
+                let subject = (method == mcp::TOOLS_LIST)
+                    .then_some(Subject::Tools)
+                    .or(mcp::is_handshake(method).then_some(Subject::Handshake));
+                self.descriptions.extend(id.zip(subject));
+                return Some(self.reduce_request(message));
+            }
+            (Shape::Reply, Some(id), _) if !is_from_client => self.descriptions.remove(&id),
+            _ => None,
+        };
+        let kept = match (self.privacy.record, subject, message.result) {
+            (_, Some(Subject::Tools), Some(_)) | (Depth::Full, Some(_), _) => {
+                return Some(message.json.text().into());
+            }
+            (Depth::Calls, Some(Subject::Handshake), Some(result)) => {
+                let result = Members::of(Some(result)).without("instructions").finish();
+                return Some(Members::of(Some(message.json)).with("result", result).finish());
+            }
+            (Depth::Calls, ..) => outcome(message)?,
+            (Depth::Full, ..) => message.json.text().into(),
+        };
+        let has_values = self.privacy.redact_parameters && !message.is(mcp::CANCELLED);
+        let kept = if has_values { self.parameters.scrub_json(Json::new(&kept)) } else { kept };
+        Some(if self.privacy.record == Depth::Calls { shorten_error(&kept) } else { kept })
+    }
+
+    fn reduce_request(&mut self, request: &Message) -> String {
+        let Some(params) = request.params else { return request.json.text().into() };
+        let mut kept = Members::of(Some(params));
+        // It is rebuilt from its members, so a second copy of a key cannot slip through.
+        for (key, value) in params.members() {
+            let is_result = matches!(&*key, "inputResponses" | "requestState");
+            let is_argument = self.privacy.redact_parameters && ARGUMENTS.contains(&&*key);
+            if is_argument {
+                self.parameters.learn(value);
+            }
+            if is_argument || is_result && self.privacy.record == Depth::Calls {
+                kept = kept.with(key, Parameters::blank(value));
+            }
+        }
+        let is_positional = self.privacy.redact_parameters && !params.is_object();
+        let params = if is_positional {
+            Parameters::blank(params)
+        } else if params.is_object() {
+            kept.finish()
+        } else {
+            params.text().into()
+        };
+        Members::of(Some(request.json)).with("params", params).finish()
+    }
+}
+
+/// What pairs a message, and nothing that it holds.
+fn envelope(message: &Message) -> Option<String> {
+    let members = Members::default().with("jsonrpc", r#""2.0""#);
+    let members = message.id.iter().fold(members, |members, id| members.with("id", id.to_json()));
+    Some(
+        match (message.shape(), &message.method) {
+            (Shape::Other, _) => return None,
+            (_, Some(method)) => members.with("method", json!(method).to_string()),
+            (_, None) => members.with("result", "{}"),
+        }
+        .finish(),
+    )
+}
+
+/// The envelope, with whether it went well and otherwise the error's message.
+fn outcome(message: &Message) -> Option<String> {
+    let envelope = envelope(message)?;
+    let members = Members::of(Some(Json::new(&envelope)));
+    let only = |object, keys: &[&str]| Members::of(object).retain(|key| keys.contains(&key));
+    Some(
+        match (message.error, message.result, message.params) {
+            (Some(error), ..) => members
+                .without("result")
+                .with("error", only(Some(error), &["code", "message"]).finish()),
+            (_, Some(result), _) => {
+                let kept = only(Some(result), &["isError", "resultType"]);
+                let failed = result.text().contains("isError")
+                    && result.get("isError").is_some_and(Json::is_true);
+                let blocks =
+                    result.get("content").filter(|_| failed).map(Json::items).unwrap_or_default();
+                let text = blocks.into_iter().find_map(|block| block.get("text"));
+                let content =
+                    text.map(|text| format!(r#"[{{"type":"text","text":{}}}]"#, text.text()));
+                members.with(
+                    "result",
+                    content.into_iter().fold(kept, |kept, it| kept.with("content", it)).finish(),
+                )
+            }
+            (.., Some(params)) => members.with(
+                "params",
+                only(Some(params), &["requestId", "progressToken", "progress", "total"]).finish(),
+            ),
+            _ => members,
+        }
+        .finish(),
+    )
+}
+
+/// After scrubbing, since a cut could leave half a value that would no longer be recognised.
+fn shorten_error(reply: &str) -> String {
+    let json = Json::new(reply);
+    let text = json.get("error").and_then(|error| error.get("message"));
+    let text = text.or_else(|| json.get("result")?.get("content")?.items().first()?.get("text"));
+    let long = text.filter(|text| text.text().len() > LONGEST_ERROR);
+    let short = long
+        .and_then(Json::as_str)
+        .map(|text| json!(text.chars().take(LONGEST_ERROR).collect::<String>()).to_string());
+    midwire_protocol::compose::replace(json, long.zip(short.as_deref()))
+}
+
+/// One for each home, so that a retry is recognised across sessions.
+pub(crate) fn signing_key(home: &Home) -> io::Result<Vec<u8>> {
+    let folder = home.create_dir(Home::STATE)?;
+    let path = folder.join("signing-key");
+    if !path.exists() {
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(io::Error::other)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(&key)?;
+        // Another proxy may have been quicker, and then its key counts.
+        let _ = file.persist_noclobber(&path);
+    }
+    fs::read(path)
+}
