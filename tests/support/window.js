@@ -217,6 +217,10 @@ class Window {
   async screenshot(name) {
     const path = join(OUTPUT, `${name}.png`);
     await mkdir(OUTPUT, { recursive: true });
+    // Two frames, so that what is in the page has also been painted.
+    await this.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+    );
     await writeFile(path, await this.send("GET", "/screenshot"), "base64");
     return path;
   }
