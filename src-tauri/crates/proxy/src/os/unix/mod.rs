@@ -4,6 +4,7 @@
 
 mod boot;
 mod detach;
+mod resident;
 mod signals;
 mod socket;
 mod streams;
@@ -17,6 +18,7 @@ use rustix::process::{Pid, test_kill_process_group};
 
 pub(crate) use boot::boot_id;
 pub(crate) use detach::detach;
+pub(crate) use resident::shed_startup_pages;
 pub(crate) use signals::{Signal, Signals, exit_like, signal_of};
 pub(crate) use socket::{Listener, connect, unbind};
 pub(crate) use streams::{ClientWatch, ServerOutput, Stream};

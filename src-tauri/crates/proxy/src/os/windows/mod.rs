@@ -152,6 +152,9 @@ impl Signals {
     }
 }
 
+/// Windows trims a working set by itself.
+pub(crate) fn shed_startup_pages() {}
+
 pub(crate) fn signal_of(_: ExitStatus) -> Option<i32> {
     None
 }
