@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use crate::pipeline::Receiver;
+
 /// A longer line is discarded, so that an endless one costs bounded memory.
 const LONGEST: usize = 256 << 20;
 
@@ -17,6 +19,8 @@ impl<F: FnMut(&str)> LineSink<F> {
         Self { on_line, unfinished: Vec::new(), is_discarding: false }
     }
 }
+
+impl<F: FnMut(&str) + Send> Receiver for LineSink<F> {}
 
 impl<F: FnMut(&str)> Write for LineSink<F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -1,8 +1,9 @@
 //! One run of an upstream: its process, its pipeline and the thread that feeds it.
 
 use std::io;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, OnceLock};
 
 use midwire_capture::{Exit, GatewayFacts, Start};
 use midwire_policy::redact::Redactor;
@@ -20,15 +21,24 @@ use crate::supervisor::{Event, Supervisor, reporter, say, spawn};
 pub(super) struct Running {
     /// A queue, so that an upstream that does not read holds up no other.
     input: Option<Sender<String>>,
+    shortcut: Arc<Shortcut>,
     events: Sender<Event>,
+}
+
+/// Spares a line the queue, and a change of threads, when nothing is ahead of it.
+#[derive(Default)]
+struct Shortcut {
+    pipeline: OnceLock<Arc<Pipeline>>,
+    queued: AtomicUsize,
 }
 
 impl Running {
     pub fn launch(hub: &Arc<Hub>, place: usize) -> Self {
         let ((input, lines), (events, inbox)) = (mpsc::channel(), mpsc::channel());
-        let (hub, sender) = (Arc::clone(hub), events.clone());
+        let shortcut = Arc::<Shortcut>::default();
+        let (hub, sender, feed) = (Arc::clone(hub), events.clone(), Arc::clone(&shortcut));
         let run = move || {
-            let cause = run(&hub, place, lines, sender, &inbox);
+            let cause = run(&hub, place, (lines, feed), sender, &inbox);
             hub.tell(Input::Ended(place, cause));
             // Only now that its callers have been answered may the gateway exit.
             hub.tell(Input::Gone(place));
@@ -36,22 +46,24 @@ impl Running {
         if let Err(error) = spawn("upstream", run) {
             say(&format!("cannot start a thread: {error}"));
         }
-        Self { input: Some(input), events }
+        Self { input: Some(input), shortcut, events }
     }
 
     pub fn send(&self, line: &str) {
-        if let Some(input) = &self.input {
+        let (Some(input), Shortcut { pipeline, queued }) = (&self.input, &*self.shortcut) else {
+            return;
+        };
+        let line = format!("{line}\n");
+        let is_next = queued.load(Ordering::SeqCst) == 0;
+        if !(is_next && pipeline.get().is_some_and(|pipeline| pipeline.offer(line.as_bytes()))) {
+            queued.fetch_add(1, Ordering::SeqCst);
             // Its end is on the way to the router.
-            let _ = input.send(format!("{line}\n"));
+            let _ = input.send(line);
         }
     }
 
-    pub fn end_input(&mut self) {
-        self.input = None;
-    }
-
     pub fn stop(&mut self) {
-        self.end_input();
+        self.input = None;
         reporter(&self.events)(Event::ClientGone);
     }
 
@@ -64,7 +76,7 @@ impl Running {
 fn run(
     hub: &Arc<Hub>,
     place: usize,
-    lines: Receiver<String>,
+    (lines, shortcut): (Receiver<String>, Arc<Shortcut>),
     events: Sender<Event>,
     inbox: &Receiver<Event>,
 ) -> String {
@@ -111,9 +123,13 @@ fn run(
 
     let status = spawned.and_then(|spawned| {
         let supervisor = Supervisor::start(spawned, &pipeline, events)?;
-        let input = Arc::clone(&pipeline);
+        let input = Arc::clone(shortcut.pipeline.get_or_init(|| Arc::clone(&pipeline)));
         spawn("feed", move || {
-            let _ = lines.iter().try_for_each(|line| input.feed(ToServer, line.as_bytes()));
+            let _ = lines.iter().try_for_each(|line| {
+                input.feed(ToServer, line.as_bytes())?;
+                shortcut.queued.fetch_sub(1, Ordering::SeqCst);
+                io::Result::Ok(())
+            });
             input.end(ToServer);
         })?;
         hub.tell(Input::Started(place));

@@ -14,5 +14,5 @@ use windows as imp;
 
 pub(crate) use imp::{
     ClientWatch, Group, Listener, ServerOutput, Signal, Signals, Stream, boot_id, connect, detach,
-    exit_like, shed_startup_pages, signal_of, unbind,
+    exit_like, has_room, shed_startup_pages, signal_of, unbind,
 };

@@ -2,15 +2,33 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
+use std::process::ChildStdin;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use midwire_capture::Body;
 use parking_lot::Mutex;
 
+use crate::os::{self, Stream};
 use crate::pump::pass;
 use crate::recorder::Tap;
 
-pub type Sink = Box<dyn Write + Send>;
+/// Where a direction's bytes go.
+pub trait Receiver: Write + Send {
+    /// Whether writing this many bytes is sure not to block.
+    fn has_room(&self, _length: usize) -> bool {
+        false
+    }
+}
+
+pub type Sink = Box<dyn Receiver>;
+
+impl Receiver for Stream {}
+
+impl Receiver for ChildStdin {
+    fn has_room(&self, length: usize) -> bool {
+        os::has_room(self, length)
+    }
+}
 
 pub(super) struct Lane {
     pub gate: Gate,

@@ -29,8 +29,8 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use self::desk::Desk;
 pub use self::files::DUPLICATE_GUARD_KEY;
-pub use self::lane::Sink;
 use self::lane::{Gate, Lane, Wire};
+pub use self::lane::{Receiver, Sink};
 use self::post::Post;
 pub use self::restart::ReplaceServer;
 use crate::control::server::ControlServer;
@@ -181,6 +181,27 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Feeds the server a whole line if that cannot block, and says whether it did.
+    pub fn offer(&self, line: &[u8]) -> bool {
+        self.look_at_files();
+        let Lane { gate, wire } = self.shared.lane(ToServer);
+        let Some(mut wire) = wire.try_lock() else { return false };
+        let is_free = !gate.is_closed()
+            && !gate.has_mail()
+            && wire.sink.as_ref().is_some_and(|sink| sink.has_room(line.len()));
+        if is_free {
+            // A server that is gone is noticed by its exit.
+            let _ = wire.pass(line, |lines| self.watch(lines));
+        }
+        is_free
+    }
+
+    fn watch(&self, lines: &mut [Body]) {
+        if self.shared.is_watched.load(Ordering::SeqCst) || calls::may_ask_for_tools(lines) {
+            self.desk.lock().watch(lines);
+        }
+    }
+
     /// Takes all of `bytes` if it can pass, and otherwise its first line.
     fn advance(self: &Arc<Self>, direction: Direction, bytes: &mut &[u8]) -> io::Result<()> {
         let Lane { gate, wire } = self.shared.lane(direction);
@@ -201,12 +222,7 @@ impl Pipeline {
         let taken;
         (taken, *bytes) = bytes.split_at(newline.map_or(bytes.len(), |at| at + 1));
         if streams {
-            wire.pass(taken, |lines| {
-                if self.shared.is_watched.load(Ordering::SeqCst) || calls::may_ask_for_tools(lines)
-                {
-                    self.desk.lock().watch(lines);
-                }
-            })?;
+            wire.pass(taken, |lines| self.watch(lines))?;
             return wire.deliver(gate);
         }
 
@@ -403,6 +419,8 @@ mod tests {
     use super::*;
     use crate::Rulebook;
     use crate::control::Attendance;
+
+    impl Receiver for io::PipeWriter {}
 
     #[test]
     fn a_call_that_nobody_confirms_in_time_is_stopped() {

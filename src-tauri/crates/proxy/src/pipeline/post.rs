@@ -47,7 +47,11 @@ impl Post {
     }
 
     pub fn set_watched(&self, is_watched: bool) {
-        self.shared.is_watched.store(is_watched, Ordering::SeqCst);
+        let was_watched = self.shared.is_watched.swap(is_watched, Ordering::SeqCst);
+        // The handshake or a listing is over, and from here on the proxy only relays.
+        if was_watched && !is_watched {
+            crate::os::shed_startup_pages();
+        }
     }
 
     pub fn notice(&self, notice: impl Into<String>) {

@@ -21,7 +21,7 @@ pub(crate) use detach::detach;
 pub(crate) use resident::shed_startup_pages;
 pub(crate) use signals::{Signal, Signals, exit_like, signal_of};
 pub(crate) use socket::{Listener, connect, unbind};
-pub(crate) use streams::{ClientWatch, ServerOutput, Stream};
+pub(crate) use streams::{ClientWatch, ServerOutput, Stream, has_room};
 use watchdog::Watchdog;
 
 use crate::launch::Launch;

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::thread::{self, JoinHandle};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
 
 use super::signals::nudge;
@@ -73,6 +73,13 @@ impl Write for Stream {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// A pipe that is ready for writing takes `PIPE_BUF` bytes at once.
+pub(crate) fn has_room(pipe: &impl AsFd, length: usize) -> bool {
+    let at_once = Timespec::default();
+    length <= libc::PIPE_BUF
+        && poll(&mut [PollFd::new(pipe, PollFlags::OUT)], Some(&at_once)) == Ok(1)
 }
 
 /// The server's stdout or stderr.

@@ -155,6 +155,11 @@ impl Signals {
 /// Windows trims a working set by itself.
 pub(crate) fn shed_startup_pages() {}
 
+/// There is no cheap way to tell.
+pub(crate) fn has_room(_: &impl AsRawHandle, _: usize) -> bool {
+    false
+}
+
 pub(crate) fn signal_of(_: ExitStatus) -> Option<i32> {
     None
 }
