@@ -8,4 +8,8 @@ is_reply: boolean,
 /**
  * By the duplicate-call guard, so switching intercept off does not release it.
  */
-is_guarded: boolean, };
+is_guarded: boolean, 
+/**
+ * By a rule: forwarding it confirms it.
+ */
+needs_confirmation: boolean, };

@@ -8,4 +8,8 @@ size: number,
 /**
  * The line was too long to record whole, and `text` is its head.
  */
-is_cut: boolean, };
+is_cut: boolean, 
+/**
+ * What private logging left out of `text`, in words.
+ */
+omission: string | null, };

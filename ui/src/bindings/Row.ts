@@ -3,6 +3,7 @@ import type { Hold } from "./Hold";
 import type { Outcome } from "./Outcome";
 import type { Retry } from "./Retry";
 import type { RowKind } from "./RowKind";
+import type { Ruled } from "./Ruled";
 import type { Side } from "./Side";
 
 export type Row = { 
@@ -45,7 +46,11 @@ size: number,
 /**
  * What happened, in words, when the outcome alone does not say it.
  */
-sentence: string | null, retry: Retry | null, is_problem: boolean, hold: Hold | null, 
+sentence: string | null, retry: Retry | null, is_problem: boolean, hold: Hold | null, ruled: Ruled | null, 
+/**
+ * Private logging left out a part of its request or its reply.
+ */
+is_reduced: boolean, 
 /**
  * The user edited its request or its reply.
  */

@@ -5,4 +5,12 @@ export type SessionFacts = { id: string, is_live: boolean, command: string, args
 /**
  * The `PATH` that the editor gave.
  */
-path: string | null, client: Peer | null, server: Peer | null, };
+path: string | null, 
+/**
+ * How much of the session is recorded, in words.
+ */
+recording: string, 
+/**
+ * The file of the gateway that ran the server.
+ */
+gateway: string | null, client: Peer | null, server: Peer | null, };

@@ -19,8 +19,10 @@ export function SessionDialog({ session, onClose }: Props): ReactElement {
     ["Arguments", session.args],
     ["Folder", [session.cwd]],
     ["PATH", [session.path]],
+    ["Recorded", [session.recording]],
     ["Session", [session.id]],
   ];
+  if (session.gateway !== null) facts.push(["Gateway", [session.gateway]]);
   return (
     <Dialog title="Session" onClose={onClose}>
       <dl className="session-facts">

@@ -86,6 +86,7 @@ export function PayloadPane(props: Props): ReactElement {
           This line was too long to record whole. It was passed on in full.
         </Notice>
       )}
+      {payload?.omission && <Notice>{payload.omission}</Notice>}
       {drawing?.isTooDeep && (
         <Notice>Nested too deeply to lay out, so it is shown as it was sent.</Notice>
       )}

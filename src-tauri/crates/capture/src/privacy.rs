@@ -12,6 +12,11 @@ pub struct Privacy {
     pub redact_parameters: bool,
 }
 
+impl Privacy {
+    /// The `text` of a `raw` record whose line was left out.
+    pub const OMITTED: &str = "(not recorded: private logging is on)";
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Depth {

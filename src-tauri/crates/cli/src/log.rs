@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 use midwire_capture::Home;
 use midwire_inspector::view::{Query, Row, RowKind, Side};
 use midwire_inspector::{Follower, Recordings, Tail, units};
-use midwire_protocol::Outcome;
+use midwire_protocol::{Outcome, Ruling};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
@@ -97,6 +97,10 @@ struct JsonRow<'a> {
     problem: bool,
     held: Option<&'static str>,
     replay_of: Option<&'a str>,
+    rules: &'a [String],
+    ruling: Option<Ruling>,
+    enforced: Option<bool>,
+    reduced: bool,
 }
 
 pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
@@ -124,6 +128,10 @@ pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         problem: row.is_problem,
         held: row.hold.as_ref().map(|hold| if hold.is_reply { "reply" } else { "request" }),
         replay_of: row.replay_of.as_deref(),
+        rules: row.ruled.as_ref().map_or(&[], |ruled| &ruled.rules),
+        ruling: row.ruled.as_ref().map(|ruled| ruled.action),
+        enforced: row.ruled.as_ref().map(|ruled| ruled.is_enforced),
+        reduced: row.is_reduced,
     };
     writeln!(out, "{}", serde_json::to_string(&line)?)
 }

@@ -5,9 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use midwire_capture::{Body, Home, LogName, Record};
 
-use crate::Failure;
 use crate::index::{Item, Session, Span};
 use crate::view::Payload;
+use crate::{Failure, sentence};
 
 /// Keeps the last file open, since neighbouring rows tend to share one.
 pub struct Payloads<'a> {
@@ -25,16 +25,23 @@ impl<'a> Payloads<'a> {
         let text = self.read_span(item.session, item.entry.span)?;
         let (time, size) = (item.entry.time, item.entry.size.into());
         let record = item.entry.is_record.then(|| Record::decode(text.as_bytes())).flatten();
-        let line =
-            |text: &str| Payload { time, text: text.into(), is_json: false, size, is_cut: false };
+        let omission = sentence::of_omission(item).map(String::from);
+        let line = |text: &str| Payload {
+            time,
+            text: text.into(),
+            is_json: false,
+            size,
+            is_cut: false,
+            omission: omission.clone(),
+        };
         Ok(match record.map(|record| record.body) {
             Some(Body::Raw(raw)) => Payload {
                 size: raw.size.unwrap_or(size),
-                is_cut: raw.size.is_some(),
+                is_cut: raw.size.is_some() && !item.entry.is_reduced,
                 ..line(&raw.text)
             },
             Some(Body::Stderr(stderr)) => line(&stderr.text),
-            _ => Payload { time, text, is_json: true, size, is_cut: false },
+            _ => Payload { time, text, is_json: true, size, is_cut: false, omission },
         })
     }
 

@@ -3,9 +3,9 @@
 use midwire_capture::{Body, Cause, Record};
 use midwire_protocol::{Json, Message, Outcome, mcp};
 
-use crate::index::{Intervention, Item, Kind, Session};
+use crate::index::{Intervention, Item, Kind, Mark, Session};
 use crate::payloads::Payloads;
-use crate::view::{Details, Hold, Retry, Row, SessionFacts};
+use crate::view::{Details, Hold, Retry, Row, Ruled, SessionFacts};
 use crate::{Failure, intercept, sentence, summary, units};
 
 /// A list never reads more than this for one row.
@@ -46,7 +46,10 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         outcome: item.outcome(),
         latency: call.and_then(|call| call.story.latency()),
         size: item.size(),
-        sentence: join(explain(item, payloads), sentence::of_interventions(item)),
+        sentence: join(
+            join(explain(item, payloads), sentence::of_rules(item)),
+            sentence::of_interventions(item),
+        ),
         retry: item.retry_of().map(|(first, cause)| Retry {
             of: first.reference(),
             sentence: cause.sentence().into(),
@@ -56,7 +59,17 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
             since: part.entry.time,
             is_reply: part.is_reply(),
             is_guarded: part.intervention().is_some_and(|it| it.handling.cause == Cause::Guard),
+            needs_confirmation: part
+                .intervention()
+                .is_some_and(|it| it.handling.cause == Cause::Rule),
         }),
+        ruled: item.mark().map(|Mark { ruled, is_enforced }| Ruled {
+            action: ruled.action,
+            rules: ruled.rules.clone(),
+            reason: ruled.reason.clone(),
+            is_enforced: *is_enforced,
+        }),
+        is_reduced: item.parts().any(|part| part.entry.is_reduced),
         is_modified: item.is_modified(),
         is_own: item.intervention().and_then(Intervention::made_for).is_some(),
         is_replay: item.call().is_some()
@@ -88,6 +101,8 @@ pub fn session_facts(session: &Session) -> SessionFacts {
         args: start.args,
         cwd: start.cwd,
         path: start.path,
+        recording: sentence::of_privacy(start.privacy).into(),
+        gateway: start.gateway.map(|gateway| gateway.config),
         client: session.client.as_ref().map(Into::into),
         server: session.server.as_ref().map(Into::into),
     }

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use midwire_capture::{Body, Record};
+use midwire_capture::{Body, Home, Record};
 use midwire_policy::filter::{Field, Filter, Flag, Subject, Text};
 use midwire_protocol::{Direction, Id, Json, KnownClient, Message, Micros, unescape};
 
+use crate::drift::Drifted;
 use crate::index::{Item, Kind, Session};
 use crate::payloads::Payloads;
 use crate::scanner::Scanner;
@@ -20,6 +21,7 @@ pub struct Search {
     pub query: Query,
     pub mistake: Option<FilterMistake>,
     filter: Filter,
+    drifted: Drifted,
 }
 
 impl Search {
@@ -33,7 +35,13 @@ impl Search {
                 (Filter::literal(text), Some(FilterMistake { message: error.message, start, end }))
             }
         };
-        Self { query, mistake, filter }
+        Self { query, mistake, filter, drifted: Drifted::default() }
+    }
+
+    /// Reads which tools have drifted, if the filter asks. Returns whether that has changed.
+    pub fn refresh_drift(&mut self, home: &Home) -> bool {
+        self.filter.asks(Flag::Drifted)
+            && std::mem::replace(&mut self.drifted, Drifted::load(home)) != self.drifted
     }
 
     pub fn depends_on_other_sessions(&self) -> bool {
@@ -56,9 +64,19 @@ impl Search {
         let is_wanted = || {
             self.query.since.is_none_or(|since| item.entry.time >= since)
                 && self.query.until.is_none_or(|until| item.entry.time <= until)
-                && self.filter.matches(&Candidate { item, search: self, scanner })
+                && self.matches(&self.filter, item, scanner)
         };
         has_row && is_wanted() || is_kept() && (has_row || item.call().is_none())
+    }
+
+    /// Runs any filter over an item, as this search's view shows it.
+    pub fn matches<'a>(
+        &self,
+        filter: &Filter,
+        item: Item<'a>,
+        scanner: &RefCell<Scanner<'a>>,
+    ) -> bool {
+        filter.matches(&Candidate { item, search: self, scanner })
     }
 
     /// Rows stand in the rising order of this.
@@ -199,7 +217,9 @@ impl Subject for Candidate<'_, '_> {
             Flag::Retry => self.item.retry_of().is_some(),
             Flag::Problem => self.item.is_problem(),
             Flag::Modified => self.item.is_modified(),
-            Flag::Drifted => false,
+            Flag::Drifted => self.item.tool().is_some_and(|tool| {
+                self.search.drifted.contains(self.item.session.server_name(), tool)
+            }),
         }
     }
 

@@ -72,6 +72,10 @@ impl Selection {
 
     /// The matches among what came or changed since the last call. They are not kept.
     pub fn take_in(&mut self, index: &Index, home: &Home) -> Vec<(i64, ItemId)> {
+        if self.search.refresh_drift(home) {
+            self.rows.clear();
+            self.progress.clear();
+        }
         self.forget_what_changed(index);
         let mut stretches: Vec<(Slot, Range<u32>)> = Vec::new();
         for ((slot, session), progress) in index.sessions().zip(&mut self.progress) {

@@ -1,9 +1,9 @@
 //! Says in words how a call or a session ended.
 
-use midwire_capture::{Action, Cause, Exit, Fate, Releaser};
-use midwire_protocol::{Cancel, Direction, Outcome};
+use midwire_capture::{Action, Cause, Depth, Exit, Fate, Privacy, Releaser, Ruled};
+use midwire_protocol::{Cancel, Direction, Outcome, Ruling};
 
-use crate::index::{Intervention, Item, Kind};
+use crate::index::{Intervention, Item, Kind, Mark};
 use crate::units::duration;
 
 /// For the outcomes that the reply, if there is one, does not explain.
@@ -47,6 +47,10 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
         Kind::Reply(_) | Kind::StrayReply => ("Reply", true),
         _ => ("Message", false),
     };
+    // `of_rules` says all that there is to say of these.
+    if handling.cause == Cause::Rule || release.is_some_and(|it| it.by == Releaser::Rule) {
+        return None;
+    }
     let Some(release) = release else {
         return Some(match (handling.fate, handling.cause, &handling.reason) {
             (Fate::Held, ..) if !part.session.is_live => {
@@ -55,7 +59,9 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
             (Fate::Held, Cause::Guard, _) => "Held by the duplicate-call guard".into(),
             (Fate::Held, _, Some(filter)) => format!("{subject} held at the breakpoint {filter}"),
             (Fate::Held, ..) if is_reply => "Reply held".into(),
-            (Fate::Blocked, ..) => "Not sent: the duplicate-call guard answered it".into(),
+            (Fate::Blocked, Cause::Guard, _) => {
+                "Not sent: the duplicate-call guard answered it".into()
+            }
             (Fate::Made, Cause::Restart, _) => format!("{subject} sent by Midwire for a restart"),
             (Fate::Made, Cause::Replay, _) if !is_reply => "Replay, unseen by the client".into(),
             _ => return None,
@@ -74,6 +80,78 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
         (Action::Drop | Action::Other, _) => "dropped",
     };
     Some(format!("{subject} held for {}, then {what}", duration(release.held_for)))
+}
+
+/// What the rules made of a row's request, and what came of that.
+pub fn of_rules(item: &Item) -> Option<String> {
+    let Mark { ruled, is_enforced } = item.mark()?;
+    let intervention = item.row_item().intervention();
+    let was_asked = intervention.is_some_and(|it| it.handling.cause == Cause::Rule);
+    let what = match (ruled.action, intervention.and_then(|it| it.release)) {
+        (Ruling::Allow, _) => "Allowed by",
+        (Ruling::Alert, _) => "Alert from",
+        (Ruling::Deny, _) if !is_enforced => "Monitor mode: would have been stopped by",
+        (_, _) if !is_enforced => "Monitor mode: would have been stopped for confirmation by",
+        (_, Some(release)) => match (release.action, release.by) {
+            (_, Releaser::Rule) if release.has_edit => "Blocked as edited by",
+            (_, Releaser::Rule) => "Blocked on its release by",
+            (Action::Forward, _) => "Confirmed by the user, as asked by",
+            (Action::Edit, _) => "Edited and confirmed by the user, as asked by",
+            (_, Releaser::User) if was_asked => "Denied by the user, when asked by",
+            (_, Releaser::Cancel) => "Cancelled while it waited for confirmation under",
+            (_, Releaser::Timeout) => "Blocked: nobody confirmed it in time under",
+            _ => "Blocked: nobody confirmed it under",
+        },
+        (Ruling::Confirm, None) if item.held_part().is_some() => "Waits for confirmation under",
+        (Ruling::Confirm, None) if intervention.is_some_and(Intervention::was_sent) => {
+            "Replayed by the user, which stands for confirmation under"
+        }
+        (Ruling::Confirm, None) => "Blocked: nobody confirmed it under",
+        (Ruling::Deny, None) if item.is_own() => "Replay blocked by",
+        (Ruling::Deny, None) => "Blocked by",
+    };
+    Some(format!("{what} {}", grounds(ruled)))
+}
+
+fn grounds(Ruled { rules, reason, .. }: &Ruled) -> String {
+    let quoted = |names: &[String]| format!("\"{}\"", names.join("\", \""));
+    let source = match &rules[..] {
+        [] => "the guardrails".into(),
+        [_] => format!("rule {}", quoted(rules)),
+        [first, others @ ..] => format!("rule \"{first}\" (also matched: {})", quoted(others)),
+    };
+    match reason.trim().trim_end_matches('.') {
+        "" => source,
+        reason => format!("{source}: {reason}"),
+    }
+}
+
+/// What private logging left out of one message or line.
+pub fn of_omission(item: &Item) -> Option<&'static str> {
+    let privacy = item.session.privacy();
+    let is_clients_request = item.entry.direction == Some(Direction::ToServer) && !item.is_reply();
+    item.entry.is_reduced.then_some(match (privacy.record, item.entry.is_record) {
+        (_, true) => "This line was not recorded, because private logging is on.",
+        _ if is_clients_request && privacy.redact_parameters => {
+            "The argument values were not recorded, because private logging is on."
+        }
+        (Depth::Calls, _) if item.is_reply() => {
+            "Only how this call ended was recorded, not its result, because private logging is on."
+        }
+        (Depth::Calls, _) => "Its content was not recorded, because private logging is on.",
+        (Depth::Full, _) => {
+            "Argument values in this message were not recorded, because private logging is on."
+        }
+    })
+}
+
+pub fn of_privacy(privacy: Privacy) -> &'static str {
+    match (privacy.record, privacy.redact_parameters) {
+        (Depth::Full, false) => "Everything",
+        (Depth::Full, true) => "Everything but argument values",
+        (Depth::Calls, false) => "Calls only: no results and no stderr",
+        (Depth::Calls, true) => "Calls only: no argument values, no results and no stderr",
+    }
 }
 
 pub fn of_exit(exit: &Exit) -> String {

@@ -2,7 +2,7 @@
 //!
 //! Times and spans are in microseconds. Payloads are always text, never parsed JSON.
 
-use midwire_protocol::{Direction, Micros, Outcome};
+use midwire_protocol::{Direction, Micros, Outcome, Ruling};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -195,6 +195,9 @@ pub struct Row {
     pub retry: Option<Retry>,
     pub is_problem: bool,
     pub hold: Option<Hold>,
+    pub ruled: Option<Ruled>,
+    /// Private logging left out a part of its request or its reply.
+    pub is_reduced: bool,
     /// The user edited its request or its reply.
     pub is_modified: bool,
     /// Midwire sent it, not the client or the server.
@@ -218,6 +221,20 @@ pub struct Hold {
     pub is_reply: bool,
     /// By the duplicate-call guard, so switching intercept off does not release it.
     pub is_guarded: bool,
+    /// By a rule: forwarding it confirms it.
+    pub needs_confirmation: bool,
+}
+
+/// What the rules made of a call.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Ruled {
+    pub action: Ruling,
+    /// Every rule that matched; the first decided. None when the call could not be checked.
+    pub rules: Vec<String>,
+    pub reason: String,
+    /// Not so when monitor mode let through what it would have stopped.
+    pub is_enforced: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -256,6 +273,8 @@ pub struct Payload {
     pub size: u64,
     /// The line was too long to record whole, and `text` is its head.
     pub is_cut: bool,
+    /// What private logging left out of `text`, in words.
+    pub omission: Option<String>,
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -268,6 +287,10 @@ pub struct SessionFacts {
     pub cwd: String,
     /// The `PATH` that the editor gave.
     pub path: Option<String>,
+    /// How much of the session is recorded, in words.
+    pub recording: String,
+    /// The file of the gateway that ran the server.
+    pub gateway: Option<String>,
     pub client: Option<Peer>,
     pub server: Option<Peer>,
 }

@@ -14,7 +14,6 @@ use midwire_protocol::{Direction, Id, Json, Message, Shape, canonical_call};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-const NOT_RECORDED: &str = "(not recorded: private logging is on)";
 const LONGEST_ERROR: usize = 1000;
 /// The members of `params` that hold what `redact_parameters` hides.
 const ARGUMENTS: [&str; 5] = ["arguments", "argument", "context", "uri", "inputResponses"];
@@ -84,7 +83,7 @@ impl Censor {
                 match self.reduce_line(*dir, text) {
                     Some(kept) if kept == *text => Censored::Other(body.clone()),
                     Some(text) => Censored::Msg { dir: *dir, text, reduced, handling },
-                    None => Self::omitted(*dir, handling),
+                    None => Self::omitted(*dir, reduced.size, handling),
                 }
             }
             Body::Raw(raw) => match (raw.size, &raw.tail) {
@@ -104,7 +103,9 @@ impl Censor {
                     let text = self.parameters.scrub_text(&raw.text).into_owned().into();
                     Censored::Other(Body::Raw(Raw { text, base64: None, ..raw.clone() }))
                 }
-                _ => Self::omitted(raw.dir, handling),
+                (size, _) => {
+                    Self::omitted(raw.dir, size.unwrap_or(raw.text.len() as u64), handling)
+                }
             },
             Body::Stderr(_) if self.privacy.record == Depth::Calls => return None,
             Body::Stderr(stderr) => {
@@ -116,14 +117,17 @@ impl Censor {
                 let msg = edit.and_then(|(dir, text)| self.reduce_line(dir, text));
                 Censored::Other(Body::Release(Release { msg, ..release.clone() }))
             }
-            Body::Start(_) | Body::Gap(_) | Body::Exit(_) => Censored::Other(body.clone()),
+            Body::Start(_) | Body::Gap(_) | Body::Listing(_) | Body::Exit(_) => {
+                Censored::Other(body.clone())
+            }
         })
     }
 
-    fn omitted(dir: Direction, handling: Option<Box<Handling>>) -> Censored<'static> {
+    fn omitted(dir: Direction, size: u64, handling: Option<Box<Handling>>) -> Censored<'static> {
         Censored::Other(Body::Raw(Raw {
             handling,
-            ..Raw::new(dir, NOT_RECORDED.as_bytes(), Ending::Lf)
+            size: Some(size),
+            ..Raw::new(dir, Privacy::OMITTED.as_bytes(), Ending::Lf)
         }))
     }
 
@@ -149,6 +153,10 @@ impl Censor {
                 let subject = (method == mcp::TOOLS_LIST)
                     .then_some(Subject::Tools)
                     .or(mcp::is_handshake(method).then_some(Subject::Handshake));
+                // The id of a listing that was never answered may be used again.
+                if let Some(id) = &id {
+                    self.descriptions.remove(id);
+                }
                 self.descriptions.extend(id.zip(subject));
                 return Some(self.reduce_request(message));
             }
@@ -164,6 +172,9 @@ impl Censor {
                 return Some(Members::of(Some(message.json)).with("result", result).finish());
             }
             (Depth::Calls, ..) => outcome(message)?,
+            (Depth::Full, _, Some(result)) if self.privacy.redact_parameters => {
+                self.reduce_result(message, result, is_from_client)
+            }
             (Depth::Full, ..) => message.json.text().into(),
         };
         let has_values = self.privacy.redact_parameters && !message.is(mcp::CANCELLED);
@@ -171,9 +182,22 @@ impl Censor {
         Some(if self.privacy.record == Depth::Calls { shorten_error(&kept) } else { kept })
     }
 
+    /// What the user typed into a form is an argument, and a server's state may encode some.
+    fn reduce_result(&mut self, reply: &Message, result: Json, is_from_client: bool) -> String {
+        let [action, content, state] = result.fields(["action", "content", "requestState"]);
+        let form = content.filter(|_| is_from_client && action.is_some());
+        if let Some(form) = form {
+            self.parameters.learn(form);
+        }
+        let hidden = form.or(state);
+        let blank = hidden.map(Parameters::blank);
+        midwire_protocol::compose::replace(reply.json, hidden.zip(blank.as_deref()))
+    }
+
     fn reduce_request(&mut self, request: &Message) -> String {
         let Some(params) = request.params else { return request.json.text().into() };
         let mut kept = Members::of(Some(params));
+        let mut is_touched = self.privacy.redact_parameters;
         // It is rebuilt from its members, so a second copy of a key cannot slip through.
         for (key, value) in params.members() {
             let is_result = matches!(&*key, "inputResponses" | "requestState");
@@ -181,17 +205,19 @@ impl Censor {
             if is_argument {
                 self.parameters.learn(value);
             }
-            if is_argument || is_result && self.privacy.record == Depth::Calls {
+            if is_argument || is_result {
+                is_touched = true;
                 kept = kept.with(key, Parameters::blank(value));
             }
         }
-        let is_positional = self.privacy.redact_parameters && !params.is_object();
-        let params = if is_positional {
-            Parameters::blank(params)
-        } else if params.is_object() {
+        if !is_touched {
+            return request.json.text().into();
+        }
+        let params = if params.is_object() {
             kept.finish()
         } else {
-            params.text().into()
+            self.parameters.learn(params);
+            Parameters::blank(params)
         };
         Members::of(Some(request.json)).with("params", params).finish()
     }

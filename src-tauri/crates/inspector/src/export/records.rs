@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use midwire_capture::Stderr;
 use midwire_policy::redact::{self, Cut, Finding, LineStream, Redactor, TooDeep, place_of};
 use midwire_protocol::Json;
+use midwire_protocol::compose::Members;
 
 /// Give it every record of one session in order, also those that are not wanted.
 pub struct RecordSearch<'a> {
@@ -66,6 +67,18 @@ pub fn redacted<'a>(record: &'a str, findings: &[Finding]) -> Cow<'a, str> {
         .map(|(key, value)| format!("{}:{}", serde_json::json!(key), value.text()))
         .collect();
     format!("{{{}}}", members.join(",")).into()
+}
+
+/// The signature of hidden arguments tells which calls were equal, so it stays at home.
+pub fn unsigned(record: &str) -> Cow<'_, str> {
+    let json = Json::new(record);
+    match json.get("reduced").filter(|reduced| reduced.get("signature").is_some()) {
+        Some(reduced) => {
+            let reduced = Members::of(Some(reduced)).without("signature").finish();
+            Members::of(Some(json)).with("reduced", reduced).finish().into()
+        }
+        None => record.into(),
+    }
 }
 
 /// The line as text, if it is one JSON object.

@@ -78,6 +78,8 @@ impl<'a> Writer<'a> {
                 }
                 return Ok(self.leave_out(last_time, NOT_CHOSEN, size)?);
             }
+            let record = if search.is_some() { records::unsigned(record) } else { record.into() };
+            let record = &*record;
             let Ok(findings) = search.as_mut().map_or(Ok(Vec::new()), |it| it.find(record)) else {
                 return Ok(self.leave_out(last_time, TOO_DEEP, size)?);
             };

@@ -1,8 +1,12 @@
 //! Parses a stretch of log. This is most of the work of indexing, and it needs no lock.
 
-use midwire_capture::{Body, Exit, Handling, Line, Raw, Record, Release, Start};
+use std::hash::BuildHasher;
+
+use midwire_capture::{Body, Exit, Handling, Line, Privacy, Raw, Record, Reduced, Release, Start};
+use midwire_policy::redact::REDACTED_PARAMETER;
 use midwire_protocol::mcp::ToolCall;
 use midwire_protocol::{Direction, Message, Micros, ReplyKind, Shape, call_signature};
+use rustc_hash::FxBuildHasher;
 
 use super::entry::{Entry, Kind, Span, count};
 
@@ -13,7 +17,13 @@ pub struct Digest<'a> {
 }
 
 pub enum Content<'a> {
-    Message { message: Parsed<'a>, repeat: bool, handling: Option<&'a Handling> },
+    Message {
+        message: Parsed<'a>,
+        repeat: bool,
+        handling: Option<&'a Handling>,
+    },
+    /// A line that is not JSON, and that Midwire did more with than pass on.
+    Handled(&'a Handling),
     Release(&'a Release),
     Start(&'a Start),
     Exit(&'a Exit),
@@ -22,14 +32,19 @@ pub enum Content<'a> {
 
 pub struct Parsed<'a> {
     pub message: Message<'a>,
-    pub tool: Option<(ToolCall<'a>, u64)>,
+    /// With its signature, unless its arguments are hidden and nothing stands in for them.
+    pub tool: Option<(ToolCall<'a>, Option<u64>)>,
     pub reply: Option<ReplyKind>,
 }
 
-impl<'a> From<Message<'a>> for Parsed<'a> {
-    fn from(message: Message<'a>) -> Self {
+impl<'a> Parsed<'a> {
+    fn new(message: Message<'a>, reduced: Option<&Reduced>) -> Self {
         let tool = ToolCall::of(&message).map(|call| {
-            let signature = call_signature(&call);
+            let signature = match reduced.map(|it| &it.signature) {
+                Some(Some(keyed)) => Some(FxBuildHasher.hash_one(keyed)),
+                Some(None) if message.json.text().contains(REDACTED_PARAMETER) => None,
+                _ => Some(call_signature(&call)),
+            };
             (call, signature)
         });
         let reply = (message.shape() == Shape::Reply).then(|| ReplyKind::of(&message));
@@ -48,16 +63,23 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
             |kind, direction, size| record_entry(part, line, record.t, kind, direction, size);
         let handling = record.body.handling();
         let (entry, content) = match &record.body {
-            Body::Msg { dir, text, repeat, .. } => {
+            Body::Msg { dir, text, repeat, reduced, .. } => {
+                let (reduced, is_reduced) = (reduced.as_deref(), reduced.is_some());
+                let (line_size, line_kept) = (reduced.map(|it| it.size), text.len() as u64);
                 for (item, message) in (0..).zip(Message::in_line(text)) {
                     let text = message.json.text().as_bytes();
                     let within = text.as_ptr().addr() - line.bytes.as_ptr().addr();
                     let span = Span { part, offset: line.offset + within as u64, len: count(text) };
-                    let entry = whole(Kind::Raw, Some(*dir), span.len);
+                    // The members of a reduced batch share its size, each by what was kept of it.
+                    let size = line_size.map_or(span.len, |size| {
+                        let share = size.saturating_mul(span.len.into()) / line_kept.max(1);
+                        u32::try_from(share).unwrap_or(u32::MAX)
+                    });
+                    let entry = whole(Kind::Raw, Some(*dir), size);
                     digests.push(Digest {
-                        entry: Entry { span, item, is_record: false, ..entry },
+                        entry: Entry { span, item, is_record: false, is_reduced, ..entry },
                         content: Content::Message {
-                            message: message.into(),
+                            message: Parsed::new(message, reduced),
                             repeat: *repeat,
                             handling,
                         },
@@ -65,7 +87,10 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                 }
                 continue;
             }
-            Body::Raw(raw) => (whole(Kind::Raw, Some(raw.dir), wire_size(raw)), cut_message(raw)),
+            Body::Raw(raw) => {
+                let entry = whole(Kind::Raw, Some(raw.dir), wire_size(raw));
+                (Entry { is_reduced: raw.text == Privacy::OMITTED, ..entry }, cut_message(raw))
+            }
             Body::Stderr(stderr) => {
                 let size = count(stderr.text.as_bytes());
                 (whole(Kind::Stderr, Some(Direction::ToClient), size), Content::Plain)
@@ -74,6 +99,8 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
             // It is part of the message that it releases, and gets no entry of its own.
             Body::Release(release) => (whole(Kind::Gap, None, 0), Content::Release(release)),
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
+            // The `tools/list` call is its row.
+            Body::Listing(_) => continue,
             Body::Exit(exit) => (whole(Kind::Exit, None, 0), Content::Exit(exit)),
         };
         digests.push(Digest { entry, content });
@@ -90,7 +117,18 @@ fn record_entry(
     size: u32,
 ) -> Entry {
     let span = Span { part, offset: line.offset, len: count(line.bytes) };
-    Entry { time, span, is_record: true, line: line.number, item: 0, size, direction, kind }
+    Entry {
+        time,
+        span,
+        is_record: true,
+        line: line.number,
+        item: 0,
+        size,
+        direction,
+        kind,
+        is_reduced: false,
+        mark: None,
+    }
 }
 
 fn wire_size(raw: &Raw) -> u32 {
@@ -99,8 +137,12 @@ fn wire_size(raw: &Raw) -> u32 {
 
 fn cut_message<'a>(raw: &'a Raw) -> Content<'a> {
     if raw.size.is_none() {
-        return Content::Plain;
+        return raw.handling.as_deref().map_or(Content::Plain, Content::Handled);
     }
     let message = Message::from_cut(&raw.text, raw.tail.as_deref().unwrap_or_default());
-    Content::Message { message: message.into(), repeat: false, handling: raw.handling.as_deref() }
+    Content::Message {
+        message: Parsed::new(message, None),
+        repeat: false,
+        handling: raw.handling.as_deref(),
+    }
 }

@@ -3,6 +3,8 @@
 use midwire_protocol::{Call, Direction, Id, Micros};
 use rustc_hash::FxHashMap;
 
+use super::marks::MarkId;
+
 /// Bytes in one part of a session's log.
 #[derive(Clone, Copy, Debug)]
 pub struct Span {
@@ -25,6 +27,9 @@ pub struct Entry {
     pub size: u32,
     pub direction: Option<Direction>,
     pub kind: Kind,
+    /// Private logging kept only a part of it, or nothing.
+    pub is_reduced: bool,
+    pub mark: Option<MarkId>,
 }
 
 /// A call's place in its session's `calls`.

@@ -18,6 +18,8 @@ pub struct Released {
     pub action: Action,
     pub by: Releaser,
     pub held_for: Micros,
+    /// It came with an edit, which a rule may yet have stopped.
+    pub has_edit: bool,
     /// The release's own record, which has the text of an edit.
     pub span: Span,
     pub line: u32,
@@ -35,7 +37,8 @@ impl Intervention {
         };
         match (action, by) {
             (Action::Forward | Action::Edit, _) | (Action::Drop, Releaser::Cancel) => None,
-            (Action::Answer, _) | (_, Releaser::AppExit) => Some(Detour::Blocked),
+            (Action::Answer, _) | (_, Releaser::AppExit | Releaser::Rule) => Some(Detour::Blocked),
+            _ if self.handling.cause == Cause::Rule => Some(Detour::Blocked),
             _ => Some(Detour::Dropped),
         }
     }
@@ -58,6 +61,11 @@ impl Intervention {
 
     /// Why Midwire made this message, if it did.
     pub fn made_for(&self) -> Option<Cause> {
-        (self.handling.fate == Fate::Made).then_some(self.handling.cause)
+        is_made(&self.handling).then_some(self.handling.cause)
     }
+}
+
+/// A replay is Midwire's own also when a rule stops it.
+pub(super) fn is_made(handling: &Handling) -> bool {
+    matches!((handling.fate, handling.cause), (Fate::Made, _) | (Fate::Blocked, Cause::Replay))
 }

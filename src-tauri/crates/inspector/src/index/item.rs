@@ -2,7 +2,7 @@
 
 use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
 
-use super::{CallEntry, Entry, Index, Intervention, Kind, Session, Slot, Span};
+use super::{CallEntry, Entry, Index, Intervention, Kind, Mark, Session, Slot, Span};
 use crate::view::RowKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,6 +91,11 @@ impl<'a> Item<'a> {
 
     pub fn intervention(&self) -> Option<&'a Intervention> {
         self.session.interventions.get(&self.id.entry)
+    }
+
+    /// What the rules made of this row's request.
+    pub fn mark(&self) -> Option<&'a Mark> {
+        Some(self.session.marks.get(self.row_item().entry.mark?))
     }
 
     pub fn held_part(&self) -> Option<Self> {

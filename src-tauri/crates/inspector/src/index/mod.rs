@@ -4,6 +4,7 @@ pub mod digest;
 mod entry;
 mod intervention;
 mod item;
+mod marks;
 mod session;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,7 @@ use self::digest::Digest;
 pub use self::entry::{CallEntry, CallIndex, Entry, Kind, Span, count};
 pub use self::intervention::Intervention;
 pub use self::item::{Item, ItemId};
+pub use self::marks::Mark;
 pub use self::session::Session;
 
 /// A session's place in the index. It is never given to another session.

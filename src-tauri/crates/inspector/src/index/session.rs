@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use midwire_capture::{Cause, Exit, Fate, Handling, LogName, Release, SessionId, Start};
+use midwire_capture::{Cause, Exit, Fate, Handling, LogName, Privacy, Release, SessionId, Start};
 use midwire_protocol::mcp::{self, Identity};
 use midwire_protocol::{
     Call, Cancel, Direction, KnownClient, Link, Message, Micros, Pairing, ReplyKind, Shape,
@@ -13,7 +13,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::digest::{Content, Digest, Parsed};
 use super::entry::{CallEntry, CallIndex, Entry, Kind, Symbols, count};
-use super::intervention::{Intervention, Released};
+use super::intervention::{Intervention, Released, is_made};
+use super::marks::Marks;
 
 /// A server names itself in its first replies or not at all, and looking costs a parse.
 const CALLS_THAT_IDENTIFY: CallIndex = 8;
@@ -36,6 +37,7 @@ pub struct Session {
     pub changes: Vec<u32>,
     /// By entry.
     pub interventions: BTreeMap<u32, Intervention>,
+    pub marks: Marks,
     /// The entries of each hold that has not ended: more than one for a batch.
     holds: BTreeMap<u64, Range<u32>>,
     pairing: Pairing<CallIndex>,
@@ -58,6 +60,7 @@ impl Session {
             last_heard: None,
             changes: Vec::new(),
             interventions: BTreeMap::new(),
+            marks: Marks::default(),
             holds: BTreeMap::new(),
             pairing: Pairing::default(),
         }
@@ -77,6 +80,10 @@ impl Session {
     /// The `--client` value. It names a config file, which several clients may read.
     pub fn config(&self) -> Option<&str> {
         self.start.as_ref()?.client.as_deref()
+    }
+
+    pub fn privacy(&self) -> Privacy {
+        self.start.as_ref().map(|start| start.privacy).unwrap_or_default()
     }
 
     pub fn client_name(&self) -> Option<&str> {
@@ -168,12 +175,10 @@ impl Session {
                 let reply = message.reply;
                 entry.kind = self.pair(entry.time, direction, message, handling);
                 if let Some(handling) = handling {
-                    self.intervene(
-                        entry.kind,
-                        Intervention { handling: handling.clone(), release: None, reply },
-                    );
+                    self.intervene(&mut entry, handling, reply);
                 }
             }
+            (Content::Handled(handling), _) => self.intervene(&mut entry, handling, None),
             (Content::Plain | Content::Message { .. }, _) => {}
         }
         self.entries.push(entry);
@@ -181,8 +186,19 @@ impl Session {
     }
 
     /// For the entry that is about to be added.
-    fn intervene(&mut self, kind: Kind, intervention: Intervention) {
-        let place = count(&self.entries);
+    fn intervene(&mut self, entry: &mut Entry, handling: &Handling, reply: Option<ReplyKind>) {
+        entry.mark = self.marks.on_arrival(handling);
+        if handling.fate == Fate::Passed {
+            return;
+        }
+        let handling = Handling {
+            ruled: None,
+            reason: handling.reason.clone(),
+            of: handling.of.clone(),
+            ..*handling
+        };
+        let intervention = Intervention { handling, release: None, reply };
+        let (place, kind) = (count(&self.entries), entry.kind);
         if let Some(hold) = intervention.handling.hold {
             self.holds.entry(hold).or_insert(place..place).end = place + 1;
         }
@@ -199,11 +215,18 @@ impl Session {
         let entries = self.holds.remove(&release.hold).unwrap_or_default();
         let mut edits = Message::in_line(release.msg.as_deref().unwrap_or_default());
         for place in entries.clone() {
-            let (entry, edit) = (&self.entries[place as usize], edits.next());
+            let (entry, edit) = (&mut self.entries[place as usize], edits.next());
+            entry.mark = self.marks.on_release(entry.mark, release);
             let Some(held) = self.interventions.get_mut(&place) else { continue };
             let (action, by, held_for) = (release.action, release.by, release.held_us.max(0));
-            held.release =
-                Some(Released { action, by, held_for, span: record.span, line: record.line });
+            held.release = Some(Released {
+                action,
+                by,
+                held_for,
+                has_edit: edit.is_some(),
+                span: record.span,
+                line: record.line,
+            });
 
             let (Kind::Request(index) | Kind::Reply(index)) = entry.kind else { continue };
             let call = &mut self.calls[index as usize];
@@ -281,7 +304,9 @@ impl Session {
         };
 
         // A replay is meant to run twice, and is not the client's.
-        let signature = tool.as_ref().filter(|_| fate != Some(Fate::Made)).map(|(_, signature)| {
+        let signature =
+            tool.as_ref().filter(|_| !handling.is_some_and(is_made)).and_then(|it| it.1);
+        let signature = signature.map(|signature| {
             FxBuildHasher.hash_one((self.client_label(), self.server_name(), signature))
         });
         self.calls.push(CallEntry {

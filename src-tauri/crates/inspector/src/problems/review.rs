@@ -128,7 +128,9 @@ impl Review {
 
     fn faults(&mut self, request: Item, scanner: &mut Scanner) -> Option<Vec<String>> {
         let (name, listing) = (request.tool()?, self.listing.as_ref()?);
-        if request.entry.is_record || request.entry.size > LARGEST_CHECKED {
+        // Hidden arguments are all strings, whatever they were.
+        let is_hidden = request.entry.is_reduced && request.session.privacy().redact_parameters;
+        if is_hidden || request.entry.is_record || request.entry.size > LARGEST_CHECKED {
             return None;
         }
         let compile = || InputSchema::compile(listing.tool(name)?.input_schema()?);

@@ -25,8 +25,10 @@ impl Recordings {
         let requests = [sent_text(&first, payloads)?.text, sent_text(&replay, payloads)?.text];
         let replies = [servers_reply(&first, payloads)?, servers_reply(&replay, payloads)?];
         let original = rows::row(&first, payloads);
+        let is_hidden = replay.reply().is_some_and(|reply| reply.entry.is_reduced);
         drop(index);
         let (likeness, changes) = judge(replies[0].as_deref(), replies[1].as_deref());
+        let likeness = if is_hidden { Likeness::NoOriginal } else { likeness };
         let [old, new] = requests.map(|text| essence(Json::new(&text), None, 0));
         Ok(ReplayDiff { original, likeness, request: diff_json(&old, &new), reply: changes })
     }

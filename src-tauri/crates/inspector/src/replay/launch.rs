@@ -3,8 +3,10 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use midwire_capture::Privacy;
 use midwire_editors::{Environment, ServerTrace};
 use midwire_protocol::{Direction, Json, mcp};
+use midwire_proxy::gateway::Config;
 use serde_json::json;
 
 use super::recorded::{
@@ -28,6 +30,9 @@ pub struct Launch {
     /// The result to give when the server asks for `roots/list`.
     pub roots: Option<String>,
     pub is_imported: bool,
+    pub privacy: Privacy,
+    /// The file of the gateway that ran it, where its `env` stands.
+    pub gateway: Option<PathBuf>,
 }
 
 /// The first request of each era, by the JSON text of what it carries.
@@ -92,10 +97,17 @@ impl Launch {
             opening,
             roots: member(roots, "result"),
             is_imported,
+            privacy: start.privacy,
+            // An imported file must not choose whose secrets its command gets.
+            gateway: start.gateway.as_ref().filter(|_| !is_imported).map(|it| (&it.config).into()),
         })
     }
 
     pub(super) fn find_environment(&mut self, setup: &Setup) {
+        if let Some(file) = &self.gateway {
+            self.environment = upstream_environment(file, &self.name);
+            return;
+        }
         self.environment = setup.environment(&ServerTrace {
             client: self.client.as_deref().unwrap_or("unknown"),
             name: &self.name,
@@ -129,4 +141,14 @@ impl Launch {
             is_imported: self.is_imported,
         }
     }
+}
+
+/// A `${VAR}` comes from the environment that the editor gives the gateway, which is not ours.
+fn upstream_environment(file: &Path, name: &str) -> Option<Environment> {
+    let upstream =
+        Config::load(file).ok()?.upstream_servers.into_iter().find(|it| it.name == name)?;
+    let (unresolved, values): (Vec<_>, _) =
+        upstream.env.into_iter().partition(|(_, value)| value.contains("${"));
+    let unresolved = unresolved.into_iter().map(|(name, _)| name).collect();
+    Some(Environment { file: file.into(), values, unresolved })
 }

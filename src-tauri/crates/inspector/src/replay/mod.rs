@@ -14,6 +14,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use midwire_capture::SessionId;
+use midwire_policy::redact::REDACTED_PARAMETER;
 use midwire_protocol::{Id, Json, Message};
 
 pub use self::launch::{Launch, Opening};
@@ -38,6 +39,9 @@ impl Recordings {
         let mut warnings = self.argument_warnings(source, &line)?;
         if recorded::has_placeholder(&line) {
             warnings.push("It still has a <redacted> placeholder, which is sent as it is.".into());
+        }
+        if line.contains(REDACTED_PARAMETER) {
+            warnings.push("It still has a [REDACTED] placeholder, which is sent as it is.".into());
         }
         Ok(EditCheck { fault: None, warnings })
     }

@@ -1,6 +1,6 @@
 //! What a replay needs from the recordings: requests as they were sent, and whose they were.
 
-use midwire_policy::redact::REDACTED;
+use midwire_policy::redact::{REDACTED, REDACTED_PARAMETER};
 use midwire_protocol::{Direction, Id, Json, Message, mcp};
 use serde_json::Value;
 
@@ -72,8 +72,14 @@ impl<'a> Draft<'a> {
 
     pub fn recorded(request: Item<'a>, payloads: &mut Payloads) -> Result<Self, Failure> {
         let Payload { text, is_cut, .. } = sent_text(&request, payloads)?;
-        let flaw = if is_cut {
+        // Under private logging, all that is kept of a line past the limit is its envelope.
+        let is_envelope = request.entry.is_reduced && Json::new(&text).get("params").is_none();
+        let flaw = if is_cut || is_envelope {
             Some("This request was too long to record whole. Edit it before you replay it.")
+        } else if request.session.privacy().redact_parameters && text.contains(REDACTED_PARAMETER) {
+            Some(
+                "The arguments of this request were not recorded. Edit it to fill them in, then replay it.",
+            )
         } else if is_imported(&request.session.id) && has_placeholder(&text) {
             Some("Parts of this request were redacted. Edit it to fill them in, then replay it.")
         } else {
@@ -133,7 +139,7 @@ pub(super) fn servers_reply(
 ) -> Result<Option<String>, Failure> {
     let is_servers = |reply: &Item| reply.intervention().is_none_or(|it| it.made_for().is_none());
     let reply = request.reply().filter(is_servers).map(|it| payloads.read(&it)).transpose()?;
-    Ok(reply.filter(|reply| !reply.is_cut).map(|reply| reply.text))
+    Ok(reply.filter(|reply| !reply.is_cut && reply.omission.is_none()).map(|reply| reply.text))
 }
 
 pub(super) fn has_placeholder(text: &str) -> bool {

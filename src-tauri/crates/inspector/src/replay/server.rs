@@ -71,6 +71,8 @@ impl Process {
             .arg("--home")
             .arg(path::absolute(home.root()).map_err(cannot)?)
             .args(launch.client.iter().map(|client| format!("--client={client}")))
+            .args((!launch.privacy.record.is_full()).then_some("--record=calls"))
+            .args(launch.privacy.redact_parameters.then_some("--redact-parameters"))
             .args([&format!("--name={}", launch.name), "--"])
             .args(&launch.command)
             .current_dir(&launch.folder)

@@ -68,7 +68,7 @@ pub struct ServerStart {
 pub enum Likeness {
     Same,
     Different,
-    /// The server's first reply never came, or was not recorded whole.
+    /// The server's first reply never came, or one of the two was not recorded whole.
     NoOriginal,
     NoReply,
 }

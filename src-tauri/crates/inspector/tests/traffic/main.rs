@@ -9,6 +9,7 @@ mod intercept;
 mod live;
 mod logs;
 mod outcomes;
+mod private;
 mod problems;
 mod retries;
 mod script;

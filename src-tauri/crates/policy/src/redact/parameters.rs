@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use midwire_protocol::{Json, Token, compose, decode_token, unescape};
 use rustc_hash::FxHashSet;
 
@@ -54,6 +54,10 @@ impl Parameters {
 
     fn add(&mut self, value: &str) {
         if self.known.contains(value) {
+            // It is in use again, so it must not be the next to be forgotten.
+            let place = self.values.iter().rposition(|known| known == value);
+            let known = place.and_then(|place| self.values.remove(place));
+            self.values.extend(known);
             return;
         }
         self.known.insert(value.into());
@@ -78,11 +82,13 @@ impl Parameters {
                     if matches!(&*key, "structuredContent" | "data") {
                         data_from = data_from.min(depth);
                     }
+                    key = "".into();
                     continue;
                 }
                 Token::Close => {
                     data_from = if data_from == depth { usize::MAX } else { data_from };
                     depth = depth.saturating_sub(1);
+                    key = "".into();
                     continue;
                 }
                 Token::Key(text) | Token::Scalar(text) => text,
@@ -91,8 +97,8 @@ impl Parameters {
             if token == Token::Key(text) {
                 key = decode_token(text);
             }
-            let is_content =
-                token == Token::Scalar(text) && depth > 1 && !STRUCTURAL.contains(&&*key);
+            let is_envelope = depth == 1 && key == "id" || STRUCTURAL.contains(&&*key);
+            let is_content = token == Token::Scalar(text) && !is_envelope;
             if (is_data || is_content)
                 && let Cow::Owned(scrubbed) = self.scrub_text(&decode_token(text))
             {
@@ -138,10 +144,19 @@ impl Parameters {
 }
 
 fn echoes(finder: &AhoCorasick, text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    finder.find_iter(text).map(|found| found.range()).filter(|found| {
-        let is_in_word = text[..found.start].ends_with(char::is_alphanumeric)
-            || text[found.end..].starts_with(char::is_alphanumeric);
-        found.len() >= SHORT || !is_in_word
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let found = finder.find(Input::new(text).range(from..))?.range();
+            let is_in_word = text[..found.start].ends_with(char::is_alphanumeric)
+                || text[found.end..].starts_with(char::is_alphanumeric);
+            if found.len() >= SHORT || !is_in_word {
+                from = found.end;
+                return Some(found);
+            }
+            // A longer value may begin within this one.
+            from = found.start + 1;
+        }
     })
 }
 
@@ -153,6 +168,28 @@ mod tests {
     fn values_go_and_the_shape_stays() {
         let blanked = Parameters::blank(Json::new(r#"{"a":"x","b":[1,{"c":null}]}"#));
         assert_eq!(blanked.replace(AS_JSON, "_"), r#"{"a":_,"b":[_,{"c":_}]}"#);
+    }
+
+    #[test]
+    fn no_neighbour_shelters_an_echo() {
+        let mut parameters = Parameters::default();
+        parameters.learn(Json::new(r#"["as", "secret"]"#));
+        for reply in [
+            r#"{"result":"secret"}"#,
+            r#"{"result":[{"type":"x"},"secret"]}"#,
+            r#"{"result":{"text":"asecret"}}"#,
+        ] {
+            assert!(!parameters.scrub_json(Json::new(reply)).contains("ecret"), "{reply}");
+        }
+    }
+
+    #[test]
+    fn a_value_in_use_again_is_not_forgotten() {
+        let mut parameters = Parameters::default();
+        parameters.add("secret");
+        (1..MOST_SOUGHT).for_each(|number| parameters.add(&format!("value {number}")));
+        parameters.learn(Json::new(r#"["secret", "another"]"#));
+        assert_eq!(parameters.scrub_text("secret"), REDACTED_PARAMETER);
     }
 
     #[test]

@@ -1,0 +1,87 @@
+//! What the rules made of a session's calls. One rule may mark them all, so each mark is kept once.
+
+use std::num::NonZeroU32;
+
+use midwire_capture::{Cause, Fate, Handling, Release, Releaser, Ruled};
+use midwire_protocol::Ruling;
+
+use super::count;
+
+/// Keeps a log in which every mark differs from making each look at all the others.
+const MARKS_TO_CONSIDER: usize = 256;
+
+#[derive(Debug)]
+pub struct Mark {
+    pub ruled: Ruled,
+    /// Not so when monitor mode let through what it would have stopped.
+    pub is_enforced: bool,
+}
+
+/// A place in `Marks`, from 1, so that an entry has room for it.
+#[derive(Clone, Copy, Debug)]
+pub struct MarkId(NonZeroU32);
+
+#[derive(Debug, Default)]
+pub struct Marks(Vec<Mark>);
+
+impl Marks {
+    pub fn get(&self, id: MarkId) -> &Mark {
+        &self.0[id.0.get() as usize - 1]
+    }
+
+    pub fn on_arrival(&mut self, handling: &Handling) -> Option<MarkId> {
+        let ruled = handling.ruled.as_ref()?;
+        let was_stopped = matches!(
+            (handling.fate, handling.cause),
+            (Fate::Held | Fate::Blocked, Cause::Rule) | (Fate::Blocked, Cause::Replay)
+        );
+        // The app asks before it replays, and that stands for a confirmation.
+        let was_confirmed = handling.cause == Cause::Replay && ruled.action == Ruling::Confirm;
+        self.intern(ruled, was_stopped || was_confirmed || ruled.action < Ruling::Confirm)
+    }
+
+    /// A held call is judged again as it is about to be sent, and that judgement counts.
+    pub fn on_release(&mut self, first: Option<MarkId>, release: &Release) -> Option<MarkId> {
+        let Some(ruled) = &release.ruled else { return first };
+        let is_enforced = release.by == Releaser::Rule
+            || match ruled.action {
+                Ruling::Allow | Ruling::Alert => true,
+                Ruling::Confirm => {
+                    release.by == Releaser::User && first.is_none_or(|it| self.get(it).is_enforced)
+                }
+                Ruling::Deny => false,
+            };
+        self.intern(ruled, is_enforced)
+    }
+
+    fn intern(&mut self, ruled: &Ruled, is_enforced: bool) -> Option<MarkId> {
+        let mut recent =
+            (1..=count(&self.0)).rev().zip(self.0.iter().rev()).take(MARKS_TO_CONSIDER);
+        let known = recent.find(|(_, it)| it.is_enforced == is_enforced && it.ruled == *ruled);
+        let place = if let Some((place, _)) = known {
+            place
+        } else {
+            self.0.push(Mark { ruled: ruled.clone(), is_enforced });
+            count(&self.0)
+        };
+        NonZeroU32::new(place).map(MarkId)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_on_every_call_is_kept_once() {
+        let mut marks = Marks::default();
+        for name in ["a", "b"].into_iter().cycle().take(1000) {
+            let ruled =
+                Some(Ruled { action: Ruling::Alert, rules: vec![name.into()], reason: "r".into() });
+            let id =
+                marks.on_arrival(&Handling { ruled, ..Handling::new(Fate::Passed, Cause::Rule) });
+            assert_eq!(marks.get(id.unwrap()).ruled.rules, [name]);
+        }
+        assert_eq!(marks.0.len(), 2);
+    }
+}
