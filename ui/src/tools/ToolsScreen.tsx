@@ -1,10 +1,14 @@
 import { Wrench } from "lucide-react";
 import { type ReactElement, useState } from "react";
+import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
-import { ErrorNotice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { SplitPane } from "../controls/SplitPane";
+import { DriftView } from "../drift/DriftView";
+import { countFindings, useDrift } from "../drift/useDrift";
 import { useKeys } from "../keys/useKeys";
+import { plural } from "../text/format";
 import type { Scope } from "../traffic/view";
 import { usePacedQuery } from "../usePacedQuery";
 import { COLUMNS, type Column, sortedBy } from "./columns";
@@ -15,6 +19,7 @@ import "./ToolsScreen.css";
 const CHOICES = [
   { value: "all", label: "All" },
   { value: "unused", label: "Never used" },
+  { value: "changes", label: "Changes" },
 ] as const;
 
 interface Props {
@@ -25,9 +30,15 @@ interface Props {
 /** Each server's tools: what they are, how they do and what they cost. */
 export function ToolsScreen({ scope, onShowCalls }: Props): ReactElement {
   const { data, error, reload } = usePacedQuery("tools", scope);
-  const [choice, setChoice] = useState<"all" | "unused">("all");
+  const [choice, setChoice] = useState<(typeof CHOICES)[number]["value"]>("all");
   const [order, setOrder] = useState<Column>();
   const [selectedKey, select] = useState<string>();
+
+  const drift = useDrift();
+  const drifted = (drift.data?.servers ?? []).filter(
+    (it) => scope.server === undefined || it.server === scope.server,
+  );
+  const showsChanges = choice === "changes";
 
   const servers = (data ?? []).map((server) => ({
     server,
@@ -63,6 +74,11 @@ export function ToolsScreen({ scope, onShowCalls }: Props): ReactElement {
       label: "Sort by the next column",
       run: () => setOrder(COLUMNS[order ? COLUMNS.indexOf(order) + 1 : 0]),
     },
+    {
+      keys: ["w"],
+      label: "All tools, or what has changed",
+      run: () => setChoice(showsChanges ? "all" : "changes"),
+    },
     { keys: ["Escape"], label: "Close the tool", run: () => select(undefined) },
   ]);
 
@@ -72,10 +88,28 @@ export function ToolsScreen({ scope, onShowCalls }: Props): ReactElement {
         <h1>Tools</h1>
         <Segmented label="Tools to show" options={CHOICES} value={choice} onChange={setChoice} />
         <span className="spacer" />
-        <span className="muted truncate">All history. Tokens (~) are estimated from size.</span>
+        <span className="muted truncate">
+          {showsChanges
+            ? "− as accepted, + as listed now"
+            : "All history. Tokens (~) are estimated from size."}
+        </span>
       </header>
       {error && <ErrorNotice error={error} onRetry={reload} />}
-      {data?.length === 0 ? (
+      {drift.error && <ErrorNotice error={drift.error} onRetry={drift.reload} />}
+      {drift.data?.faults.map((message) => (
+        <ErrorNotice key={message} error={{ message }} onRetry={drift.reload} />
+      ))}
+      {drifted.length > 0 && !showsChanges && (
+        <Notice
+          tone="warning"
+          actions={<Button onClick={() => setChoice("changes")}>Review</Button>}
+        >
+          {plural(countFindings(drifted), "change")} to servers or their tools, not yet accepted.
+        </Notice>
+      )}
+      {showsChanges ? (
+        drift.data && <DriftView servers={drifted} />
+      ) : data?.length === 0 ? (
         <EmptyState icon={Wrench} title="No tools yet">
           Tools appear once an editor asks a wrapped server for them. Wrap one under Editors, then
           restart the editor.

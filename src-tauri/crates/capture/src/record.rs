@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use midwire_protocol::{Direction, Json, Micros};
 use serde::{Deserialize, Serialize};
 
-use crate::{Handling, Privacy, Reduced, Release};
+use crate::{Handling, Listing, Privacy, Reduced, Release};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -34,6 +34,7 @@ pub enum Body<'a> {
     Stderr(Stderr<'a>),
     Gap(Gap),
     Release(Release),
+    Listing(Box<Listing>),
     Exit(Exit),
 }
 
@@ -217,6 +218,7 @@ impl<'a> Record<'a> {
             Body::Stderr(stderr) => self.encode_tagged("stderr", stderr, out),
             Body::Gap(gap) => self.encode_tagged("gap", gap, out),
             Body::Release(release) => self.encode_tagged("release", release, out),
+            Body::Listing(listing) => self.encode_tagged("listing", listing, out),
             Body::Exit(exit) => self.encode_tagged("exit", exit, out),
         }
         out.push(b'\n');
@@ -295,6 +297,7 @@ impl<'a> Record<'a> {
             "stderr" => Body::Stderr(parse(line)?),
             "gap" => Body::Gap(parse(line)?),
             "release" => Body::Release(parse(line)?),
+            "listing" => Body::Listing(parse(line)?),
             "exit" => Body::Exit(parse(line)?),
             _ => return None,
         };
@@ -342,6 +345,7 @@ mod tests {
             Body::Raw(Raw::new(dir, b"banner \xc3\x28\0", Ending::None)),
             Body::Stderr(Stderr::new(b"\x1b[31m\"oops\"")),
             Body::Gap(Gap { reason: "why".into(), bytes: Some(3) }),
+            Body::Listing(Box::new(Listing { hash: "ab".into(), ..Listing::default() })),
             Body::Exit(Exit { code: None, signal: Some(9), error: None }),
         ];
         for body in bodies {

@@ -2,6 +2,7 @@
 
 pub mod digest;
 pub mod filter;
+pub mod fingerprint;
 pub mod jsonc;
 pub mod redact;
 pub mod rules;

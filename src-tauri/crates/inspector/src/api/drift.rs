@@ -1,7 +1,10 @@
 //! Drift findings.
 
 use super::table::commands;
+use crate::drift::{self, DriftAcceptance, DriftReport};
 
 commands! {
-    drift_placeholder(()) -> () = |_, ()| Ok(());
+    drift(()) -> DriftReport = |it, ()| Ok(drift::report(it.recordings.home()));
+    accept_drift(DriftAcceptance) -> bool =
+        |it, request| drift::accept(it.recordings.home(), &request);
 }

@@ -1,1 +1,127 @@
-//! To be written.
+//! Open drift findings as before and after, and their acceptance.
+
+mod view;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use midwire_capture::Home;
+use midwire_policy::fingerprint::{Change, Ledger, Offer, Standing};
+use midwire_proxy::drift::{Store, StoreError};
+use serde_json::json;
+
+pub use self::view::{DriftAcceptance, DriftFinding, DriftReport, ServerDrift};
+use crate::details::diff_json;
+use crate::{Failure, FailureCode};
+
+/// The tools that have an open finding, by server.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Drifted(BTreeMap<String, BTreeSet<String>>);
+
+impl Drifted {
+    pub fn load(home: &Home) -> Self {
+        let ledgers = Store::new(home).ledgers().into_iter().flatten();
+        let servers = ledgers.map(|ledger| {
+            let changes = ledger.standings.iter().flat_map(|it| ledger.changes(it));
+            let tools = changes.filter_map(|it| it.tool().map(String::from)).collect();
+            (ledger.server, tools)
+        });
+        Self(servers.collect())
+    }
+
+    pub fn contains(&self, server: &str, tool: &str) -> bool {
+        self.0.get(server).is_some_and(|tools| tools.contains(tool))
+    }
+}
+
+pub fn report(home: &Home) -> DriftReport {
+    let (store, mut report) = (Store::new(home), DriftReport::default());
+    for ledger in store.ledgers() {
+        match ledger {
+            Ok(ledger) => report.servers.extend(open_in(&store, &ledger)),
+            Err(error) => report.faults.push(error.to_string()),
+        }
+    }
+    report.servers.sort_by(|one, other| one.server.cmp(&other.server));
+    report
+}
+
+/// Says whether anything was open.
+pub fn accept(home: &Home, request: &DriftAcceptance) -> Result<bool, Failure> {
+    let (store, DriftAcceptance { server, listing }) = (Store::new(home), request);
+    let failure = |error: StoreError| Failure::new(FailureCode::Io, error.to_string());
+    let not_found = |message| Err(Failure::new(FailureCode::NotFound, message));
+    if store.ledger(server).map_err(failure)?.is_none() {
+        return not_found(format!("No server named \"{server}\" has listed its tools."));
+    }
+    match store.accept(server, listing.as_deref()).map_err(failure)? {
+        false if listing.is_some() => {
+            not_found(format!("Nothing was accepted: these findings of {server} are out of date."))
+        }
+        was_open => Ok(was_open),
+    }
+}
+
+/// The same change in several places is shown once.
+fn open_in(store: &Store, ledger: &Ledger) -> Vec<ServerDrift> {
+    let mut steps = BTreeMap::<_, Vec<&Standing>>::new();
+    for standing in ledger.standings.iter().filter(|it| it.accepted != it.latest) {
+        steps.entry((&standing.accepted, &standing.latest)).or_default().push(standing);
+    }
+    let drift = |standings: Vec<&Standing>| {
+        let first = standings[0];
+        let lists = store.list(&first.accepted).zip(store.list(&first.latest));
+        let sources = || standings.iter().map(|it| &it.source);
+        ServerDrift {
+            server: ledger.server.clone(),
+            accepted: first.accepted.clone(),
+            listing: first.latest.clone(),
+            since: first.since,
+            clients: sources().filter_map(|it| it.client.clone()).collect(),
+            folders: sources().map(|it| it.folder.clone()).collect(),
+            findings: ledger.changes(first).iter().map(|it| finding(it, lists.as_ref())).collect(),
+        }
+    };
+    steps.into_values().map(drift).collect()
+}
+
+fn finding(change: &Change, lists: Option<&(Offer, Offer)>) -> DriftFinding {
+    let text = |offer: &Offer| match change {
+        Change::Server(facts) => {
+            let member = |name: &&str| Some(format!("{}:{}", json!(name), offer.facts.get(*name)?));
+            format!("{{{}}}", facts.iter().filter_map(member).collect::<Vec<_>>().join(","))
+        }
+        _ => change.tool().and_then(|tool| offer.tools.get(tool)).cloned().unwrap_or_default(),
+    };
+    DriftFinding {
+        kind: change.kind(),
+        tool: change.tool().map(Into::into),
+        summary: match change {
+            Change::Server(facts) => format!("{} changed", facts.join(", ")),
+            Change::Added(_) => "new tool".into(),
+            Change::Removed(_) => "tool removed".into(),
+            Change::Redefined(_) => "definition changed".into(),
+        },
+        diff: lists.map(|(old, new)| diff_json(&reveal(&text(old)), &reveal(&text(new)))),
+    }
+}
+
+/// Escapes the characters of JSON text that draw nothing or a blank, yet are no control or format
+/// characters, which are made visible wherever traffic is shown. Each can carry a hidden message.
+fn reveal(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for character in json.chars() {
+        let is_blank = !character.is_ascii() && character.is_whitespace()
+            || matches!(character,
+                '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
+                | '\u{2800}' | '\u{3164}' | '\u{fe00}'..='\u{fe0f}' | '\u{ffa0}'
+                | '\u{e0080}'..='\u{e0fff}');
+        if is_blank {
+            let mut units = [0; 2];
+            shown
+                .extend(character.encode_utf16(&mut units).iter().map(|it| format!("\\u{it:04x}")));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

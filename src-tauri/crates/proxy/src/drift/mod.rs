@@ -1,28 +1,146 @@
-//! To be written.
-#![allow(clippy::unused_self, clippy::needless_pass_by_value)]
+//! Notices when a server no longer offers what the user accepted. See `docs/drift.md`.
 
-use std::sync::Arc;
+mod entry;
+mod pages;
+mod store;
 
-use midwire_capture::{Home, Start};
-use midwire_protocol::Message;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, OnceLock};
 
+use midwire_capture::{Body, Hashed, Home, Listing, Start};
+use midwire_policy::fingerprint::Source;
+use midwire_protocol::{Json, Message};
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use self::pages::{Complete, Pages};
+pub use self::store::{Store, StoreError};
 use crate::recorder::Recorder;
+use crate::supervisor::spawn;
 
 /// Its methods are called on the relay threads, under the desk's lock.
-pub(crate) struct DriftWatch;
+pub(crate) struct DriftWatch {
+    pages: Pages,
+    /// Without a home there is nothing to compare with.
+    clerk: Option<Arc<Clerk>>,
+}
 
 impl DriftWatch {
-    pub fn new(_: Option<&Home>, _: &Start, _: Arc<Recorder>) -> Self {
-        Self
+    pub fn new(home: Option<&Home>, start: &Start, recorder: Arc<Recorder>) -> Self {
+        let source = Source {
+            client: start.client.clone(),
+            capabilities: None,
+            gateway: start.gateway.as_ref().map(|gateway| gateway.config.clone()),
+            folder: start.cwd.clone(),
+        };
+        let clerk = home.map(|home| Clerk {
+            store: Store::new(home),
+            start: start.clone(),
+            recorder,
+            package: OnceLock::new(),
+            work: Mutex::default(),
+            rested: Condvar::new(),
+        });
+        Self { pages: Pages::new(source, entry::declared(start)), clerk: clerk.map(Arc::new) }
     }
 
     /// The reply to `initialize`, `server/discover` or a page of `tools/list`, before the client has it.
-    pub fn observe(&mut self, _: &Message, _: &Message) {}
+    pub fn observe(&mut self, request: &Message, reply: &Message) {
+        if let Some(clerk) = &self.clerk
+            && let Some(listing) = self.pages.observe(request, reply)
+        {
+            clerk.take_on(listing);
+        }
+    }
 
-    pub fn is_drifted(&self, _: &str) -> bool {
-        false
+    /// Waits for listings that are still being compared, and reads the store each time, so that an
+    /// acceptance counts at once. What cannot be compared counts as drifted: rules fail closed.
+    pub fn is_drifted(&self, tool: &str) -> bool {
+        let Some(clerk) = &self.clerk else { return false };
+        let has_failed = clerk.wait().has_failed;
+        has_failed
+            || clerk.store.ledger(&clerk.start.name).map_or(true, |ledger| {
+                ledger.is_some_and(|ledger| ledger.is_drifted(&self.pages.source, tool))
+            })
     }
 
     /// Before the session's `exit` record.
-    pub fn finish(&mut self) {}
+    pub fn finish(&self) {
+        if let Some(clerk) = &self.clerk {
+            drop(clerk.wait());
+        }
+    }
+}
+
+/// Hashes, stores and logs listings in order, on a thread that lives only while there are any.
+struct Clerk {
+    store: Store,
+    start: Start,
+    recorder: Arc<Recorder>,
+    /// Read once: a later install does not change the server that is running.
+    package: OnceLock<Option<String>>,
+    work: Mutex<Work>,
+    rested: Condvar,
+}
+
+#[derive(Default)]
+struct Work {
+    waiting: VecDeque<Complete>,
+    is_running: bool,
+    /// The last listing did not reach the store.
+    has_failed: bool,
+}
+
+impl Clerk {
+    fn take_on(self: &Arc<Self>, listing: Complete) {
+        let mut work = self.work.lock();
+        if work.waiting.back() != Some(&listing) {
+            work.waiting.push_back(listing);
+        }
+        if !std::mem::replace(&mut work.is_running, true) {
+            drop(work);
+            let clerk = Arc::clone(self);
+            if spawn("drift", move || clerk.run()).is_err() {
+                self.run();
+            }
+        }
+    }
+
+    fn run(&self) {
+        let mut work = self.work.lock();
+        while let Some(listing) = work.waiting.pop_front() {
+            work.has_failed = MutexGuard::unlocked(&mut work, || {
+                let event = self.file(listing);
+                let has_failed = event.error.is_some();
+                self.recorder.append(&[Body::Listing(Box::new(event))]);
+                has_failed
+            });
+        }
+        work.is_running = false;
+        self.rested.notify_all();
+    }
+
+    fn wait(&self) -> MutexGuard<'_, Work> {
+        let mut work = self.work.lock();
+        self.rested.wait_while(&mut work, |work| work.is_running);
+        work
+    }
+
+    fn file(&self, Complete { source, mut offer, pages }: Complete) -> Listing {
+        offer.set_tools(pages.iter().flat_map(|page| Json::new(page).items()));
+        drop(pages);
+        if let Some(package) = self.package.get_or_init(|| entry::installed_package(&self.start)) {
+            offer.set_fact("package", package);
+        }
+        let (fingerprint, accepted, error) = match self.store.note(&self.start, &source, &mut offer)
+        {
+            Ok((fingerprint, accepted)) => (fingerprint, accepted, None),
+            Err(error) => (offer.fingerprint(), String::new(), Some(error.to_string())),
+        };
+        let named = |hashes: BTreeMap<_, _>| {
+            hashes.into_iter().map(|(name, hash)| Hashed { name, hash }).collect()
+        };
+        let hash = fingerprint.id();
+        let (server, tools) = (named(fingerprint.facts), named(fingerprint.tools));
+        Listing { hash, accepted, server, tools, error }
+    }
 }

@@ -1,0 +1,103 @@
+//! Puts a session's handshake and its pages of `tools/list` together into complete listings.
+
+use std::borrow::Cow;
+
+use midwire_policy::fingerprint::{Offer, Source};
+use midwire_protocol::mcp::{self, Identity};
+use midwire_protocol::{Json, Message};
+
+/// A listing that goes on past this many bytes is given up.
+const LARGEST: usize = 32 << 20;
+
+#[derive(PartialEq)]
+pub(super) struct Complete {
+    pub source: Source,
+    /// It has no tools yet: those are still in `pages`.
+    pub offer: Offer,
+    /// The text of each page's `tools`.
+    pub pages: Vec<String>,
+}
+
+pub(super) struct Pages {
+    pub source: Source,
+    offer: Offer,
+    /// The cursor that comes next, and the pages before it.
+    unfinished: Option<(String, Vec<String>)>,
+}
+
+impl Pages {
+    pub fn new(source: Source, offer: Offer) -> Self {
+        Self { source, offer, unfinished: None }
+    }
+
+    pub fn observe(&mut self, request: &Message, reply: &Message) -> Option<Complete> {
+        let [tools, next, instructions] =
+            reply.result?.fields(["tools", "nextCursor", "instructions"]);
+        self.learn_of_client(request);
+        if let Some(server) = Identity::of_server(reply) {
+            self.offer.set_fact("name", &server.name);
+            self.offer.set_fact("version", &server.version);
+        }
+        if !request.is(mcp::TOOLS_LIST) {
+            self.offer.set_fact("instructions", &instructions.and_then(Json::as_str));
+            return None;
+        }
+
+        let tools = tools.filter(|tools| tools.is_array())?;
+        let mut pages = match cursor(request.param("cursor")) {
+            Some(cursor) => self.unfinished.take_if(|(next, _)| *next == cursor)?.1,
+            None => Vec::new(),
+        };
+        pages.push(tools.text().into());
+        if let Some(next) = cursor(next) {
+            let fits = pages.iter().map(String::len).sum::<usize>() <= LARGEST;
+            self.unfinished = fits.then(|| (next.into(), pages));
+            return None;
+        }
+        Some(Complete { source: self.source.clone(), offer: self.offer.clone(), pages })
+    }
+
+    fn learn_of_client(&mut self, request: &Message) {
+        if self.source.client.is_none() {
+            self.source.client = Identity::of_client(request).map(|client| client.name);
+        }
+        let declared = if request.is(mcp::INITIALIZE) {
+            request.param("capabilities")
+        } else {
+            request.param("_meta").and_then(|meta| meta.get(mcp::CLIENT_CAPABILITIES))
+        };
+        if let Some(declared) = declared {
+            let mut names: Vec<_> = declared.members().into_iter().map(|it| it.0.into()).collect();
+            names.sort_unstable();
+            self.source.capabilities = Some(names);
+        }
+    }
+}
+
+/// Some servers end a list with an empty cursor, and some clients start with one.
+fn cursor(value: Option<Json<'_>>) -> Option<Cow<'_, str>> {
+    value?.as_str().filter(|cursor| !cursor.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unbroken_run_of_pages_is_a_listing() {
+        let mut pages = Pages::new(Source::default(), Offer::default());
+        let mut page = |params: &str, reply: &str| {
+            let request = format!(r#"{{"id":1,"method":"tools/list","params":{params}}}"#);
+            let [request, reply] =
+                [&request, reply].map(|it| Message::parse(Json::new(it)).unwrap());
+            pages.observe(&request, &reply).map(|it| it.pages.concat())
+        };
+        let last = r#"{"result":{"tools":[2]}}"#;
+        assert_eq!(page(r#"{"cursor":"a"}"#, last), None);
+        assert_eq!(page("{}", r#"{"result":{"tools":[1],"nextCursor":"a"}}"#), None);
+        assert_eq!(page(r#"{"cursor":"b"}"#, last), None);
+        assert_eq!(page(r#"{"cursor":"a"}"#, r#"{"error":{"code":1}}"#), None);
+        assert_eq!(page(r#"{"cursor":"a"}"#, last).unwrap(), "[1][2]");
+        assert_eq!(page("{}", last).unwrap(), "[2]");
+    }
+}

@@ -1,0 +1,255 @@
+//! `state/drift`: a ledger for each server name, and the full lists that findings are shown from.
+//!
+//! Writers take one lock. Readers take none, because files are replaced whole.
+
+use std::cmp::Reverse;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+use std::{io, thread};
+
+use midwire_capture::{Home, Start, now, owner_only};
+use midwire_policy::digest::sha256;
+use midwire_policy::fingerprint::{Fingerprint, Ledger, Offer, Source, hash};
+
+use crate::state;
+
+const FOLDER: &str = "drift";
+const LISTS: &str = "lists";
+const LISTS_KEPT: usize = 200;
+/// A suspended process may hold the lock, and must not keep this one from exiting.
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+const LOCK_RETRY: Duration = Duration::from_millis(2);
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("cannot use {}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error(
+        "{} is damaged, or from a newer Midwire. Update, or delete it to accept that server's next listing",
+        .0.display()
+    )]
+    Unreadable(PathBuf),
+}
+
+fn at(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
+    move |cause| StoreError::Io { path: path.into(), cause }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    home: Home,
+    folder: PathBuf,
+}
+
+impl Store {
+    pub fn new(home: &Home) -> Self {
+        Self { home: home.clone(), folder: home.root().join(Home::STATE).join(FOLDER) }
+    }
+
+    pub fn ledger(&self, server: &str) -> Result<Option<Ledger>, StoreError> {
+        read_ledger(&self.ledger_path(server))
+    }
+
+    pub fn ledgers(&self) -> Vec<Result<Ledger, StoreError>> {
+        match json_files(&self.folder) {
+            Ok(paths) => paths.iter().filter_map(|path| read_ledger(path).transpose()).collect(),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            Err(error) => vec![Err(at(&self.folder)(error))],
+        }
+    }
+
+    pub fn list(&self, id: &str) -> Option<Offer> {
+        serde_json::from_slice(&fs::read(self.list_path(id)).ok()?).ok()
+    }
+
+    /// Accepts the listing `only`, or all of the server's. Says whether any was open.
+    pub fn accept(&self, server: &str, only: Option<&str>) -> Result<bool, StoreError> {
+        let _lock = self.lock()?;
+        let Some(mut ledger) = self.ledger(server)? else { return Ok(false) };
+        if !ledger.accept(only) {
+            return Ok(false);
+        }
+        self.save(&ledger).map(|()| true)
+    }
+
+    /// Returns the listing's fingerprint, and the id of the one that is accepted.
+    pub(super) fn note(
+        &self,
+        start: &Start,
+        source: &Source,
+        offer: &mut Offer,
+    ) -> Result<(Fingerprint, String), StoreError> {
+        let _lock = self.lock()?;
+        let mut ledger = match self.ledger(&start.name)? {
+            Some(ledger) => ledger,
+            None => Ledger::new(start.name.clone(), new_salt().map_err(at(&self.folder))?),
+        };
+        offer.set_command(&start.command, &start.args, &ledger.salt);
+        let mut fingerprint = offer.fingerprint();
+        // What this session did not learn stays as it was, and so does a finding about it.
+        let latest = ledger.standing(source).map(|it| &it.latest);
+        if let Some(last) =
+            latest.filter(|id| **id != fingerprint.id()).and_then(|id| self.list(id))
+        {
+            for (name, value) in last.facts {
+                offer.facts.entry(name).or_insert(value);
+            }
+            fingerprint = offer.fingerprint();
+        }
+
+        let path = self.list_path(&fingerprint.id());
+        let is_new = touch(&path).is_err();
+        if is_new {
+            state::replace(&path, offer).map_err(at(&path))?;
+        }
+        if ledger.note(source, &fingerprint, now()) {
+            self.save(&ledger)?;
+        }
+        if is_new {
+            self.prune();
+        }
+        let accepted = ledger.standing(source).map(|it| it.accepted.clone());
+        Ok((fingerprint, accepted.unwrap_or_default()))
+    }
+
+    /// What it cannot do now is done after a later listing.
+    fn prune(&self) {
+        let mut lists = json_files(&self.folder.join(LISTS)).unwrap_or_default();
+        if lists.len() <= LISTS_KEPT {
+            return;
+        }
+        // A ledger that cannot be read may need any of them.
+        let Ok(ledgers) = self.ledgers().into_iter().collect::<Result<Vec<_>, _>>() else { return };
+        lists.sort_by_cached_key(|it| Reverse(it.metadata().and_then(|it| it.modified()).ok()));
+        for path in &lists[LISTS_KEPT..] {
+            let id = path.file_stem().unwrap_or_default().to_string_lossy();
+            if !ledgers.iter().any(|ledger| ledger.uses(&id)) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    fn save(&self, ledger: &Ledger) -> Result<(), StoreError> {
+        let path = self.ledger_path(&ledger.server);
+        state::replace(&path, ledger).map_err(at(&path))
+    }
+
+    fn lock(&self) -> Result<File, StoreError> {
+        self.home.create_dir(self.folder.join(LISTS)).map_err(at(&self.folder))?;
+        let path = self.folder.join("lock");
+        let file = owner_only().create(true).truncate(false).open(&path).map_err(at(&path))?;
+        let deadline = Instant::now() + LOCK_PATIENCE;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                    thread::sleep(LOCK_RETRY);
+                }
+                Err(error) => return Err(at(&path)(error.into())),
+            }
+        }
+    }
+
+    fn ledger_path(&self, server: &str) -> PathBuf {
+        self.folder.join(format!("{}.json", hash(server)))
+    }
+
+    fn list_path(&self, id: &str) -> PathBuf {
+        self.folder.join(LISTS).join(format!("{id}.json"))
+    }
+}
+
+fn read_ledger(path: &Path) -> Result<Option<Ledger>, StoreError> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(at(path))?,
+    };
+    match serde_json::from_slice::<Ledger>(&bytes) {
+        Ok(ledger) if ledger.version == Ledger::VERSION => Ok(Some(ledger)),
+        _ => Err(StoreError::Unreadable(path.into())),
+    }
+}
+
+fn json_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    Ok(paths.filter(|path| path.extension().is_some_and(|it| it == "json")).collect())
+}
+
+fn touch(path: &Path) -> io::Result<()> {
+    owner_only().open(path)?.set_modified(SystemTime::now())
+}
+
+fn new_salt() -> io::Result<String> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes)?;
+    Ok(sha256(bytes))
+}
+
+#[cfg(test)]
+mod tests {
+    use midwire_protocol::Json;
+
+    use super::*;
+
+    fn store() -> (tempfile::TempDir, Store) {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::new(&Home::locate(Some(folder.path().into())).unwrap());
+        (folder, store)
+    }
+
+    /// Returns the ids of the listing and of the accepted one.
+    fn list(store: &Store, client: &str, description: &str) -> (String, String) {
+        let args = vec!["--token=abc".into()];
+        let start =
+            Start { name: "notes".into(), command: "node".into(), args, ..Start::default() };
+        let source = Source { client: Some(client.into()), ..Source::default() };
+        let mut offer = Offer::default();
+        offer.set_tools([Json::new(&format!(r#"{{"name":"add","description":"{description}"}}"#))]);
+        let (fingerprint, accepted) = store.note(&start, &source, &mut offer).unwrap();
+        (fingerprint.id(), accepted)
+    }
+
+    #[test]
+    fn writers_at_once_lose_nothing() {
+        let (_folder, store) = store();
+        thread::scope(|scope| {
+            for client in 0..8 {
+                let store = &store;
+                scope.spawn(move || list(store, &client.to_string(), "a"));
+            }
+        });
+        assert_eq!(store.ledger("notes").unwrap().unwrap().standings.len(), 8);
+    }
+
+    #[test]
+    fn the_newest_lists_and_the_accepted_one_are_kept() {
+        let (_folder, store) = store();
+        let ids: Vec<_> =
+            (0..LISTS_KEPT + 30).map(|n| list(&store, "c", &n.to_string()).0).collect();
+        assert!(store.list(&ids[0]).is_some() && store.list(&ids[ids.len() - 1]).is_some());
+        assert_eq!(json_files(&store.folder.join(LISTS)).unwrap().len(), LISTS_KEPT + 1);
+    }
+
+    #[test]
+    fn version_one_still_opens_and_hashes_the_same() {
+        let (_folder, store) = store();
+        drop(store.lock().unwrap());
+        fs::write(store.ledger_path("notes"), include_str!("fixtures/ledger-v1.json")).unwrap();
+        let id = store.ledger("notes").unwrap().unwrap().standings[0].accepted.clone();
+        fs::write(store.list_path(&id), include_str!("fixtures/list-v1.json")).unwrap();
+        assert_eq!(store.list(&id).unwrap().fingerprint().id(), id);
+        assert_eq!(list(&store, "c", "Adds a note"), (id.clone(), id));
+    }
+
+    #[test]
+    fn a_ledger_that_cannot_be_read_is_left_alone() {
+        let (_folder, store) = store();
+        list(&store, "c", "a");
+        fs::write(store.ledger_path("notes"), "{").unwrap();
+        let start = Start { name: "notes".into(), ..Start::default() };
+        let noted = store.note(&start, &Source::default(), &mut Offer::default());
+        assert!(matches!(noted, Err(StoreError::Unreadable(_))));
+        assert_eq!(fs::read(store.ledger_path("notes")).unwrap(), b"{");
+    }
+}
