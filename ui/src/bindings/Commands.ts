@@ -5,9 +5,12 @@ import type { Amount } from "./Amount";
 import type { Applied } from "./Applied";
 import type { ApplyRequest } from "./ApplyRequest";
 import type { CallComparison } from "./CallComparison";
+import type { CallName } from "./CallName";
 import type { CompareRequest } from "./CompareRequest";
 import type { CompleteRequest } from "./CompleteRequest";
 import type { Decision } from "./Decision";
+import type { DriftAcceptance } from "./DriftAcceptance";
+import type { DriftReport } from "./DriftReport";
 import type { Edit } from "./Edit";
 import type { EditCheck } from "./EditCheck";
 import type { EditRequest } from "./EditRequest";
@@ -42,6 +45,11 @@ import type { ResultBlock } from "./ResultBlock";
 import type { RowPage } from "./RowPage";
 import type { RowRef } from "./RowRef";
 import type { RowsRequest } from "./RowsRequest";
+import type { Rule } from "./Rule";
+import type { RuleDraft } from "./RuleDraft";
+import type { RuleTrial } from "./RuleTrial";
+import type { RulesChange } from "./RulesChange";
+import type { RulesState } from "./RulesState";
 import type { ServerTools } from "./ServerTools";
 import type { SessionRequest } from "./SessionRequest";
 import type { SetupPath } from "./SetupPath";
@@ -52,4 +60,4 @@ import type { WrapPlan } from "./WrapPlan";
 /**
  * Every command by name, for the UI's types.
  */
-export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, intercept_state: Exchange<null, InterceptState>, intercept_on: Exchange<Trap, number>, intercept_unset: Exchange<Trap, number>, intercept_off: Exchange<null, number>, held: Exchange<null, Array<HeldRow>>, held_text: Exchange<RowRef, string>, check_edit: Exchange<EditRequest, EditCheck>, decide: Exchange<Decision, null>, edits: Exchange<RowRef, Array<Edit>>, set_guard: Exchange<GuardRequest, null>, restart_server: Exchange<RestartRequest, null>, replay_draft: Exchange<ReplaySource, string>, check_replay: Exchange<ReplayEdit, EditCheck>, replay: Exchange<ReplayOrder, ReplayProgress>, replay_comparison: Exchange<RowRef, ReplayDiff>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };
+export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, intercept_state: Exchange<null, InterceptState>, intercept_on: Exchange<Trap, number>, intercept_unset: Exchange<Trap, number>, intercept_off: Exchange<null, number>, held: Exchange<null, Array<HeldRow>>, held_text: Exchange<RowRef, string>, check_edit: Exchange<EditRequest, EditCheck>, decide: Exchange<Decision, null>, edits: Exchange<RowRef, Array<Edit>>, set_guard: Exchange<GuardRequest, null>, restart_server: Exchange<RestartRequest, null>, replay_draft: Exchange<ReplaySource, string>, check_replay: Exchange<ReplayEdit, EditCheck>, replay: Exchange<ReplayOrder, ReplayProgress>, replay_comparison: Exchange<RowRef, ReplayDiff>, drift: Exchange<null, DriftReport>, accept_drift: Exchange<DriftAcceptance, boolean>, gateway_placeholder: Exchange<null, null>, rules: Exchange<null, RulesState>, change_rules: Exchange<RulesChange, null>, try_rule: Exchange<RuleDraft, RuleTrial>, rule_for: Exchange<RowRef, Rule>, allow_always: Exchange<RowRef, null>, filter_for: Exchange<CallName, string | null>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };

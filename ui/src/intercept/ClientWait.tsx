@@ -1,8 +1,8 @@
-import { type ReactElement, useEffect, useState } from "react";
+import type { ReactElement } from "react";
 import type { ClientTimeout } from "../bindings/ClientTimeout";
 import type { Row } from "../bindings/Row";
-import { nowMicros } from "../text/format";
 import { visible } from "../text/visible";
+import { useNow } from "../useNow";
 
 const NEARLY_OVER = 0.75;
 
@@ -15,13 +15,7 @@ interface Props {
 
 /** How long a held call's sender has waited, against the time after which it gives up. */
 export function ClientWait({ row, timeout }: Props): ReactElement {
-  const [now, setNow] = useState(nowMicros);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(nowMicros()), 1000);
-    return () => clearInterval(timer);
-  }, []);
-
-  const waited = now - row.time;
+  const waited = useNow() - row.time;
   const share = timeout ? Math.min(1, Math.max(0, waited / timeout.after)) : 0;
   const sender = visible(row.from === "server" ? row.server : row.client_title);
   const limit = timeout?.was_seen ? "last gave up after" : "usually gives up after";

@@ -1,9 +1,10 @@
-import { CircleStop, Pause, Play } from "lucide-react";
+import { CircleStop, Pause, Play, ShieldCheck } from "lucide-react";
 import type { ReactElement } from "react";
 import { call } from "../backend";
 import type { Row } from "../bindings/Row";
 import { Badge } from "../controls/Badge";
 import { useKeys } from "../keys/useKeys";
+import { useRules } from "../rules/RulesProvider";
 import { formatCount, plural } from "../text/format";
 import { visible } from "../text/visible";
 import { decideAll, nextHeld, releasable } from "./holds";
@@ -13,6 +14,7 @@ import { describeWithOrigin } from "./traps";
 /** The permanent sign of whether anything can hold traffic. */
 export function ModeStatus(): ReactElement {
   const { traps, guarded, act } = useIntercept();
+  const isEnforcing = useRules().data?.mode === "guardrails";
   const switchOff = (): void => act(() => call("intercept_off", null));
   const label = "Turn off intercept and all breakpoints";
   useKeys("Intercept", traps.length > 0 ? [{ keys: ["X"], label, run: switchOff }] : []);
@@ -20,9 +22,15 @@ export function ModeStatus(): ReactElement {
   const reach = traps.map(describeWithOrigin).join("; ");
   return (
     <>
-      {traps.length === 0 ? (
-        <Badge title="Intercept and all breakpoints are off">PASSTHROUGH</Badge>
-      ) : (
+      {isEnforcing && (
+        <Badge tone="accent" icon={ShieldCheck} title="The rules check each call before it is sent">
+          GUARDRAILS
+        </Badge>
+      )}
+      {traps.length === 0 && !isEnforcing && (
+        <Badge title="Intercept, all breakpoints and guardrails are off">PASSTHROUGH</Badge>
+      )}
+      {traps.length > 0 && (
         <>
           <Badge tone="warning" icon={Pause}>
             INTERCEPT

@@ -60,7 +60,10 @@ function QuitDialog({ onStay }: { onStay: () => void }): ReactElement {
           Forward sends them on unchanged. Refuse discards them and answers each call with an error.
           Sessions are saved either way.
         </p>
-        {releasable(held).length < held.length && (
+        {held.some(({ row }) => row.hold?.needs_confirmation) && (
+          <p>A call that waits for your confirmation is stopped either way.</p>
+        )}
+        {held.some(({ row }) => row.hold?.is_guarded) && (
           <p>A guarded retry is not forwarded: it gets the first call's result, or an error.</p>
         )}
         {traps.some((trap) => trap.app === null) && (

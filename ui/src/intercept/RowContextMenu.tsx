@@ -12,6 +12,8 @@ export function RowContextMenu({
   row,
   at,
   onClose,
-}: RowAt & { onClose: () => void }): ReactElement {
-  return <ContextMenu label="Row menu" at={at} entries={useRowMenu(row)} onClose={onClose} />;
+}: RowAt & { onClose: () => void }): ReactElement | null {
+  const entries = useRowMenu(row);
+  if (entries.length === 0) return null;
+  return <ContextMenu label="Row menu" at={at} entries={entries} onClose={onClose} />;
 }

@@ -11,7 +11,7 @@ export function nextHeld(held: readonly HeldRow[], after: string | null): Row | 
 
 /** Those that intercept holds. Any other hold is there to protect, and needs its own decision. */
 export function releasable(held: readonly HeldRow[]): HeldRow[] {
-  return held.filter(({ row }) => !row.hold?.is_guarded);
+  return held.filter(({ row }) => !row.hold?.is_guarded && !row.hold?.needs_confirmation);
 }
 
 /** Decides in the order of arrival. A hold that has ended meanwhile needs no decision. */

@@ -1,12 +1,5 @@
 import { expect, test } from "vitest";
-import {
-  describeWithOrigin,
-  filterFor,
-  interceptTrap,
-  isIntercept,
-  readBreakpoints,
-  trapOf,
-} from "./traps";
+import { describeWithOrigin, interceptTrap, isIntercept, readBreakpoints, trapOf } from "./traps";
 
 test("the first stored format keeps opening, and damage costs only the damaged entry", () => {
   const stored = '[{"filter":"tool:x","stage":"reply","server":"a"},null,{"filter":1}]';
@@ -20,12 +13,6 @@ test("a breakpoint on tool calls is not taken for the toggle", () => {
   expect(isIntercept(trapOf({ filter: toggle.filter, stage: "request", server: null }))).toBe(
     false,
   );
-});
-
-test("a name cannot add terms to its row's filter", () => {
-  expect(filterFor({ tool: 'a" OR \\', method: "tools/call" })).toBe('tool:"a\\" OR \\\\"');
-  expect(filterFor({ tool: null, method: "tools/list" })).toBe("method:tools/list");
-  expect(filterFor({ tool: null, method: null })).toBeNull();
 });
 
 test("a trap is described with its reach and its origin", () => {

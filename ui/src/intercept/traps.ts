@@ -1,4 +1,3 @@
-import type { Row } from "../bindings/Row";
 import type { Trap } from "../bindings/Trap";
 import { visible } from "../text/visible";
 import type { Scope } from "../traffic/view";
@@ -38,16 +37,6 @@ export function trapOf(breakpoint: Breakpoint): Trap {
 export function holdsSame(a: Trap, b: Trap): boolean {
   const fields = ["client", "server", "filter", "stage", "session"] as const;
   return fields.every((field) => a[field] === b[field]);
-}
-
-/** The filter for a row's tool or, without one, its method. */
-export function filterFor({ tool, method }: Pick<Row, "tool" | "method">): string | null {
-  if (tool !== null) return `tool:${quoted(tool)}`;
-  return method === null ? null : `method:${quoted(method)}`;
-}
-
-function quoted(value: string): string {
-  return /^[\w./-]+$/.test(value) ? value : `"${value.replace(/["\\]/g, "\\$&")}"`;
 }
 
 /** "tool calls on github", "replies to tool:search on all servers". */

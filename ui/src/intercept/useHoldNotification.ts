@@ -28,7 +28,8 @@ export function useHoldNotification(held: readonly HeldRow[]): void {
     if (held.length === 0) hasTold.current = false;
     if (!fresh || hasTold.current || document.hasFocus()) return;
     hasTold.current = true;
-    const what = fresh.row.hold?.is_guarded ? "a retry" : "a message";
+    const ordinary = fresh.row.hold?.is_guarded ? "a retry" : "a message";
+    const what = fresh.row.hold?.needs_confirmation ? "a call" : ordinary;
     notify(`Midwire is holding ${what}`, `${visible(fresh.row.server)} waits for your decision.`);
   }, [held]);
 }

@@ -1,17 +1,21 @@
+import { call } from "../backend";
 import type { Row } from "../bindings/Row";
 import type { MenuEntry } from "../controls/Menu";
+import { useRules } from "../rules/RulesProvider";
 import { visible } from "../text/visible";
+import { useQuery } from "../useQuery";
 import { useIntercept } from "./InterceptProvider";
-import { filterFor, holdsSame, trapOf } from "./traps";
+import { holdsSame, trapOf } from "./traps";
 
-/** The breakpoints that a row can make: on its like, from its server. */
+/** The breakpoints and the rule that a row can make: on its like, from its server. */
 export function useRowMenu(row: Row): MenuEntry[] {
   const { traps, addBreakpoint, removeBreakpoint, act } = useIntercept();
-  const filter = filterFor(row);
-  if (filter === null) return [];
+  const { setDraft } = useRules();
+  const filter = useQuery("filter_for", { tool: row.tool, method: row.method }, () => false).data;
+  if (!filter) return [];
   const name = visible(row.tool ?? row.method ?? "");
   const stages = row.kind === "call" ? (["request", "reply"] as const) : (["request"] as const);
-  return stages.map((stage) => {
+  const breaks = stages.map((stage) => {
     const breakpoint = { filter, stage, server: row.server };
     const isChecked = traps.some((trap) => holdsSame(trap, trapOf(breakpoint)));
     return {
@@ -20,4 +24,10 @@ export function useRowMenu(row: Row): MenuEntry[] {
       run: () => act(() => (isChecked ? removeBreakpoint : addBreakpoint)(breakpoint)),
     };
   });
+  if (row.kind !== "call" || row.from !== (row.is_reply ? "server" : "client")) return breaks;
+
+  async function makeRule(): Promise<void> {
+    setDraft({ rule: await call("rule_for", { ref: row.ref }), replaces: null, place: 0 });
+  }
+  return [...breaks, { label: "Make a rule…", run: () => act(makeRule) }];
 }

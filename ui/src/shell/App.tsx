@@ -5,10 +5,15 @@ import { ErrorNotice, Notice } from "../controls/Notice";
 import { SplitPane } from "../controls/SplitPane";
 import { EditorsScreen } from "../editors/EditorsScreen";
 import { Wizard } from "../editors/Wizard";
+import { GatewayScreen } from "../gateway/GatewayScreen";
 import { ImportHost } from "../import/ImportHost";
 import { InterceptError } from "../intercept/InterceptError";
 import { KeysDialog } from "../keys/KeysDialog";
 import { useKeys } from "../keys/useKeys";
+import { Confirmation } from "../rules/Confirmation";
+import { RuleDialog } from "../rules/RuleDialog";
+import { RulesProvider, useRules } from "../rules/RulesProvider";
+import { RulesScreen } from "../rules/RulesScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { nowMicros } from "../text/format";
 import { visible } from "../text/visible";
@@ -30,6 +35,15 @@ const OVERVIEW_PAUSE_MS = 250;
 const ALL_HISTORY: View = { ...DEFAULT_VIEW, range: "all" };
 
 export function App(): ReactElement {
+  return (
+    <RulesProvider>
+      <Shell />
+    </RulesProvider>
+  );
+}
+
+function Shell(): ReactElement {
+  const rules = useRules();
   const [screen, setScreen] = useState<Screen>("traffic");
   const [view, setView] = useState(DEFAULT_VIEW);
   const [list] = useState(() => new RowList((request) => call("rows", request)));
@@ -94,6 +108,7 @@ export function App(): ReactElement {
     <main className="screen">
       {overview.error && <ErrorNotice error={overview.error} onRetry={overview.reload} />}
       {overview.data?.fault && <Notice tone="warning">{visible(overview.data.fault)}</Notice>}
+      {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
       <InterceptError />
       {/* Hidden, not removed, so that the selection and the scroll position wait for the user. */}
@@ -118,6 +133,10 @@ export function App(): ReactElement {
           />
         )}
         {screen === "editors" && <EditorsScreen onWrap={openWizard} />}
+        {screen === "gateway" && (
+          <GatewayScreen onShowTraffic={(scope) => showTraffic({ scope })} />
+        )}
+        {screen === "rules" && <RulesScreen />}
         {screen === "settings" && <SettingsScreen />}
       </ErrorBoundary>
     </main>
@@ -125,6 +144,7 @@ export function App(): ReactElement {
 
   return (
     <div className="app">
+      <Confirmation />
       <SplitPane
         id="sidebar"
         label="Resize the sidebar"
@@ -142,6 +162,7 @@ export function App(): ReactElement {
       />
       <ImportHost onImported={() => showTraffic(ALL_HISTORY)} />
       {dialog === "wizard" && <Wizard onClose={closeDialog} onDemo={runDemo} />}
+      {rules.draft && <RuleDialog initial={rules.draft} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
     </div>
   );

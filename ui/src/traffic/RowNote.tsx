@@ -1,6 +1,7 @@
 import { RotateCw } from "lucide-react";
 import type { ReactElement } from "react";
 import type { Row } from "../bindings/Row";
+import type { Tone } from "../controls/Badge";
 import { visible } from "../text/visible";
 import { Marked } from "./Marked";
 import { OUTCOMES } from "./OutcomeLabel";
@@ -9,6 +10,12 @@ import "./RowNote.css";
 interface Props {
   row: Row;
   onJump: (ref: string) => void;
+}
+
+/** A rule's objection is no good news, even when the call went well. */
+function toneOf({ outcome, ruled }: Row): Tone {
+  if (outcome === "ok" && ruled && ruled.action !== "allow") return "warning";
+  return outcome ? OUTCOMES[outcome].tone : "danger";
 }
 
 /** The retry flag with its link, and the outcome in words. */
@@ -33,11 +40,7 @@ export function RowNote({ row, onJump }: Props): ReactElement | null {
         </span>
       )}
       {sentence && (
-        <span
-          className="row-sentence"
-          data-tone={row.outcome ? OUTCOMES[row.outcome].tone : "danger"}
-          title={visible(sentence)}
-        >
+        <span className="row-sentence" data-tone={toneOf(row)} title={visible(sentence)}>
           <Marked text={sentence} marks={row.marks} />
         </span>
       )}

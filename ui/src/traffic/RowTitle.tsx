@@ -4,6 +4,7 @@ import type { Row } from "../bindings/Row";
 import type { RowKind } from "../bindings/RowKind";
 import type { Side } from "../bindings/Side";
 import { Badge } from "../controls/Badge";
+import { RuledBadge } from "../rules/RuledBadge";
 import { Marked } from "./Marked";
 import "./RowTitle.css";
 
@@ -55,6 +56,7 @@ export function RowTitle({ row }: { row: Row }): ReactElement {
         </span>
       )}
       {row.hold?.is_reply && !row.is_reply && <Badge tone="warning">reply</Badge>}
+      <RuledBadge ruled={row.ruled} />
       {row.is_modified && (
         <Badge tone="accent" icon={Pencil}>
           modified

@@ -1,4 +1,5 @@
 //! `settings.json`: JSON with comments, edited by the app or by hand. Each feature owns its keys.
+//! Midwire's other files of that kind are edited in the same way.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -8,6 +9,7 @@ use midwire_capture::Home;
 use midwire_editors::{disk, jsonc_options};
 use serde::de::DeserializeOwned;
 
+const FILE: &str = "settings.json";
 const VERSION: u32 = 1;
 const BOM: &str = "\u{feff}";
 
@@ -43,7 +45,10 @@ pub struct Settings {
 impl Settings {
     /// A missing or empty file has no keys.
     pub fn load(home: &Home) -> Result<Self, SettingsError> {
-        let path = home.root().join("settings.json");
+        Self::open(home.root().join(FILE))
+    }
+
+    fn open(path: PathBuf) -> Result<Self, SettingsError> {
         let settings = Self::read(&path).map_err(|cause| SettingsError { path, cause })?;
         match settings.get::<u32>("version")? {
             Some(version) if version > VERSION => Err(settings.error(Cause::Newer)),
@@ -62,15 +67,31 @@ impl Settings {
         home: &Home,
         edit: impl FnOnce(&mut Self) -> Result<(), SettingsError>,
     ) -> Result<(), SettingsError> {
+        Self::update_file(home, &home.root().join(FILE), edit)
+    }
+
+    /// [`Self::update`] for any of Midwire's versioned files.
+    pub(crate) fn update_file<E: From<SettingsError>>(
+        home: &Home,
+        path: &Path,
+        edit: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
         let _lock = Self::lock(home)?;
-        let mut settings = Self::load(home)?;
+        let mut settings = Self::open(path.into())?;
         if settings.object.get("version").is_none() {
             settings.object.insert(0, "version", CstInputValue::Number(VERSION.to_string()));
         }
         edit(&mut settings)?;
-        let text = format!("{}{}", if settings.has_bom { BOM } else { "" }, settings.root);
-        disk::write_private(&settings.path, text.as_bytes())
-            .map_err(|error| settings.error(error.into()))
+        disk::write_private(&settings.path, settings.text().as_bytes())
+            .map_err(|error| settings.error(error.into()).into())
+    }
+
+    pub(crate) fn object(&self) -> &CstObject {
+        &self.object
+    }
+
+    pub(crate) fn text(&self) -> String {
+        format!("{}{}", if self.has_bom { BOM } else { "" }, self.root)
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, SettingsError> {
@@ -80,11 +101,7 @@ impl Settings {
     }
 
     pub fn set_number(&mut self, key: &str, number: u32) {
-        let value = CstInputValue::Number(number.to_string());
-        match self.object.get(key) {
-            Some(property) => property.set_value(value),
-            None => _ = self.object.append(key, value),
-        }
+        set(&self.object, key, CstInputValue::Number(number.to_string()));
     }
 
     /// Appends to the list of strings at `key`, unless it holds `item`.
@@ -116,6 +133,13 @@ impl Settings {
 
     fn error(&self, cause: Cause) -> SettingsError {
         SettingsError { path: self.path.clone(), cause }
+    }
+}
+
+pub(crate) fn set(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(property) => property.set_value(value),
+        None => _ = object.append(key, value),
     }
 }
 

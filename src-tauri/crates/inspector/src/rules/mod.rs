@@ -1,1 +1,115 @@
-//! To be written.
+//! The user's side of guardrails: the rules in force, changes to them, trials and confirmations.
+
+mod file;
+mod trial;
+
+use midwire_capture::Home;
+use midwire_policy::filter::Filter;
+use midwire_policy::rules::{
+    CONFIRMATION_PATIENCE, Mode, Rule, RuleSet, condition_for, starters, with_arguments,
+};
+use midwire_protocol::{Json, Message, Ruling};
+use midwire_proxy::Rulebook;
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use self::file::{Change, Draft, change};
+pub use self::trial::Trial;
+use crate::details::find;
+use crate::intercept::Verdict;
+use crate::payloads::Payloads;
+use crate::view::Row;
+use crate::{Failure, FailureCode, Recordings, rows};
+
+/// What is in force: with a broken file, the last valid rules.
+#[derive(Debug, Serialize, TS)]
+#[ts(export, rename = "RulesState")]
+pub struct State {
+    pub path: String,
+    pub mode: Mode,
+    pub rules: Vec<Rule>,
+    /// What is wrong with the file, and what follows from it.
+    pub warning: Option<String>,
+    pub has_all_starters: bool,
+    pub confirmation_seconds: u64,
+}
+
+pub fn state(home: &Home) -> State {
+    let book = Rulebook::load(home);
+    let rules: Vec<_> = book.rules.iter().flat_map(RuleSet::rules).cloned().collect();
+    State {
+        path: Rulebook::path(home).display().to_string(),
+        mode: if book.is_enforced() { Mode::Guardrails } else { Mode::Monitor },
+        warning: book.warning(),
+        has_all_starters: missing_starters(home, &rules).is_empty(),
+        confirmation_seconds: CONFIRMATION_PATIENCE.as_secs(),
+        rules,
+    }
+}
+
+impl Recordings {
+    /// A rule on a row's tool and server, for the user to refine.
+    pub fn rule_for(&self, reference: &str) -> Result<Rule, Failure> {
+        Ok(rule_on(&self.row(reference)?, Ruling::Confirm))
+    }
+
+    /// Sends a call that waits to be confirmed, and allows it from now on with these arguments.
+    pub fn allow_always(&self, reference: &str) -> Result<(), Failure> {
+        let refusal = |why: String| {
+            let message = format!("This call can only be allowed once: {why}.");
+            Failure::new(FailureCode::BadRequest, message)
+        };
+        let (text, row) = (self.held_text(reference)?, self.row(reference)?);
+        let message = Message::parse(Json::new(text.trim()))
+            .ok_or_else(|| refusal("it is in a batch".into()))?;
+        let mut rule = rule_on(&row, Ruling::Allow);
+        if let Some(params) = message.params {
+            rule.when = with_arguments(rule.when, params).map_err(|it| refusal(it.to_string()))?;
+        }
+        let deciding = row.ruled.as_ref().and_then(|ruled| ruled.rules.first());
+        file::update(self.home(), |file, rules| {
+            let place = rules.iter().position(|rule| Some(&rule.name) == deciding);
+            let place = place.ok_or_else(|| refusal("the rule that held it is gone".into()))?;
+            if !rules[..place].iter().any(|it| it.when == rule.when && it.action == rule.action) {
+                rule.name = unused_name(&format!("Allow {}", rule.name), rules);
+                file::insert(&file.array_value_or_set("rules"), place, &rule);
+            }
+            Ok(())
+        })?;
+        self.decide(reference, Some(false), Verdict::Forward)
+    }
+
+    fn row(&self, reference: &str) -> Result<Row, Failure> {
+        Ok(rows::row(&find(&self.index.read(), reference)?, &mut Payloads::new(self.home())))
+    }
+}
+
+fn rule_on(row: &Row, action: Ruling) -> Rule {
+    let (tool, method) = (row.tool.as_deref(), row.method.as_deref().unwrap_or_default());
+    Rule {
+        name: format!("{} on {}", tool.unwrap_or(method), row.server),
+        when: condition_for(&row.server, tool, method),
+        action,
+        reason: String::new(),
+    }
+}
+
+fn unused_name(wanted: &str, rules: &[Rule]) -> String {
+    let (mut name, mut number) = (wanted.to_owned(), 1);
+    while rules.iter().any(|rule| rule.name == name) {
+        number += 1;
+        name = format!("{wanted} ({number})");
+    }
+    name
+}
+
+fn condition(rule: &Rule) -> Result<Filter, Failure> {
+    Rule::condition(&rule.when)
+        .map_err(|mistake| Failure::new(FailureCode::BadRequest, format!("{mistake}.")))
+}
+
+fn missing_starters(home: &Home, rules: &[Rule]) -> Vec<Rule> {
+    let mut starters = starters(home.root(), std::env::home_dir().as_deref());
+    starters.retain(|starter| rules.iter().all(|rule| rule.name != starter.name));
+    starters
+}

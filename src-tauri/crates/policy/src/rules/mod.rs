@@ -1,15 +1,24 @@
 //! Guardrails: what `rules.json` says, and what its rules make of a call.
 
+mod conditions;
 mod legible;
+mod starters;
+
+use std::time::Duration;
 
 use midwire_protocol::{Ruling, mcp};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::conditions::{Unfit, condition_for, term_for, with_arguments};
 pub use self::legible::{Illegible, check_legible};
+pub use self::starters::starters;
 use crate::filter::{Filter, Flag, Mistake, Subject};
 use crate::jsonc::{self, FileFault};
+
+/// How long a call waits to be confirmed: less than the minute after which most clients give up.
+pub const CONFIRMATION_PATIENCE: Duration = Duration::from_secs(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]

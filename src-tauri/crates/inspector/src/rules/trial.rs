@@ -1,0 +1,94 @@
+//! Tries a rule on history before it is saved.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+
+use midwire_policy::filter::Filter;
+use midwire_policy::rules::Rule;
+use midwire_protocol::{Direction, Micros};
+use rayon::prelude::*;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Draft, condition, state};
+use crate::index::{Item, ItemId, count};
+use crate::payloads::Payloads;
+use crate::scanner::Scanner;
+use crate::search::Search;
+use crate::view::{Query, Row, View};
+use crate::{Failure, Recordings, rows};
+
+const ROWS_SHOWN: usize = 100;
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export, rename = "RuleTrial")]
+pub struct Trial {
+    /// The recorded calls that the rule would have been asked about.
+    pub calls: usize,
+    pub decided: usize,
+    /// It matches these too, but an earlier rule decides them.
+    pub shadowed: usize,
+    /// The newest of the decided ones, newest first.
+    pub rows: Vec<Row>,
+    /// History is still being read.
+    pub is_partial: bool,
+}
+
+enum Finding {
+    Unmatched,
+    Shadowed,
+    Decided(Micros, ItemId),
+}
+
+impl Recordings {
+    pub fn try_rule(&self, draft: &Draft) -> Result<Trial, Failure> {
+        let tried = condition(&draft.rule)?;
+        // In this view a request stands without its reply, as it does before a proxy.
+        let search = &Search::new(Query { view: Some(View::Messages), ..Query::default() });
+        let rules = state(self.home()).rules;
+        let others = rules.iter().filter(|rule| Some(*rule) != draft.replaces.as_ref());
+        let earlier = others.take(draft.place).map(condition).collect::<Result<Vec<_>, _>>()?;
+
+        let is_partial = self.is_loading();
+        let index = self.index.read();
+        let (index, tried, earlier) = (&*index, &tried, &earlier);
+        let sessions: Vec<_> = index.sessions().collect();
+        let findings = sessions.into_par_iter().flat_map_iter(|(slot, session)| {
+            let scanner = RefCell::new(Scanner::new(self.home(), session));
+            (0..count(&session.entries)).filter_map(move |entry| {
+                let item = index.item(ItemId { slot, entry });
+                let method = method_from_client(&item)?;
+                let matches = |when: &Filter| {
+                    Rule::concerns(when, method) && search.matches(when, item, &scanner)
+                };
+                if !matches(tried) {
+                    Rule::concerns(tried, method).then_some(Finding::Unmatched)
+                } else if earlier.iter().any(matches) {
+                    Some(Finding::Shadowed)
+                } else {
+                    Some(Finding::Decided(item.entry.time, item.id))
+                }
+            })
+        });
+        let findings: Vec<_> = findings.collect();
+
+        let (mut decided, mut shadowed) = (Vec::new(), 0);
+        for finding in &findings {
+            match *finding {
+                Finding::Decided(time, id) => decided.push(Reverse((time, id))),
+                Finding::Shadowed => shadowed += 1,
+                Finding::Unmatched => {}
+            }
+        }
+        decided.sort_unstable();
+        let mut payloads = Payloads::new(self.home());
+        let newest = decided.iter().take(ROWS_SHOWN);
+        let rows =
+            newest.map(|Reverse((_, id))| rows::row(&index.item(*id), &mut payloads)).collect();
+        Ok(Trial { calls: findings.len(), decided: decided.len(), shadowed, rows, is_partial })
+    }
+}
+
+fn method_from_client<'a>(item: &Item<'a>) -> Option<&'a str> {
+    item.method().filter(|_| item.entry.direction == Some(Direction::ToServer) && !item.is_reply())
+}

@@ -1,0 +1,72 @@
+//! Writes the conditions that stand for a call that has been seen.
+
+use midwire_protocol::Json;
+
+use crate::filter::quote;
+use crate::redact::Redactor;
+
+/// Past it, a condition is no longer something that a person can check.
+const LONGEST_CONDITION: usize = 2_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unfit {
+    #[error("its arguments hold a secret, which would be written to rules.json")]
+    Secret,
+    #[error("its arguments are too long for a rule")]
+    TooLong,
+}
+
+/// The term for a tool or, without one, a method.
+pub fn term_for(tool: Option<&str>, method: &str) -> String {
+    tool.map_or_else(|| term("method", method), |tool| term("tool", tool))
+}
+
+/// Calls of that tool or method on that server.
+pub fn condition_for(server: &str, tool: Option<&str>, method: &str) -> String {
+    format!("{} {}", term("server", server), term_for(tool, method))
+}
+
+/// Narrows `condition` to requests that have each argument, and the URI, that these `params` have.
+pub fn with_arguments(mut condition: String, params: Json) -> Result<String, Unfit> {
+    let [arguments, uri] = params.fields(["arguments", "uri"]);
+    for json in arguments.into_iter().chain(uri) {
+        if !Redactor::default().find_in_json(json.text()).is_ok_and(|found| found.is_empty()) {
+            return Err(Unfit::Secret);
+        }
+    }
+    let mut add = |term: String| {
+        condition.push(' ');
+        condition.push_str(&term);
+        condition.len() > LONGEST_CONDITION
+    };
+    let is_nameable = |key: &str| {
+        !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+    };
+    let is_too_long =
+        uri.and_then(Json::as_str).is_some_and(|uri| add(pattern(&format!("^{}$", escape(&uri)))))
+            || arguments.is_some_and(|arguments| {
+                arguments.any_scalar(|keys, value| {
+                    let keys = keys.iter().map(AsRef::as_ref).take_while(|key| is_nameable(key));
+                    add(term(&["arg"].into_iter().chain(keys).collect::<Vec<_>>().join("."), value))
+                })
+            });
+    if is_too_long { Err(Unfit::TooLong) } else { Ok(condition) }
+}
+
+/// A `*` in the value is no wildcard here, and a line break stays in sight.
+fn term(key: &str, value: &str) -> String {
+    if value.contains(|it: char| it == '*' || it.is_control()) {
+        format!("{key}:{}", pattern(&format!("^{}$", escape(value))))
+    } else {
+        format!("{key}:{}", quote(value))
+    }
+}
+
+pub(super) fn pattern(regex: &str) -> String {
+    format!("re:\"{regex}\"")
+}
+
+/// For a [`pattern`] that matches `text` as it stands.
+pub(super) fn escape(text: &str) -> String {
+    regex::escape(text).replace('"', r"\x22").replace('\n', r"\n").replace('\r', r"\r")
+}

@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Machine, openWindow, until } from "./support/index.js";
+import { connectLedger, written } from "./support/ledger.js";
+
+const FILE = ".midwire/rules.json";
+const STATUS = { css: ".status-bar" };
+const QUESTION = { css: ".confirmation" };
+const TRIAL = { css: ".rule-trial" };
+const button = (name) => ({ role: "button", name });
+const row = (containing) => ({ css: ".traffic-row", containing });
+const rulesFile = (mode, ...rules) => `// mine\n${JSON.stringify({ version: 1, mode, rules })}`;
+const ASK = { name: "Ask", when: "tool:append", action: "confirm", reason: "It writes" };
+
+async function begin(t, rules, options) {
+  const machine = await Machine.create(t);
+  if (rules) await machine.write(FILE, rules);
+  const ledger = await connectLedger(machine, "legacy");
+  const window = await openWindow(machine, options);
+  const append = async (text) => (await ledger.append({ text })).content[0].text;
+  return { machine, window, append };
+}
+
+test("a rule made from a row is tried on history, marks in monitor mode, then stops", async (t) => {
+  const { machine, window, append } = await begin(t);
+  for (const text of ["one", "bad one", "two"]) await append(text);
+  await window.rightClick(row("bad one"));
+  await window.click({ text: "Make a rule…" });
+  await window.waitForText("Would have asked about 3 of 3 calls", TRIAL);
+  await window.click({ text: "Deny" });
+  // Only the replies have this word.
+  await window.type({ css: ".rule-form textarea" }, " -Appended arg:bad*");
+  await window.waitForText(/Would have stopped 1 of 3 calls.*bad one/s, TRIAL);
+  await window.screenshot("rules-trial");
+  await window.click(button("Save"));
+  await window.waitUntilGone(TRIAL);
+
+  await append("bad two");
+  await window.waitForText("would be blocked", row("bad two"));
+  await window.click(button("Rules"));
+  await window.click({ text: "Guardrails" });
+  await window.waitForText("GUARDRAILS", STATUS);
+  await window.click(button("Add starter rules"));
+  await window.waitForText("Git hooks");
+  await window.screenshot("rules-screen");
+  assert.match(await append("bad three"), /blocked this call.*append on ledger/);
+  assert.deepEqual(await written(machine), ["one", "bad one", "two", "bad two"]);
+  await window.click(button("Traffic"));
+  await window.waitForText("blocked", row("bad three"));
+  await window.screenshot("rules-rows");
+});
+
+test("a held call is denied, allowed once or always, and never by release or quit", async (t) => {
+  const options = { theme: "dark", size: [900, 600] };
+  const { machine, window, append } = await begin(t, rulesFile("guardrails", ASK), options);
+  await window.click(button("Rules"));
+  async function answer(text, name) {
+    const result = append(text);
+    await window.waitForText(`"${text}"`, QUESTION);
+    await window.waitForText(/Stopped in \d+s/, QUESTION);
+    await window.screenshot("rules-confirm");
+    await window.press("F");
+    await window.click({ ...button(name), within: QUESTION });
+    return result;
+  }
+  assert.match(await answer("no", "Deny"), /The user denied/);
+  assert.equal(await answer("once", "Allow once"), "Appended once");
+  assert.equal(await answer("ever*", "Always allow"), "Appended ever*");
+  assert.equal(await append("ever*"), "Appended ever*");
+  assert.match(await answer("everything", "Deny"), /The user denied/);
+  assert.match(await machine.read(FILE), /^\/\/ mine.*Allow append on ledger.*"Ask"/s);
+
+  const last = append("last");
+  await window.waitForText('"last"', QUESTION);
+  await window.click(button("Quit"));
+  await window.quitBy(() => window.click(button("Forward and quit")));
+  assert.match(await last, /Ask the user first/);
+  assert.deepEqual(await written(machine), ["once", "ever*", "ever*"]);
+});
+
+test("rules are moved and deleted, and a broken file is named and left alone", async (t) => {
+  const deny = { name: "No", when: "arg:no", action: "deny" };
+  const { machine, window, append } = await begin(t, rulesFile("guardrails", ASK, deny));
+  await window.click(button("Rules"));
+  await window.click(button(/Move No up/));
+  await until("the new order", async () => /"No".*"Ask"/s.test(await machine.read(FILE)));
+  await window.click(button(/Delete Ask/));
+  await window.click(button("Delete"));
+  await window.waitUntilGone({ text: "Ask" });
+
+  await window.click(button("New rule"));
+  await window.type({ label: "Name" }, "Late");
+  await window.type({ css: ".rule-form textarea" }, "outcome:error");
+  await window.click(button("Save"));
+  await window.waitForText("cannot ask about the reply", { role: "alert" });
+  await window.click(button("Cancel"));
+
+  await machine.write(FILE, '{\n"mdoe": 1}');
+  await window.waitForText(/rules\.json: line 2.*last valid rules stay in force/);
+  await window.click({ text: "Monitor" });
+  await window.waitForText("nothing was saved");
+  assert.match(await append("no"), /blocked this call/);
+  assert.deepEqual(await written(machine), []);
+  assert.equal(await machine.read(FILE), '{\n"mdoe": 1}');
+});

@@ -1,0 +1,95 @@
+import { ShieldQuestion } from "lucide-react";
+import { type ReactElement, useEffect, useState } from "react";
+import { call } from "../backend";
+import type { Row } from "../bindings/Row";
+import { Button } from "../controls/Button";
+import { ErrorNotice } from "../controls/Notice";
+import { useIntercept } from "../intercept/InterceptProvider";
+import { useKeys } from "../keys/useKeys";
+import { formatCount } from "../text/format";
+import { visible } from "../text/visible";
+import { useAction } from "../useAction";
+import { useNow } from "../useNow";
+import { useQuery } from "../useQuery";
+import { useRules } from "./RulesProvider";
+import "./rules.css";
+
+/** A double click on one call must not allow the next, unseen. */
+const UNARMED_MS = 500;
+const CHARACTERS_SHOWN = 20_000;
+
+/** Asks about the oldest call that a rule holds, above every screen. It never takes the focus. */
+export function Confirmation(): ReactElement | null {
+  const [first, ...others] = useIntercept().held.filter(({ row }) => row.hold?.needs_confirmation);
+  return first ? <Question key={first.row.ref} row={first.row} more={others.length} /> : null;
+}
+
+function Question({ row, more }: { row: Row; more: number }): ReactElement {
+  const { data: rules, reload } = useRules();
+  const text = useQuery("held_text", { ref: row.ref }, () => false).data ?? row.summary;
+  const waited = (useNow() - (row.hold?.since ?? row.time)) / 1e6;
+  const [isArmed, setIsArmed] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setIsArmed(true), UNARMED_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  const answer = useAction(async (action: "forward" | "always" | "refuse") => {
+    if (action !== "refuse" && !isArmed) return;
+    if (action === "always") await call("allow_always", { ref: row.ref }).finally(reload);
+    else await call("decide", { ref: row.ref, is_reply: false, verdict: { action } });
+  });
+  useKeys("Call to confirm", [
+    { keys: ["y"], label: "Allow once", run: () => answer.run("forward") },
+    { keys: ["Y"], label: "Always allow", run: () => answer.run("always") },
+    { keys: ["b"], label: "Deny", run: () => answer.run("refuse") },
+  ]);
+
+  const { rules: names = [], reason = "" } = row.ruled ?? {};
+  const left = rules && Math.max(0, Math.round(rules.confirmation_seconds - Math.max(0, waited)));
+  const unseen = text.length - CHARACTERS_SHOWN;
+  return (
+    // The attribute keeps it within reach while a modal dialog is open.
+    <section className="confirmation" aria-label="Call to confirm" data-react-aria-top-layer>
+      <p role="alert">
+        <ShieldQuestion aria-hidden />
+        <span className="truncate">
+          {visible(row.client_title)} wants to call{" "}
+          <strong>{visible(row.tool ?? row.method ?? "")}</strong> on{" "}
+          <strong>{visible(row.server)}</strong>
+        </span>
+      </p>
+      <pre>
+        {visible(text.trim().slice(0, CHARACTERS_SHOWN))}
+        {unseen > 0 && <strong>… and {formatCount(unseen)} more characters</strong>}
+      </pre>
+      <footer>
+        <span className="truncate" title={visible(reason)}>
+          Rule "{visible(names[0] ?? "")}"{reason && `: ${visible(reason)}`}
+        </span>
+        <span className="spacer" />
+        {more > 0 && <span>{formatCount(more)} more waiting</span>}
+        {rules && <strong role="timer">Stopped in {left}s</strong>}
+        <Button variant="danger" title="Tell the agent no (b)" onClick={() => answer.run("refuse")}>
+          Deny
+        </Button>
+        <Button
+          title="Send it, and add a rule that allows this tool with these arguments (Y)"
+          disabled={!isArmed}
+          onClick={() => answer.run("always")}
+        >
+          Always allow
+        </Button>
+        <Button
+          variant="primary"
+          title="Send it (y)"
+          disabled={!isArmed}
+          onClick={() => answer.run("forward")}
+        >
+          Allow once
+        </Button>
+      </footer>
+      {answer.error && <ErrorNotice error={answer.error} />}
+    </section>
+  );
+}

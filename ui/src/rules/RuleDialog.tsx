@@ -1,0 +1,121 @@
+import { type ReactElement, type SyntheticEvent, useId, useState } from "react";
+import { call } from "../backend";
+import type { Rule } from "../bindings/Rule";
+import type { RuleDraft } from "../bindings/RuleDraft";
+import type { Ruling } from "../bindings/Ruling";
+import { Button } from "../controls/Button";
+import { Dialog } from "../controls/Dialog";
+import { ErrorNotice } from "../controls/Notice";
+import { Segmented } from "../controls/Segmented";
+import { visible } from "../text/visible";
+import { useAction } from "../useAction";
+import { ACTIONS } from "./actions";
+import { useRules } from "./RulesProvider";
+import { Trial } from "./Trial";
+import "./rules.css";
+
+const CHOICES = Object.entries(ACTIONS).map(([value, { label }]) => ({
+  value: value as Ruling,
+  label,
+}));
+
+interface Props {
+  initial: RuleDraft;
+}
+
+export function RuleDialog({ initial }: Props): ReactElement {
+  const form = useId();
+  const { data, reload, setDraft } = useRules();
+  const [rule, setRule] = useState(initial.rule);
+  const [place, setPlace] = useState(initial.place);
+  const [isEditedSinceSave, setIsEditedSinceSave] = useState(false);
+  const draft = { rule, place, replaces: initial.replaces };
+  const others = data?.rules.filter(({ name }) => name !== initial.replaces?.name) ?? [];
+  const close = (): void => setDraft(null);
+  const save = useAction(async () => {
+    setIsEditedSinceSave(false);
+    await call("change_rules", { type: "save", draft }).finally(reload);
+    close();
+  });
+
+  function change(fields: Partial<Rule>): void {
+    setRule({ ...rule, ...fields });
+    setIsEditedSinceSave(true);
+  }
+  function submit(event: SyntheticEvent): void {
+    event.preventDefault();
+    save.run();
+  }
+
+  return (
+    <Dialog
+      title={initial.replaces ? "Edit rule" : "New rule"}
+      size="large"
+      onClose={close}
+      actions={
+        <>
+          {data?.mode === "monitor" && (
+            <span className="muted spacer">In Monitor mode a rule only marks calls.</span>
+          )}
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" form={form} variant="primary">
+            Save
+          </Button>
+        </>
+      }
+    >
+      <form id={form} className="rule-form" onSubmit={submit}>
+        <label>
+          Name
+          <input autoFocus value={rule.name} onChange={(it) => change({ name: it.target.value })} />
+        </label>
+        <label>
+          When
+          <textarea
+            className="data"
+            rows={rule.when.length > 160 ? 5 : 2}
+            placeholder="tool:write_* arg.path:*.env"
+            spellCheck={false}
+            value={rule.when}
+            onChange={(it) => change({ when: it.target.value })}
+          />
+        </label>
+        <div>
+          Then
+          <span className="rule-action">
+            <Segmented
+              label="Action"
+              options={CHOICES}
+              value={rule.action}
+              onChange={(action) => change({ action })}
+            />
+            <span className="muted">{ACTIONS[rule.action].effect}</span>
+          </span>
+        </div>
+        <label>
+          Reason
+          <input
+            placeholder="What the agent is told when its call is stopped"
+            value={rule.reason}
+            onChange={(it) => change({ reason: it.target.value })}
+          />
+        </label>
+        {others.length > 0 && (
+          <label>
+            Place
+            <select value={place} onChange={(it) => setPlace(Number(it.target.value))}>
+              {["First", ...others.map(({ name }) => `After ${visible(name)}`)].map((words, at) => (
+                // biome-ignore lint/suspicious/noArrayIndexKey: the place is what an option stands for
+                <option key={at} value={at}>
+                  {words}
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+        {save.error && !isEditedSinceSave && <ErrorNotice error={save.error} />}
+      </form>
+      <Trial draft={draft} />
+    </Dialog>
+  );
+}
