@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { test } from "node:test";
+import { configure, GATEWAY } from "./support/gateway.js";
 import { Machine, openWindow, servers, TESTS, wrapped } from "./support/index.js";
 
 // A new network namespace keeps the editors from calling home. Containers may forbid it.
@@ -59,4 +60,24 @@ test("OpenCode connects through the sidecar and shows under its own name", { ski
   assert.ok(seen.has("mine everything tools/list ok"), [...seen].join("\n"));
   const window = await openWindow(machine);
   await window.waitForText(/opencode\s+1\.19\.5/i, { role: "navigation" });
+});
+
+test("Gemini CLI and OpenCode connect to the gateway", { skip }, async (t) => {
+  const machine = await Machine.create(t);
+  await configure(machine, { everything: servers.everything() });
+  await machine.write(".gemini/settings.json", {
+    security: { folderTrust: { enabled: false } },
+    privacy: { usageStatisticsEnabled: false },
+    mcpServers: { midwire: GATEWAY },
+  });
+  const command = [GATEWAY.command, "gateway", "--client", "opencode"];
+  await machine.write(".config/opencode/opencode.json", {
+    autoupdate: false,
+    mcp: { midwire: { type: "local", command, timeout: 60_000 } },
+  });
+
+  assert.match(await listServers(machine, GEMINI), /midwire.*Connected/);
+  assert.match(await listServers(machine, OPENCODE), /midwire.*connected/);
+  const seen = await calls(machine);
+  assert.ok(seen.has("opencode everything tools/list ok"), [...seen].join("\n"));
 });

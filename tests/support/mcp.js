@@ -3,14 +3,30 @@ import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import {
+  CreateMessageRequestSchema,
+  ElicitRequestSchema,
+  ListRootsRequestSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import { SIDECAR, TESTS } from "./machine.js";
 
 const node = (script, ...args) => ({ command: "node", args: [join(TESTS, script), ...args] });
+
+/** What a server can ask a client: the capability for it, and the legacy SDK's schema. */
+const QUESTIONS = {
+  "sampling/createMessage": ["sampling", CreateMessageRequestSchema],
+  "elicitation/create": ["elicitation", ElicitRequestSchema],
+  "roots/list": ["roots", ListRootsRequestSchema],
+};
 
 /** Config entries for real servers. */
 export const servers = {
   everything: () => node("node_modules/.bin/mcp-server-everything", "stdio"),
   filesystem: (folder) => node("node_modules/.bin/mcp-server-filesystem", folder),
+  memory: (file) => ({
+    ...node("node_modules/.bin/mcp-server-memory"),
+    env: { MEMORY_FILE_PATH: file },
+  }),
   /** Speaks both protocol eras, which the reference servers do not. It has one tool. */
   clock: (tool = "now") => node("support/clock-server.js", tool),
 };
@@ -23,9 +39,10 @@ export function wrapped({ command, args }, { client, name }) {
 /**
  * Starts a config entry as an editor does, with the official SDK's client: the `legacy` era opens
  * with `initialize`, the `modern` one has no handshake. The client is closed with the machine.
+ * `answers` holds its result for each request that servers may send it, by method.
  */
 export async function connect(machine, entry, options = {}) {
-  const { era = "legacy", name = "Test Editor", version = "1.2.3" } = options;
+  const { era = "legacy", name = "Test Editor", version = "1.2.3", answers = {} } = options;
   const launch = {
     cwd: machine.home,
     ...entry,
@@ -36,6 +53,11 @@ export async function connect(machine, entry, options = {}) {
     era === "modern"
       ? new ModernClient({ name, version }, { versionNegotiation: { mode: "auto" } })
       : new LegacyClient({ name, version });
+  for (const [method, answer] of Object.entries(answers)) {
+    const [capability, schema] = QUESTIONS[method];
+    client.registerCapabilities({ [capability]: {} });
+    client.setRequestHandler(era === "modern" ? method : schema, () => answer);
+  }
   machine.defer(() => client.close());
   await client.connect(new (era === "modern" ? ModernTransport : LegacyTransport)(launch));
   return client;

@@ -92,9 +92,6 @@ impl Hub {
                 Output::Upstream(place, line) => {
                     state.running[place].iter().for_each(|it| it.send(&line));
                 }
-                Output::EndInput(place) => {
-                    state.running[place].iter_mut().for_each(Running::end_input);
-                }
                 Output::Stop(place) => state.running[place].iter_mut().for_each(Running::stop),
                 other => slow.push(other),
             }

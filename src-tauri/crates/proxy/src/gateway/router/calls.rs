@@ -7,7 +7,8 @@ use serde_json::json;
 use super::client::uncached;
 use super::connection::State;
 use super::lists::List;
-use super::{Era, Place, Purpose, Router, Sent, Serial, millis};
+use super::subscriptions::severity;
+use super::{Era, Place, Purpose, Router, Sent, Serial, fit, millis};
 use crate::gateway::names::plain;
 
 const METHOD_NOT_FOUND: i32 = -32601;
@@ -23,7 +24,8 @@ pub(super) struct Call {
     /// As the upstream knows it, and as the client does now.
     pub progress_token: Option<Id>,
     pub client_token: Option<Id>,
-    pub wants_logs: bool,
+    /// Of the log messages that a modern client wants during it.
+    pub least_severity: Option<usize>,
     pub deadline: Option<Micros>,
     /// For a legacy client of a modern upstream: the request, to repeat with the input it needs.
     pub request: Option<String>,
@@ -165,7 +167,9 @@ impl Router {
             method: method.into(),
             progress_token: progress_token(request),
             client_token: progress_token(request),
-            wants_logs: request.param("_meta").and_then(|meta| meta.get(mcp::LOG_LEVEL)).is_some(),
+            least_severity: severity(
+                request.param("_meta").and_then(|meta| meta.get(mcp::LOG_LEVEL)),
+            ),
             deadline: timeout.map(|timeout| self.after(timeout)),
             request: None,
             rounds: 0,
@@ -202,6 +206,11 @@ impl Router {
                 return self.begin_round(place, serial, call, result);
             }
             self.offers.note_links(place, result);
+            if call.request.is_some()
+                && let Some(fitted) = fit::legacy_result(result)
+            {
+                members = members.with("result", fitted);
+            }
             if self.client_era() == Era::Modern && self.upstreams[place].era() == Some(Era::Legacy)
             {
                 let result = Members::of(Some(result)).with("resultType", r#""complete""#);
@@ -211,6 +220,13 @@ impl Router {
                         .finish(),
                 );
             }
+        }
+        if let Some(error) = reply.error
+            && self.client_era() == Era::Modern
+            && error.get("code").and_then(Json::as_i64) == Some(RESOURCE_NOT_FOUND.into())
+        {
+            let error = Members::of(Some(error)).with("code", INVALID_PARAMS.to_string());
+            members = members.with("error", error.finish());
         }
         self.tell_client(members.finish());
     }

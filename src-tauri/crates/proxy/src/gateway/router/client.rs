@@ -8,6 +8,7 @@ use super::lists::List;
 use super::{Era, Place, Purpose, Router, status};
 
 const CAPABILITIES: &str = r#"{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}"#;
+const UNSUPPORTED_REVISION: i32 = -32022;
 const OURSELVES: &str =
     concat!(r#"{"name":"midwire","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#);
 
@@ -81,6 +82,19 @@ fn routable(capabilities: Option<Json>) -> String {
     .finish()
 }
 
+/// The error from which a client of a later revision learns which one to fall back to.
+fn refuse_revision(id: &Id, request: &Message) -> Option<String> {
+    let requested = request.param("_meta")?.get(mcp::PROTOCOL_VERSION)?.as_str()?;
+    (&*requested > mcp::MODERN_REVISION).then(|| {
+        let error = json!({
+            "code": UNSUPPORTED_REVISION,
+            "message": format!("The Midwire gateway does not speak MCP {requested}."),
+            "data": {"supported": [mcp::MODERN_REVISION], "requested": requested},
+        });
+        format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.to_json())
+    })
+}
+
 impl Router {
     pub(super) fn hear_client(&mut self, line: &str) {
         let mut messages = Message::in_line(line).peekable();
@@ -109,6 +123,9 @@ impl Router {
 
     fn take_request(&mut self, id: &Id, request: &Message) {
         let method = request.method.as_deref().unwrap_or_default();
+        if let Some(refusal) = refuse_revision(id, request) {
+            return self.tell_client(refusal);
+        }
         // A probe may come from a process that is started for nothing else.
         if method == mcp::INITIALIZE
             || self.client.is_none() && !matches!(method, mcp::DISCOVER | "ping")

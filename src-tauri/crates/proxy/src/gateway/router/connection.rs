@@ -38,6 +38,10 @@ pub(super) struct Upstream {
     pub tool_timeout: Option<Micros>,
     pub state: State,
     pub is_running: bool,
+    /// Some legacy servers exit on any first message but `initialize`.
+    has_died_of_probe: bool,
+    /// The resources that this run of it has been asked to report on.
+    pub watched: Vec<String>,
     /// By when it has to be through the handshake and its first lists.
     pub connect_by: Option<Micros>,
     pub last_error: Option<String>,
@@ -57,6 +61,8 @@ impl Upstream {
             tool_timeout: config.tool_timeout_sec.map(|seconds| (seconds * 1e6) as Micros),
             state: State::Starting { is_up: false },
             is_running: false,
+            has_died_of_probe: false,
+            watched: Vec::new(),
             connect_by: None,
             last_error: None,
             retry_delay: None,
@@ -105,7 +111,8 @@ impl Router {
         else {
             return;
         };
-        self.greet_in(client.era, place, false);
+        let era = if self.upstreams[place].has_died_of_probe { Era::Legacy } else { client.era };
+        self.greet_in(era, place, false);
         self.upstreams[place].connect_by = Some(self.after(millis(self.timing.connect_timeout_ms)));
     }
 
@@ -122,6 +129,10 @@ impl Router {
 
     pub(super) fn greeted(&mut self, place: Place, era: Era, is_last_try: bool, reply: &Message) {
         let State::Greeting { probe_ends } = self.upstreams[place].state else { return };
+        if era == Era::Modern && !is_last_try && probe_ends.is_none() {
+            // Too late: `initialize` is on its way, and a server of both eras will go by that.
+            return;
+        }
         let speaks_ours = |result: &Json| {
             let versions = result.get("supportedVersions").map(Json::items).unwrap_or_default();
             era == Era::Legacy
@@ -142,9 +153,7 @@ impl Router {
                     );
                 }
                 Era::Legacy => self.greet_in(Era::Modern, place, true),
-                // Without a probe's deadline, `initialize` has been sent already.
-                Era::Modern if probe_ends.is_some() => self.greet_in(Era::Legacy, place, true),
-                Era::Modern => {}
+                Era::Modern => self.greet_in(Era::Legacy, place, true),
             }
             return;
         };
@@ -173,7 +182,6 @@ impl Router {
                 place,
                 &format!("is ready, with {tools} tool{}", if tools == 1 { "" } else { "s" }),
             );
-            self.renew_resource_subscriptions(place);
         }
     }
 
@@ -187,7 +195,7 @@ impl Router {
                 self.launch(place);
             }
             State::Greeting { probe_ends: Some(at) } if self.is_due(at) => {
-                self.greet_in(Era::Legacy, place, true);
+                self.greet_in(Era::Legacy, place, false);
             }
             _ => {}
         }
@@ -207,6 +215,9 @@ impl Router {
             State::Ready { since, .. } => self.now - since >= STABLE_AFTER,
             _ => false,
         };
+        upstream.has_died_of_probe |=
+            matches!(upstream.state, State::Greeting { probe_ends: Some(_) });
+        upstream.watched.clear();
         let doubled =
             upstream.retry_delay.filter(|_| !was_stable).map(|delay| delay.saturating_mul(2));
         let delay = doubled.unwrap_or(millis(self.timing.retry_initial_delay_ms.max(1)));
@@ -235,7 +246,7 @@ impl Router {
         self.check_connection(place);
     }
 
-    fn report(&mut self, place: Place, news: &str) {
+    pub(super) fn report(&mut self, place: Place, news: &str) {
         self.outputs.push(Output::Report(format!("{} {news}", self.upstreams[place].name)));
     }
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::client::uncached;
 use super::connection::Upstream;
-use super::{Era, Output, Place, Purpose, Router, millis, status};
+use super::{Era, Output, Place, Purpose, Router, fit, millis, status};
 use crate::gateway::cache::Offer;
 use crate::gateway::names::{fits_template, offered_name};
 
@@ -18,6 +18,8 @@ use crate::gateway::names::{fits_template, offered_name};
 const MOST_PAGES: usize = 200;
 /// How long a list waits for news from an upstream whose last list it has.
 const REFRESH_PATIENCE: Micros = 2 * SECOND;
+/// The same for a first list other than the tools, which some servers claim and never send.
+const FIRST_PATIENCE: Micros = 5 * SECOND;
 const MOST_LINKS: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +63,7 @@ pub(super) struct Listing {
     pub is_fetching: bool,
     /// It changed again while it was being fetched.
     is_stale: bool,
+    asked_at: Micros,
     fetched_at: Option<Micros>,
 }
 
@@ -208,6 +211,7 @@ impl Router {
         let listing = &mut self.upstreams[place].lists[list];
         listing.is_stale = std::mem::replace(&mut listing.is_fetching, true);
         if !listing.is_stale {
+            listing.asked_at = self.now;
             self.ask(
                 place,
                 list.method(),
@@ -261,7 +265,16 @@ impl Router {
         }
     }
 
-    fn store(&mut self, place: Place, list: List, items: Vec<String>) {
+    fn store(&mut self, place: Place, list: List, mut items: Vec<String>) {
+        let unsound = items.extract_if(.., |it| !fit::is_sound(list, Json::new(it))).count();
+        if unsound > 0 {
+            let fault = format!(
+                "has {unsound} {} without a name or a valid schema, which are left out",
+                list.member()
+            );
+            self.report(place, &fault);
+            self.upstreams[place].last_error = Some(format!("it {fault}"));
+        }
         let upstream = &mut self.upstreams[place];
         if list == List::Tools {
             let offer = Offer { tools: items.clone(), instructions: upstream.instructions.clone() };
@@ -273,6 +286,7 @@ impl Router {
         if self.offers.merge(list, &self.upstreams) {
             self.announce_change(list);
         }
+        self.watch_subscribed_resources();
     }
 
     /// Whether an upstream may yet add to `list`, and a request from `since` should wait for that.
@@ -297,7 +311,10 @@ impl Router {
                 (true, true) if list == List::Tools => {
                     Some(millis(window).max(since + REFRESH_PATIENCE))
                 }
-                (_, true) => Some(since + REFRESH_PATIENCE),
+                (_, true) if listing.fetched_at.is_none() => {
+                    Some(listing.asked_at + FIRST_PATIENCE)
+                }
+                (_, true) => Some(since.min(listing.asked_at) + REFRESH_PATIENCE),
                 (_, false) => None,
             }
         });
@@ -309,10 +326,13 @@ impl Router {
         if self.awaits(list, since) {
             return false;
         }
+        let is_legacy_tools = list == List::Tools && self.client_era() == Era::Legacy;
+        let fitted =
+            |item: &String| if is_legacy_tools { fit::legacy_tool(item) } else { item.clone() };
         let merged = &mut self.offers.merged[list as usize];
         let is_first = !std::mem::replace(&mut merged.was_given, true);
         let own = (list == List::Tools).then_some(status::DEFINITION);
-        let items: Vec<_> = merged.items.iter().map(String::as_str).chain(own).collect();
+        let items: Vec<_> = merged.items.iter().map(fitted).chain(own.map(Into::into)).collect();
         let result = Members::default().with(list.member(), format!("[{}]", items.join(",")));
         self.answer(id, if self.client_era() == Era::Modern { uncached(result) } else { result });
         for upstream in self.upstreams.iter_mut().filter(|_| is_first && list == List::Tools) {

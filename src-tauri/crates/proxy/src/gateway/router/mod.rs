@@ -5,6 +5,7 @@
 mod calls;
 mod client;
 mod connection;
+mod fit;
 mod lists;
 mod questions;
 mod status;
@@ -52,7 +53,6 @@ pub enum Output {
     Client(String),
     Upstream(Place, String),
     Launch(Place),
-    EndInput(Place),
     Stop(Place),
     Cache(Place, Offer),
     /// For stderr.
@@ -90,9 +90,7 @@ enum Purpose {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
     Serving,
-    /// The client's input has ended, and some of its requests still wait for an upstream.
-    Routing,
-    /// The upstreams' input has ended too, and calls are still open.
+    /// The client's input has ended, and some of its requests are still open.
     Draining,
     Stopping,
 }
@@ -146,7 +144,7 @@ impl Router {
                 self.places().for_each(|place| self.launch(place));
             }
             Input::Client(line) => self.hear_client(line),
-            Input::ClientDone => self.phase = self.phase.max(Phase::Routing),
+            Input::ClientDone => self.phase = self.phase.max(Phase::Draining),
             Input::Stop => self.stop(),
             Input::Started(place) => self.started(place),
             Input::Upstream(place, line) => {
@@ -161,6 +159,7 @@ impl Router {
             }
         }
         self.serve_waiting();
+        self.settle_questions();
         self.wind_down();
         std::mem::take(&mut self.outputs)
     }
@@ -202,13 +201,13 @@ impl Router {
         }
     }
 
-    /// As a server does, it finishes what it was asked before the end of its input.
+    /// Finishes what it was asked before the end of its input. The upstreams' input stays open
+    /// until then, since some servers drop their calls when it ends.
     fn wind_down(&mut self) {
-        if self.phase == Phase::Routing && self.waiting.is_empty() {
-            self.phase = Phase::Draining;
-            self.outputs.extend(self.places().map(Output::EndInput));
-        }
-        if self.phase == Phase::Draining && !self.calls().any(|(.., call)| call.is_awaited()) {
+        if self.phase == Phase::Draining
+            && self.waiting.is_empty()
+            && !self.calls().any(|(.., call)| call.is_awaited())
+        {
             self.stop();
         }
     }

@@ -8,7 +8,7 @@ use midwire_protocol::compose::{self, Members};
 use midwire_protocol::{Id, Json, Message, Micros, SECOND, mcp};
 
 use super::calls::{Call, progress_token};
-use super::{Era, Place, Purpose, Router, Sent, Serial};
+use super::{Era, Phase, Place, Purpose, Router, Sent, Serial};
 
 const MOST_ROUNDS: usize = 10;
 /// How long a call waits for a modern client to come back with its answers.
@@ -16,6 +16,7 @@ const LONGEST_ABSENCE: Micros = 15 * 60 * SECOND;
 const STATE_PREFIX: &str = "midwire-gateway:";
 const NO_CALL_TO_ASK_IN: &str =
     "This client speaks MCP 2026-07-28, in which a server can only ask during a call.";
+const CLIENT_IS_DONE: &str = "The server needs an answer from the client, whose input has ended.";
 
 pub(super) struct Question {
     pub place: Place,
@@ -53,7 +54,12 @@ impl Router {
             return self.tell_client(compose::reissue(request, &Id::Integer(serial)));
         }
 
-        // Nothing says which call a request belongs to. The answer gets there by any of them.
+        let request = Members::of(Some(request.json)).without("jsonrpc").without("id").finish();
+        self.park(serial, place, id.clone(), request);
+    }
+
+    /// Nothing says which call a request belongs to. The answer gets there by any of them.
+    fn park(&mut self, serial: Serial, place: Place, id: Id, request: String) {
         let can_ask = |call: &Call| {
             matches!(&*call.method, mcp::TOOLS_CALL | "prompts/get" | "resources/read")
         };
@@ -62,12 +68,34 @@ impl Router {
             .filter(|(_, at, call)| *at == place && can_ask(call) && call.reply.is_none());
         let Some((call, ..)) = calls.max_by_key(|(serial, _, call)| (call.is_awaited(), *serial))
         else {
-            return self.tell_upstream(place, compose::error(id, NO_CALL_TO_ASK_IN));
+            return self.tell_upstream(place, compose::error(&id, NO_CALL_TO_ASK_IN));
         };
-        let request = Members::of(Some(request.json)).without("jsonrpc").without("id").finish();
-        let origin = Origin::Parked { id: id.clone(), call, request, was_put: false };
+        let origin = Origin::Parked { id, call, request, was_put: false };
         self.questions.insert(serial, Question { place, origin });
         self.put_parked_questions(call);
+    }
+
+    /// Leaves no upstream waiting for an answer that cannot come: because the call that carried
+    /// the question is over, or because the client's input is.
+    pub(super) fn settle_questions(&mut self) {
+        let is_lost = |_: &Serial, question: &mut Question| match &question.origin {
+            Origin::Parked { call, .. } => !self.sent.contains_key(call),
+            _ => self.phase == Phase::Draining,
+        };
+        let lost: Vec<_> = self.questions.extract_if(.., is_lost).collect();
+        for (serial, Question { place, origin }) in lost {
+            match origin {
+                Origin::Parked { id, request, .. } => self.park(serial, place, id, request),
+                Origin::Request { id, .. } => {
+                    self.tell_upstream(place, compose::error(&id, CLIENT_IS_DONE));
+                }
+                Origin::Entry { round, .. } => {
+                    if let Some(Round { call, .. }) = self.rounds.remove(&round) {
+                        self.fail_call(&call, CLIENT_IS_DONE);
+                    }
+                }
+            }
+        }
     }
 
     /// Ends the client's request with what has been asked during it, if anything has.

@@ -16,6 +16,14 @@ pub(super) struct Subscription {
     uris: Vec<String>,
 }
 
+/// The rank of a log level.
+pub(super) fn severity(level: Option<Json>) -> Option<usize> {
+    let level = level?.as_str()?;
+    ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"]
+        .iter()
+        .position(|it| *it == level)
+}
+
 impl Router {
     pub(super) fn listen_for_changes(&mut self, place: Place) {
         if self.upstreams[place].era() == Some(Era::Modern) {
@@ -33,13 +41,9 @@ impl Router {
             uris.into_iter().filter_map(|uri| Some(uri.as_str()?.into())).collect();
         let params = Members::default().with("notifications", wanted.text()).finish();
         self.notify("notifications/subscriptions/acknowledged", Some(Json::new(&params)), Some(id));
-        for uri in &uris {
-            if let Some(place) = self.resource_owner(uri) {
-                self.watch_resource(place, uri);
-            }
-        }
         let lists = List::ALL.into_iter().filter(is_wanted).collect();
         self.subscriptions.push(Subscription { listen: Some(id.clone()), lists, uris });
+        self.watch_subscribed_resources();
     }
 
     pub(super) fn unsubscribe(&mut self, id: &Id) {
@@ -71,11 +75,13 @@ impl Router {
         self.answer(id, Members::default());
     }
 
-    /// For an upstream that has just become ready, perhaps again.
-    pub(super) fn renew_resource_subscriptions(&mut self, place: Place) {
-        let uris = self.subscriptions.iter().flat_map(|it| it.uris.clone());
-        for uri in uris.filter(|uri| self.resource_owner(uri) == Some(place)).collect::<Vec<_>>() {
-            self.watch_resource(place, &uri);
+    /// A resource's owner may become known, or start again, after the client has subscribed.
+    pub(super) fn watch_subscribed_resources(&mut self) {
+        let uris: Vec<_> = self.subscriptions.iter().flat_map(|it| it.uris.clone()).collect();
+        for uri in uris {
+            if let Some(place) = self.resource_owner(&uri) {
+                self.watch_resource(place, &uri);
+            }
         }
     }
 
@@ -84,14 +90,20 @@ impl Router {
     }
 
     fn watch_resource(&mut self, place: Place, uri: &str) {
-        if self.upstreams[place].era() == Some(Era::Legacy) {
+        let upstream = &mut self.upstreams[place];
+        let Some(era) = upstream.era().filter(|_| !upstream.watched.iter().any(|it| it == uri))
+        else {
+            return;
+        };
+        upstream.watched.push(uri.into());
+        if era == Era::Legacy {
             self.ask(
                 place,
                 "resources/subscribe",
                 &json!({"uri": uri}).to_string(),
                 Purpose::Unheeded,
             );
-        } else if self.listen_for(uri).is_none() {
+        } else {
             let params = json!({"notifications": {"resourceSubscriptions": [uri]}}).to_string();
             self.ask(place, mcp::LISTEN, &params, Purpose::Listen(Some(uri.into())));
         }
@@ -107,9 +119,11 @@ impl Router {
         let uris: Vec<_> =
             self.subscriptions.extract_if(.., |it| is_over(it)).flat_map(|it| it.uris).collect();
         for uri in uris {
-            let (Some(place), false) = (self.resource_owner(&uri), self.is_subscribed(&uri)) else {
+            let watcher = self.upstreams.iter().position(|it| it.watched.contains(&uri));
+            let (Some(place), false) = (watcher, self.is_subscribed(&uri)) else {
                 continue;
             };
+            self.upstreams[place].watched.retain(|it| *it != uri);
             if let Some(serial) = self.listen_for(&uri) {
                 self.sent.remove(&serial);
                 self.tell_upstream(
@@ -148,8 +162,12 @@ impl Router {
                 });
             }
             _ => {
-                let wants_logs =
-                    || self.calls().any(|(_, at, call)| at == place && call.wants_logs);
+                let wants_logs = || {
+                    let level = severity(notification.param("level"));
+                    self.calls().any(|(_, at, call)| {
+                        at == place && call.least_severity.is_some_and(|least| Some(least) <= level)
+                    })
+                };
                 if self.client_era() == Era::Legacy
                     || method == "notifications/message" && wants_logs()
                 {

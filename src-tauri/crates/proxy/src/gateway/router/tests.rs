@@ -39,9 +39,9 @@ impl Script {
             0> {"id":1,"result":{"capabilities":{"tools":{}}}}
             0< notifications/initialized
             0< tools/list
-            0> {"id":2,"result":{"tools":[{"name":"t","later":1.0}],"nextCursor":""}}
+            0> {"id":2,"result":{"tools":[{"name":"t",SCHEMA,"later":1.0}],"nextCursor":""}}
             0< {"cursor":""}
-            0> {"id":3,"result":{"tools":[{"name":"task","execution":{"taskSupport":"required"}}]}}"#);
+            0> {"id":3,"result":{"tools":[{"name":"task",SCHEMA,"execution":{"taskSupport":"required"}}]}}"#);
         script
     }
 
@@ -58,6 +58,9 @@ impl Script {
 
     #[track_caller]
     fn play(&mut self, script: &str) {
+        let script = script
+            .replace("SCHEMA", r#""inputSchema":{"type":"object"}"#)
+            .replace("META", r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}"#);
         for line in script.trim().lines().map(str::trim) {
             let (who, rest) = line.split_once(' ').unwrap();
             if who.ends_with('<') {
@@ -97,13 +100,13 @@ fn the_first_list_waits_out_the_window_and_a_late_upstream_is_announced() {
         c> {"id":1,"method":"tools/list"}
         at 44
         at 45
-        c< "tools":[{"name":"a__t","later":1.0},{"name":"midwire_status"
+        c< "tools":[{"name":"a__t", … "later":1.0},{"name":"midwire_status"
         1 started
         1< initialize
         1> {"id":4,"result":{"capabilities":{"tools":{}}}}
         1< initialized
         1< tools/list
-        1> {"id":5,"result":{"tools":[{"name":"u"}]}}
+        1> {"id":5,"result":{"tools":[{"name":"u",SCHEMA}]}}
         c< notifications/tools/list_changed
         c> {"id":2,"method":"tools/call","params":{"name":"midwire_status"}}
         c< lacked b … restart the client"#,
@@ -195,7 +198,7 @@ fn a_modern_upstreams_rounds_become_requests_to_a_legacy_client() {
         1> {"id":5,"result":{"supportedVersions":["2026-07-28"],"capabilities":{"tools":{}}}}
         1< tools/list
         1< subscriptions/listen
-        1> {"id":6,"result":{"tools":[{"name":"u"}]}}
+        1> {"id":6,"result":{"tools":[{"name":"u",SCHEMA}]}}
         c> {"id":1,"method":"tools/call","params":{"name":"b__u"}}
         1< "id":8 … protocolVersion":"2026-07-28"
         1> {"id":8,"result":{"resultType":"input_required","inputRequests":{"q":{"method":"roots/list"}},"requestState":"s"}}
@@ -208,7 +211,7 @@ fn a_modern_upstreams_rounds_become_requests_to_a_legacy_client() {
 
 #[test]
 fn a_legacy_upstreams_requests_become_rounds_for_a_modern_client() {
-    Script::new(false).play(&r#"
+    Script::new(false).play(r#"
         0 started
         c> {"id":1,"method":"tools/call","params":{"name":"a__t",META}}
         0< server/discover
@@ -219,13 +222,91 @@ fn a_legacy_upstreams_requests_become_rounds_for_a_modern_client() {
         0< tools/list
         0> {"id":0,"method":"roots/list"}
         0< only ask during a call
-        0> {"id":3,"result":{"tools":[{"name":"t"}]}}
+        0> {"id":3,"result":{"tools":[{"name":"t",SCHEMA}]}}
         0< {"id":5,"method":"tools/call","params":{"name":"t","_meta":{}}}
         0> {"id":1,"method":"elicitation/create","params":{}}
         c< "id":1 … "inputRequests":{"6":{"method":"elicitation/create","params":{}}},"requestState":"midwire-gateway:5"
         c> {"id":2,"method":"tools/call","params":{"name":"a__t","requestState":"midwire-gateway:5","inputResponses":{"6":{"action":"accept"}},META}}
         0< "id":1,"result":{"action":"accept"}
         0> {"id":5,"result":{}}
-        c< {"id":2,"result":{"resultType":"complete"}}"#
-        .replace("META", r#""_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}"#));
+        c< {"id":2,"result":{"resultType":"complete"}}"#);
+}
+
+#[test]
+fn a_late_answer_to_the_probe_leaves_the_era_to_initialize() {
+    Script::new(false).play(
+        r#"
+        0 started
+        c> {"id":1,"method":"tools/list","params":{META}}
+        0< server/discover
+        at 5
+        0< initialize
+        0> {"id":1,"result":{"supportedVersions":["2026-07-28"]}}
+        0> {"id":2,"error":{"code":-32022}}
+        0< server/discover
+        0> {"id":3,"result":{"supportedVersions":["2026-07-28"]}}
+        0< subscriptions/listen"#,
+    );
+}
+
+#[test]
+fn a_question_outlives_the_call_that_carried_it() {
+    Script::new(false).play(
+        r#"
+        0 started
+        c> {"id":1,"method":"tools/call","params":{"name":"a__t",META}}
+        0< server/discover
+        0> {"id":1,"error":{"code":-32601}}
+        0< initialize
+        0> {"id":2,"result":{"capabilities":{"tools":{}}}}
+        0< initialized
+        0< tools/list
+        0> {"id":3,"result":{"tools":[{"name":"t",SCHEMA}]}}
+        0< "id":4
+        0> {"id":"q","method":"roots/list"}
+        c< input_required
+        at 100
+        0< cancelled
+        0< "id":"q" … only ask during a call"#,
+    );
+}
+
+#[test]
+fn a_later_revision_is_told_which_one_to_use() {
+    Script::new(false).play(r#"
+        c> {"id":1,"method":"server/discover","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2030-01-01"}}}
+        c< -32022 … "supported":["2026-07-28"]"#);
+}
+
+#[test]
+fn a_read_waits_for_the_first_list_of_a_slow_upstream() {
+    Script::new(false).play(
+        r#"
+        c> {"id":1,"method":"resources/read","params":{"uri":"x://y"}}
+        0 crashed
+        at 10
+        0< launch
+        1 started
+        1< initialize
+        1> {"id":1,"result":{"capabilities":{"resources":{}}}}
+        1< initialized
+        1< resources/list
+        1< resources/templates/list
+        1> {"id":2,"result":{"resources":[{"name":"y","uri":"x://y"}]}}
+        1< resources/read"#,
+    );
+}
+
+#[test]
+fn an_upstream_that_stops_listing_delays_only_one_list() {
+    Script::legacy(true).play(
+        r#"
+        at 20
+        c> {"id":1,"method":"tools/list"}
+        0< tools/list
+        at 22
+        c< a__t
+        c> {"id":2,"method":"tools/list"}
+        c< a__t"#,
+    );
 }

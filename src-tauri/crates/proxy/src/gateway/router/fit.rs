@@ -1,0 +1,31 @@
+//! A client refuses a whole list over one item that it cannot take, so one upstream's fault
+//! would cost it the tools of all the others.
+
+use midwire_protocol::Json;
+use midwire_protocol::compose::Members;
+
+use super::lists::List;
+
+/// Whether `item` has what every revision demands of it.
+pub(super) fn is_sound(list: List, item: Json) -> bool {
+    let has_name = item.get("name").and_then(Json::as_str).is_some();
+    has_name && (list != List::Tools || item.get("inputSchema").is_some_and(describes_object))
+}
+
+/// The legacy era knows structured output only as an object.
+pub(super) fn legacy_tool(tool: &str) -> String {
+    without_unless(Json::new(tool), "outputSchema", describes_object).unwrap_or_else(|| tool.into())
+}
+
+/// `None` when the result of a tool can stay as it is.
+pub(super) fn legacy_result(result: Json) -> Option<String> {
+    without_unless(result, "structuredContent", |it| it.text().starts_with('{'))
+}
+
+fn without_unless(holder: Json, key: &'static str, fits: fn(Json) -> bool) -> Option<String> {
+    (!fits(holder.get(key)?)).then(|| Members::of(Some(holder)).without(key).finish())
+}
+
+fn describes_object(schema: Json) -> bool {
+    schema.get("type").and_then(Json::as_str).is_some_and(|it| it == "object")
+}

@@ -1,0 +1,155 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { rm } from "node:fs/promises";
+import { test } from "node:test";
+import { configure, connectGateway, GATEWAY, spawnGateway, support } from "./support/gateway.js";
+import { Machine, SIDECAR, servers, until } from "./support/index.js";
+
+const moody = (name, ...habit) => ({ [name]: support("moody", name, ...habit) });
+const pidOf = (machine, name) =>
+  until(`${name} to start`, async () => Number(await machine.read(`${name}.pid`)));
+const reaches = (machine, name, text) =>
+  until(`${text} at ${name}`, async () => (await machine.read(`${name}.heard`)).includes(text));
+
+function isRunning(pid) {
+  const state = spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout.trim();
+  return state !== "" && !state.startsWith("Z");
+}
+
+for (const era of ["legacy", "modern"]) {
+  test(`${era}: upstreams that are broken, hang, freeze or crash harm no other`, async (t) => {
+    const machine = await Machine.create(t);
+    await configure(machine, {
+      ...moody("good"),
+      ...moody("sloppy", "sloppy"),
+      ...moody("touchy", "touchy"),
+      missing: { command: machine.path("no-such-program") },
+    });
+    const { call, text, tools } = await connectGateway(machine, era);
+    const ofSloppy = (await tools()).filter((it) => it.startsWith("sloppy__"));
+    assert.deepEqual(ofSloppy, [
+      "sloppy__hello",
+      "sloppy__hang",
+      "sloppy__freeze",
+      "sloppy__crash",
+    ]);
+    await until("a greeting it takes", async () => /Hello/.test(await text("touchy__hello")));
+
+    const patience = new AbortController();
+    const hanging = assert.rejects(call("good__hang", {}, { signal: patience.signal }));
+    const frozen = [text("sloppy__freeze")];
+    await reaches(machine, "sloppy", '"freeze"');
+    frozen.push(text("sloppy__hello", { filler: "x".repeat(1 << 20) }));
+    assert.match(await text("touchy__crash"), /may have run.*code 3/);
+    assert.equal(await text("good__hello"), "Hello from good");
+    patience.abort();
+    await Promise.all([hanging, reaches(machine, "good", "notifications/cancelled")]);
+
+    const [good, sloppy, , missing] = (await call("midwire_status")).structuredContent.upstreams;
+    assert.deepEqual([good.state, good.tools, good.last_error], ["connected", 4, null]);
+    assert.match(sloppy.last_error, /left out/);
+    assert.match(missing.last_error, /no-such-program/);
+
+    process.kill(await pidOf(machine, "sloppy"), "SIGKILL");
+    for (const result of await Promise.all(frozen)) assert.match(result, /signal 9/);
+    await until("its return", async () => /Hello/.test(await text("touchy__hello")));
+  });
+
+  test(`${era}: a slow upstream is announced late, and offered from the cache next time`, async (t) => {
+    const machine = await Machine.create(t);
+    const upstream_connection = { discovery_window_ms: 1, discovery_window_uncached_ms: 1 };
+    await configure(machine, moody("slow"), { upstream_connection });
+    const gate = await machine.write("slow.wait", "");
+    const first = await connectGateway(machine, era);
+    await first.watchTools();
+    assert.deepEqual(await first.tools(), ["midwire_status"]);
+    assert.match(await first.text("midwire_status"), /lacked slow.*restart the client/);
+    await rm(gate);
+    await until("list_changed", () => first.heard("tools/list_changed").length > 0);
+    assert.ok((await first.tools()).includes("slow__hello"));
+    await first.client.close();
+
+    await machine.write("slow.wait", "");
+    const second = await connectGateway(machine, era);
+    assert.ok((await second.tools()).includes("slow__hello"));
+    const result = second.text("slow__hello");
+    await rm(gate);
+    assert.equal(await result, "Hello from slow");
+  });
+}
+
+test("requests that are piped in are all answered after the end of input", async (t) => {
+  const machine = await Machine.create(t);
+  await configure(machine, {
+    ledger: support("ledger", machine.path("ledger.txt")),
+    new: support("modern"),
+    asking: support("asking"),
+  });
+  const capabilities = { elicitation: {}, sampling: {}, roots: {} };
+  const clientInfo = { name: "pipe", version: "1" };
+  const requests = [
+    ["initialize", { protocolVersion: "2025-11-25", capabilities, clientInfo }],
+    ["tools/list", {}],
+    ["tools/call", { name: "ledger__append", arguments: { text: "late", delayMs: 300 } }],
+    ["tools/call", { name: "new__ask", arguments: {} }],
+    ["tools/call", { name: "asking__deploy", arguments: {} }],
+  ].map(([method, params], id) => JSON.stringify({ jsonrpc: "2.0", id, method, params }));
+  const { child, ended } = spawnGateway(machine);
+  child.stdin.end(["not JSON", ...requests].join("\r\n"));
+
+  const { code, stdout } = await ended;
+  const lines = stdout.trim().split("\n").map(JSON.parse);
+  const result = (id) => lines.find((it) => it.id === id && !it.method).result;
+  assert.equal(code, 0);
+  assert.equal(lines[0].error.code, -32700);
+  assert.equal(result(1).tools.length, 7);
+  assert.equal(result(2).content[0].text, "Appended late");
+  for (const id of [3, 4]) assert.match(result(id).content[0].text, /input has ended/);
+});
+
+const ENDINGS = {
+  SIGINT: (child) => child.kill("SIGINT"),
+  SIGKILL: (child) => child.kill("SIGKILL"),
+  "a vanished client": (child) => child.stdio.map((stream) => stream.destroy()),
+};
+for (const [ending, end] of Object.entries(ENDINGS)) {
+  test(`${ending} leaves no process`, async (t) => {
+    const machine = await Machine.create(t);
+    await configure(machine, { ...moody("a"), ...moody("b") });
+    const { child } = spawnGateway(machine);
+    const pids = [child.pid, await pidOf(machine, "a"), await pidOf(machine, "b")];
+    child.stdin.write(
+      '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"a__hang"}}\n',
+    );
+    await reaches(machine, "a", '"hang"');
+    end(child);
+    await until("all to end", () => !pids.some(isRunning));
+  });
+}
+
+test("in a terminal it reports on its upstreams, and Ctrl+C stops them", {
+  skip: process.platform !== "linux" && "it uses the `script` of util-linux",
+}, async (t) => {
+  const machine = await Machine.create(t);
+  await configure(machine, { ...moody("a"), memory: servers.memory(machine.path("memory")) });
+  const terminal = { command: "script", args: ["-qec", `exec '${SIDECAR}' gateway`, "/dev/null"] };
+  const { child, output } = spawnGateway(machine, terminal);
+  for (const report of ["a is ready, with 4 tools", "memory is ready"]) {
+    await until(report, () => output.stdout.includes(report));
+  }
+  const pids = [child.pid, await pidOf(machine, "a")];
+  child.stdin.write("\x03");
+  await until("all to end", () => !pids.some(isRunning));
+});
+
+test("a wrong config is named with its field and line", async (t) => {
+  const machine = await Machine.create(t);
+  await assert.rejects(machine.midwire(...GATEWAY.args), { code: 1, stderr: /gateway\.json/ });
+  const text = '\ufeff{ // é\r\n"upstream_servers": [\r\n{"name": "a", "args": "x"}]}';
+  await machine.write("mine.json", text);
+  await assert.rejects(machine.midwire("gateway", "--config", "mine.json"), {
+    code: 1,
+    stdout: "",
+    stderr: /mine\.json: line 3.*upstream_servers\[0\]\.args/,
+  });
+});
