@@ -8,7 +8,7 @@ import {
   CreateMessageRequestSchema,
   ElicitRequestSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { connect, Machine, SIDECAR, servers, TESTS, until } from "./support/index.js";
+import { connect, Machine, openWindow, SIDECAR, servers, TESTS, until } from "./support/index.js";
 
 const LEDGER = { command: "node", args: [join(TESTS, "support/ledger-server.js"), "ledger.txt"] };
 const CALLS_ONLY = { record: "calls", redact_parameters: false };
@@ -170,4 +170,24 @@ test("a tool's calls are found as drifted until its change is accepted", async (
   await until("the drift", async () => (await drifted()).length === 1);
   await machine.midwire("drift", "accept", "srv");
   assert.deepEqual(await drifted(), []);
+});
+
+test("the details say what was not recorded, and which rule stopped a call", async (t) => {
+  const machine = await Machine.create(t);
+  const rule = { name: "No Timbuktu", when: "arg:Timbuktu", action: "deny", reason: "Too far." };
+  await machine.write(".midwire/rules.json", { version: 1, mode: "guardrails", rules: [rule] });
+  const privacy = { record: "calls", redact_parameters: true };
+  const client = await connect(machine, ROUTES.wrapped(machine, LEDGER, privacy).entry);
+  await client.listTools();
+  await client.callTool({ name: "append", arguments: { text: "Timbuktu" } });
+  await client.callTool({ name: "append", arguments: { text: "Zanzibar", delayMs: 1 } });
+  const [denied] = await appends(machine);
+  assert.deepEqual([denied.outcome, denied.rules], ["blocked", [rule.name]]);
+
+  const window = await openWindow(machine, { size: [900, 600] });
+  await window.waitForText('Blocked by rule "No Timbuktu": Too far');
+  await window.click({ role: "row", containing: "delayMs" });
+  await window.waitForText("argument values were not", { role: "region", name: "Request" });
+  await window.waitForText("not its result", { role: "region", name: "Response" });
+  await window.screenshot("privacy-details");
 });

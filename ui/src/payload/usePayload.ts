@@ -68,7 +68,10 @@ export function usePayload(ref: string, layout: Layout, canRender: boolean, sent
 
 function replaced({ time }: Payload, text: string): Message {
   const size = new Blob([text]).size;
-  return { payload: { time, text, size, is_json: true, is_cut: false }, blocks: [] };
+  return {
+    payload: { time, text, size, is_json: true, is_cut: false, omission: null },
+    blocks: [],
+  };
 }
 
 async function draw(message: Message, layout: Layout, signal: AbortSignal): Promise<Drawing> {

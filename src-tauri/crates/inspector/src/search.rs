@@ -21,7 +21,8 @@ pub struct Search {
     pub query: Query,
     pub mistake: Option<FilterMistake>,
     filter: Filter,
-    drifted: Drifted,
+    /// What `is:drifted` goes by.
+    pub drifted: Drifted,
 }
 
 impl Search {
