@@ -8,7 +8,8 @@ use super::stage::{DraftId, Stage};
 use super::values::{checked_time, text};
 use super::{Refusal, Translate};
 
-const KNOWN_TYPES: [&str; 7] = ["start", "msg", "raw", "stderr", "gap", "release", "exit"];
+const KNOWN_TYPES: [&str; 8] =
+    ["start", "msg", "raw", "stderr", "gap", "release", "listing", "exit"];
 
 #[derive(Default)]
 pub struct Translator {
