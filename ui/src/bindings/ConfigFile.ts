@@ -16,4 +16,8 @@ git_tracked: boolean, notices: Array<ConfigNotice>,
 /**
  * Why the file cannot be changed. A read-only file still lists its servers.
  */
-fault: ConfigFault | null, servers: Array<ConfigServer>, };
+fault: ConfigFault | null, servers: Array<ConfigServer>, 
+/**
+ * The gateway file that its `midwire` entry names.
+ */
+gateway: string | null, };

@@ -92,7 +92,7 @@ function QuitFirst({ editor, files, change }: QuitProps): ReactElement | null {
   );
 }
 
-function FileDiff({ file, userHome }: { file: FilePlan; userHome: string }): ReactElement {
+export function FileDiff({ file, userHome }: { file: FilePlan; userHome: string }): ReactElement {
   const path = shortPath(file.path, userHome);
   const tracked = file.notices.find(({ kind }) => kind === "git_tracked");
   return (

@@ -1,4 +1,4 @@
-import { Check, Circle, Plus, RefreshCw, Undo2 } from "lucide-react";
+import { Check, Circle, EyeOff, Plus, RefreshCw, Undo2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import type { ConfigFile } from "../bindings/ConfigFile";
 import type { ConfigServer } from "../bindings/ConfigServer";
@@ -12,6 +12,7 @@ import { plural } from "../text/format";
 import { useQuery } from "../useQuery";
 import { ConfigList } from "./ConfigList";
 import { byEditor, choose, serverCount } from "./configs";
+import { type LoggedServer, LoggingDialog } from "./LoggingDialog";
 import { NothingFound } from "./NothingFound";
 import { ServerFacts } from "./ServerFacts";
 import { Sources } from "./Sources";
@@ -27,6 +28,8 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
   const { data: overview } = useQuery("overview", {});
   const [unwrapping, setUnwrapping] = useState<ServerChoice[]>();
   const [unwrapped, setUnwrapped] = useState<FileResult[]>([]);
+  const [logged, setLogged] = useState<LoggedServer>();
+  const [loggingNews, setLoggingNews] = useState<string>();
   const files = scan?.files ?? [];
   const wrapped = choose(files, (_, server) => server.state === "wrapped");
 
@@ -57,12 +60,22 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
       );
     }
     const signal = signalOf(overview, server);
+    const { logging } = server;
     return (
       <div className="server-line" data-tone="accent">
         <Check aria-hidden />
         <ServerFacts server={server} />
         <SignalBadge signal={signal} />
+        {logging?.record === "calls" && <Badge>calls only</Badge>}
+        {logging?.redact_parameters && <Badge>redacted</Badge>}
         <Badge tone="accent">wrapped</Badge>
+        <Button
+          variant="quiet"
+          icon={EyeOff}
+          title={`Logging of ${server.name}`}
+          disabled={file.fault !== null}
+          onClick={() => logging && setLogged({ path: file.path, server: server.name, logging })}
+        />
         <Button
           aria-label={`Unwrap ${server.name}`}
           disabled={file.fault !== null}
@@ -101,6 +114,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
           Unwrapped {plural(serverCount(files), "server")} in {editor.label}. {editor.restart}
         </Notice>
       ))}
+      {loggingNews && <Notice tone="success">{loggingNews}</Notice>}
       {scan && (
         <div className="editors-page">
           <div className="editors-stack">
@@ -109,6 +123,14 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
             <Sources scan={scan} />
           </div>
         </div>
+      )}
+      {scan && logged && (
+        <LoggingDialog
+          {...logged}
+          userHome={scan.user_home}
+          onApplied={({ file }) => setLoggingNews(`Logging is changed. ${file.editor.restart}`)}
+          onClose={() => setLogged(undefined)}
+        />
       )}
       {scan && unwrapping && (
         <UnwrapDialog

@@ -1,6 +1,6 @@
 //! `midwire wrap`, `unwrap` and `status`.
 
-mod report;
+pub mod report;
 
 use std::env;
 use std::path::PathBuf;
@@ -118,7 +118,7 @@ fn change(action: WrapAction, args: &ChangeArgs, wrapping: &Wrapping) -> Result<
     Ok(exit_code(failed))
 }
 
-fn open(home: &Home, proxy_path: ProxyPath) -> Result<Wrapping> {
+pub fn open(home: &Home, proxy_path: ProxyPath) -> Result<Wrapping> {
     let program = env::current_exe().context("cannot find this program's own file")?;
     Ok(Wrapping::new(Roots::of_this_user(home.root(), home.is_default())?, &program, proxy_path)?)
 }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use crate::change::Change;
 use crate::discovery::resolved;
 use crate::ledger::Ledger;
-use crate::view::{ConfigFault, ConfigFaultKind, WrapAction};
+use crate::view::{ConfigFault, ConfigFaultKind, GitExclude, WrapAction};
 use crate::{disk, git};
 
 /// Where a change is recorded. The caller holds the lock.
@@ -17,42 +17,86 @@ pub(crate) struct Books {
     pub is_writable: bool,
 }
 
+impl Books {
+    pub fn save(&self) -> Result<(), ConfigFault> {
+        (self.ledger.save(&self.home))
+            .map_err(|error| ConfigFault::new(ConfigFaultKind::WriteFailed, error.to_string()))
+    }
+}
+
+/// A config's whole content, before and after.
+pub(crate) struct Rewrite<'a> {
+    pub path: &'a Path,
+    /// None when the file is missing or blank.
+    pub old: Option<String>,
+    pub new: String,
+    pub backup: Option<&'a PathBuf>,
+    pub git_exclude: Option<&'a GitExclude>,
+}
+
+impl Rewrite<'_> {
+    /// `prepare` writes whatever must be on disk before the config changes.
+    pub fn write(
+        &self,
+        books: &mut Books,
+        prepare: impl FnOnce(&mut Books) -> Result<(), ConfigFault>,
+    ) -> Result<(), ConfigFault> {
+        let target = resolved(self.path);
+        // Staged first, so that a folder that cannot be written is found before anything changes.
+        let staged = self.stage(&target).map_err(|error| write_fault(&target, &error))?;
+        if let Some(exclude) = self.git_exclude {
+            git::add_exclude(exclude).map_err(|error| write_fault(&exclude.file, &error))?;
+        }
+        if let (Some(backup), Some(old)) = (self.backup, &self.old) {
+            disk::stage(backup, old.as_bytes())
+                .and_then(|staged| disk::commit(staged, backup))
+                .map_err(|error| write_fault(backup, &error))?;
+        }
+
+        let record = books.ledger.file_mut(self.path);
+        record.backup = self.backup.cloned().or(record.backup.take());
+        record.git_exclude = self.git_exclude.cloned().or(record.git_exclude.take());
+        prepare(books)?;
+
+        let is_blank = || fs::read(&target).unwrap_or_default().trim_ascii().is_empty();
+        if !self.old.as_ref().map_or_else(is_blank, |old| holds(&target, old)) {
+            return Err(changed_since_preview());
+        }
+        disk::commit(staged, &target).map_err(|error| write_fault(&target, &error))?;
+        if !holds(self.path, &self.new) {
+            let message =
+                "Another program rewrote the file at once. Quit the editor and try again.";
+            return Err(ConfigFault::new(ConfigFaultKind::Changed, message));
+        }
+        Ok(())
+    }
+
+    fn stage(&self, target: &Path) -> io::Result<tempfile::NamedTempFile> {
+        if self.old.is_none() && !target.exists() {
+            target.parent().map_or(Ok(()), fs::create_dir_all)?;
+            return disk::stage(target, self.new.as_bytes());
+        }
+        let staged = disk::stage(target, self.new.as_bytes())?;
+        disk::copy_access(target, &staged).map(|()| staged)
+    }
+}
+
 pub(crate) fn write(change: &mut Change, books: &mut Books) -> Result<(), ConfigFault> {
     let path = &change.old.location.path;
-    let target = resolved(path);
-    let old = change.old.document.content_with(&change.old.document.text);
-    let new = change.new.content_with(&change.new.text);
-
-    // Staged first, so that a folder that cannot be written is found before anything changes.
-    let staged = disk::stage(&target, new.as_bytes())
-        .and_then(|staged| disk::copy_access(&target, &staged).map(|()| staged))
-        .map_err(|error| write_fault(&target, &error))?;
-    if let Some(exclude) = &change.git_exclude {
-        git::add_exclude(exclude).map_err(|error| write_fault(&exclude.file, &error))?;
-    }
-    if let Some(backup) = &change.backup {
-        disk::stage(backup, old.as_bytes())
-            .and_then(|staged| disk::commit(staged, backup))
-            .map_err(|error| write_fault(backup, &error))?;
-    }
-
-    let record = books.ledger.file_mut(path);
-    record.backup = change.backup.clone().or(record.backup.take());
-    record.git_exclude = change.git_exclude.clone().or(record.git_exclude.take());
-    if change.action == WrapAction::Wrap {
-        record.entries.append(&mut change.records);
-        (books.ledger.save(&books.home))
-            .map_err(|error| ConfigFault::new(ConfigFaultKind::WriteFailed, error.to_string()))?;
-    }
-
-    if !holds(&target, &old) {
-        return Err(changed_since_preview());
-    }
-    disk::commit(staged, &target).map_err(|error| write_fault(&target, &error))?;
-    if !holds(path, &new) {
-        let message = "Another program rewrote the file at once. Quit the editor and try again.";
-        return Err(ConfigFault::new(ConfigFaultKind::Changed, message));
-    }
+    let rewrite = Rewrite {
+        path,
+        old: Some(change.old.document.content_with(&change.old.document.text)),
+        new: change.new.content_with(&change.new.text),
+        backup: change.backup.as_ref(),
+        git_exclude: change.git_exclude.as_ref(),
+    };
+    rewrite.write(books, |books| match change.action {
+        WrapAction::Wrap => {
+            books.ledger.file_mut(path).entries.append(&mut change.records);
+            books.save()
+        }
+        WrapAction::Unwrap => Ok(()),
+    })?;
 
     if change.action == WrapAction::Unwrap && books.is_writable {
         books.ledger.file_mut(path).entries.retain(|name, _| !change.servers.contains(name));
@@ -71,7 +115,7 @@ fn holds(path: &Path, content: &str) -> bool {
     fs::read(path).is_ok_and(|bytes| bytes == content.as_bytes())
 }
 
-fn write_fault(path: &Path, error: &io::Error) -> ConfigFault {
+pub(crate) fn write_fault(path: &Path, error: &io::Error) -> ConfigFault {
     let message = format!("Cannot write {}: {}.", path.display(), error.kind());
     ConfigFault::new(ConfigFaultKind::WriteFailed, message)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::config::Config;
 use crate::discovery::Location;
@@ -63,9 +63,7 @@ impl Change {
             WrapAction::Unwrap => BTreeMap::new(),
         };
 
-        let mut backup = location.path.clone().into_os_string();
-        backup.push(".midwire-backup");
-        let backup = PathBuf::from(backup);
+        let backup = backup_path(&location.path);
         // Undoing our own change is no first change.
         let needs_backup = action == WrapAction::Wrap || known.is_none();
         let git_exclude = git::missing_exclude(&backup).filter(|_| needs_backup);
@@ -146,7 +144,13 @@ fn reversal(
     (splice::apply(&new.text, edits) == old.text).then_some(records)
 }
 
-fn not_lossless() -> ConfigFault {
+pub(crate) fn backup_path(config: &Path) -> PathBuf {
+    let mut backup = config.as_os_str().to_owned();
+    backup.push(".midwire-backup");
+    backup.into()
+}
+
+pub(crate) fn not_lossless() -> ConfigFault {
     let message = "Midwire cannot edit this file in a way that it can undo. Edit it by hand.";
     ConfigFault::new(ConfigFaultKind::Shape, message)
 }

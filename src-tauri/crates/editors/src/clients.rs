@@ -16,6 +16,14 @@ pub(crate) struct Client {
     pub tables: &'static [&'static [&'static str]],
     pub variables: Variables,
     pub quirks: &'static [Quirk],
+    pub server_lists: &'static [ServerList],
+}
+
+/// The keys of a list, outside the entries, that switches servers on or off by name.
+#[derive(Clone, Copy)]
+pub(crate) enum ServerList {
+    Allowed(&'static [&'static str]),
+    Excluded(&'static [&'static str]),
 }
 
 /// Where a global config is.
@@ -59,6 +67,8 @@ pub(crate) enum Quirk {
     HonoursDisabled,
     /// Starts a project's servers inside the project's dev container.
     DevContainers,
+    /// Its own entries say `"type": "stdio"`.
+    NamesTransport,
 }
 
 const MCP_SERVERS: &[&str] = &["mcpServers"];
@@ -75,7 +85,8 @@ const VSCODE: Client = Client {
     syntax: Syntax::Jsonc,
     tables: &[&["servers"], &["mcp", "servers"], &["mcp.servers"], DEV_CONTAINER_TABLE],
     variables: Variables::Braced,
-    quirks: &[Quirk::DevContainers],
+    quirks: &[Quirk::DevContainers, Quirk::NamesTransport],
+    server_lists: &[],
 };
 
 pub(crate) static CLIENTS: &[Client] = &[
@@ -136,6 +147,10 @@ pub(crate) static CLIENTS: &[Client] = &[
         project: &[".gemini/settings.json"],
         syntax: Syntax::JsonWithComments,
         quirks: &[],
+        server_lists: &[
+            ServerList::Allowed(&["mcp", "allowed"]),
+            ServerList::Excluded(&["mcp", "excluded"]),
+        ],
         ..OTHER
     },
     Client {
@@ -160,12 +175,17 @@ const OTHER: Client = Client {
     tables: &[MCP_SERVERS],
     variables: Variables::Bare,
     quirks: &[Quirk::HonoursDisabled],
+    server_lists: &[],
 };
 
 pub(crate) static UNKNOWN: &Client = &OTHER;
 
 /// Whose keys to try, in order, when the path says nothing.
 pub(crate) static BY_SHAPE: &[&Client] = &[&OTHER, &VSCODE];
+
+pub(crate) fn by_id(id: &str) -> Option<&'static Client> {
+    CLIENTS.iter().find(|client| client.id == id)
+}
 
 impl Client {
     pub fn has(&self, quirk: Quirk) -> bool {

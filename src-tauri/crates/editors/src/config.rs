@@ -1,13 +1,15 @@
 //! A config file as read from disk, and what there is to say about it.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::io;
 use std::path::Path;
 
-use crate::clients::{Quirk, UNKNOWN};
+use crate::clients::{Quirk, ServerList, UNKNOWN};
 use crate::discovery::Location;
 use crate::document::{Document, fault_after};
 use crate::entry::Entry;
+use crate::gateway::{self, movable};
 use crate::git;
 use crate::invocation::{Proxy, traffic_name};
 use crate::view::{
@@ -24,9 +26,50 @@ pub(crate) struct Config {
     pub location: Location,
     pub document: Document,
     pub is_read_only: bool,
+    pub exists: bool,
+    server_lists: OnceCell<Vec<(ServerList, Vec<String>)>>,
 }
 
 impl Config {
+    pub fn of(location: Location, document: Document) -> Self {
+        Self {
+            location,
+            document,
+            is_read_only: false,
+            exists: true,
+            server_lists: OnceCell::new(),
+        }
+    }
+
+    /// A known client's config that is missing or empty reads as one with no servers.
+    pub fn read_or_begin(location: &Location) -> Result<Self, ConfigFault> {
+        let is_blank = || match fs::read(&location.path) {
+            Ok(bytes) => bytes.trim_ascii().is_empty(),
+            Err(_) => location.path.symlink_metadata().is_err(),
+        };
+        match Self::read(location) {
+            Err(fault)
+                if matches!(fault.kind, ConfigFaultKind::Missing | ConfigFaultKind::Empty)
+                    && location.client.is_some()
+                    && is_blank() =>
+            {
+                let document = Document::parse("{}\n", location.client)?;
+                Ok(Self { exists: false, ..Self::of(location.clone(), document) })
+            }
+            read => read,
+        }
+    }
+
+    /// Those of the client's lists that the file has, with the names in them.
+    pub fn server_lists(&self) -> &[(ServerList, Vec<String>)] {
+        let read = |&list| {
+            let (ServerList::Allowed(keys) | ServerList::Excluded(keys)) = list;
+            Some((list, serde_json::from_value(self.document.setting(keys)?).ok()?))
+        };
+        (self.server_lists)
+            .get_or_init(|| self.document.client.server_lists.iter().filter_map(read).collect())
+    }
+
     pub fn read(location: &Location) -> Result<Self, ConfigFault> {
         let metadata = fs::metadata(&location.path).map_err(|error| read_fault(&error))?;
         if !metadata.is_file() {
@@ -42,11 +85,8 @@ impl Config {
             let cause = "The text is not UTF-8 (it may be UTF-16 or ANSI). Save it as UTF-8";
             fault_after(ConfigFaultKind::Encoding, cause, &before)
         })?;
-        Ok(Self {
-            location: location.clone(),
-            document: Document::parse(content, location.client)?,
-            is_read_only: metadata.permissions().readonly(),
-        })
+        let config = Self::of(location.clone(), Document::parse(content, location.client)?);
+        Ok(Self { is_read_only: metadata.permissions().readonly(), ..config })
     }
 
     /// Why `action` must leave this file alone.
@@ -67,6 +107,8 @@ impl Config {
             command: entry.server_command(),
             traffic_client: client.id.into(),
             traffic_name: traffic_name(client, &entry.name),
+            logging: entry.wrapped().map(|wrapped| wrapped.logging),
+            unmovable: movable::program(self, entry).err(),
         };
         if let Some(wrapped) = entry.wrapped() {
             server.state = WrapState::Wrapped;
@@ -102,7 +144,7 @@ impl Config {
         if git::is_tracked(&self.location.path) {
             note(
                 GitTracked,
-                "Git tracks this file. Wrapped entries hold a path that is yours alone, so \
+                "Git tracks this file. Midwire's entries hold a path that is yours alone, so \
                  committing them would break the servers for others.",
             );
         }
@@ -140,7 +182,9 @@ impl Config {
 }
 
 pub(crate) fn describe(location: Location, proxy: &Proxy) -> ConfigFile {
-    let (client, notices, fault, servers) = match Config::read(&location) {
+    let read = Config::read(&location);
+    let gateway = read.as_ref().ok().and_then(|it| gateway::registered_file(&it.document));
+    let (client, notices, fault, servers) = match read {
         Ok(config) => (
             config.document.client,
             config.notices(WrapAction::Wrap),
@@ -157,6 +201,7 @@ pub(crate) fn describe(location: Location, proxy: &Proxy) -> ConfigFile {
         notices,
         fault,
         servers,
+        gateway,
     }
 }
 

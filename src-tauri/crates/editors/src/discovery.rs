@@ -47,6 +47,12 @@ impl Roots {
         global.chain(project).filter(|path| path.symlink_metadata().is_ok()).collect()
     }
 
+    /// Where a client's global configs may be, then those of a project.
+    pub(crate) fn configs_of(&self, client: &Client, project: &Path) -> Vec<PathBuf> {
+        let global = client.global.iter().flat_map(|&place| self.paths(place));
+        global.chain(client.project.iter().map(|path| below(project, path))).collect()
+    }
+
     /// What a path alone says of a file.
     pub(crate) fn locate(&self, path: &Path) -> Location {
         let path = absolute(path);

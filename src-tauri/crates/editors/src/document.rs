@@ -11,13 +11,16 @@ use crate::clients::{BY_SHAPE, Client, DEV_CONTAINER_TABLE, Syntax};
 use crate::entry::Entry;
 use crate::view::{ConfigFault, ConfigFaultKind};
 
-const BOM: char = '\u{feff}';
+pub(crate) const BOM: char = '\u{feff}';
 
 pub(crate) struct Document {
     pub has_bom: bool,
     /// Without the byte order mark. Every span points into this.
     pub text: String,
     pub client: &'static Client,
+    /// The keys that lead to the table of servers, or would.
+    pub keys: &'static [&'static str],
+    pub table: Option<Range<usize>>,
     pub entries: Vec<Entry>,
     /// A key that holds servers where this client does not look for them.
     pub foreign_table: Option<String>,
@@ -43,8 +46,10 @@ impl Document {
             Some(keys) => (entries(text, &root, keys, client)?, None),
             None => (Vec::new(), by_shape.map(|(_, keys)| keys.join("."))),
         };
+        let keys = keys_in(&root, client).unwrap_or(client.tables[0]);
+        let table = keys.iter().try_fold(&root, |object, key| object.get_object(key)).map(span);
         let has_bom = text.len() < content.len();
-        Ok(Self { has_bom, text: text.to_owned(), client, entries, foreign_table })
+        Ok(Self { has_bom, text: text.to_owned(), client, keys, table, entries, foreign_table })
     }
 
     /// What the client itself would stumble over.

@@ -10,8 +10,13 @@ use crate::clients::{Client, Quirk};
 use crate::document::{named, span};
 use crate::invocation::{self, Wrapped};
 
+#[derive(Default)]
 pub(crate) struct Entry {
     pub name: String,
+    /// Its key and its value.
+    pub span: Range<usize>,
+    pub fields: serde_json::Map<String, serde_json::Value>,
+    pub is_remote: bool,
     pub launch: Option<Launch>,
     /// Why it must not be wrapped. Always set when there is no `launch`.
     pub obstacle: Option<String>,
@@ -49,8 +54,7 @@ impl Entry {
         let name = property.name.as_str().to_owned();
         let Some(object) = property.value.as_object() else {
             let obstacle = Some("The entry is not an object.".into());
-            let (secrets, env) = Default::default();
-            return Self { name, launch: None, obstacle, sandboxed: false, secrets, env };
+            return Self { name, span: span(property), obstacle, ..Self::default() };
         };
         let (launch, fault) = match Launch::read(text, object) {
             Ok(mut launch) => {
@@ -61,7 +65,19 @@ impl Entry {
         };
         let obstacle = obstacle(object, launch.as_ref(), client).or(fault).map(String::from);
         let sandboxed = is_true(object, "sandboxEnabled");
-        Self { name, launch, obstacle, sandboxed, secrets: secrets(object), env: env(text, object) }
+        let fields = (object.properties.iter())
+            .map(|field| (field.name.as_str().to_owned(), field.value.clone().into()));
+        Self {
+            name,
+            span: span(property),
+            fields: fields.collect(),
+            is_remote: is_remote(object, launch.as_ref()),
+            launch,
+            obstacle,
+            sandboxed,
+            secrets: secrets(object),
+            env: env(text, object),
+        }
     }
 
     pub fn wrapped(&self) -> Option<Wrapped<'_>> {
@@ -136,14 +152,17 @@ impl Launch {
     }
 }
 
-fn obstacle(entry: &Object, launch: Option<&Launch>, client: &Client) -> Option<&'static str> {
+fn is_remote(entry: &Object, launch: Option<&Launch>) -> bool {
     let transport = entry.get_string("type").map(|it| it.value.to_ascii_lowercase());
-    let is_remote = match transport.as_deref() {
+    match transport.as_deref() {
         Some("stdio" | "local") if launch.is_some() => false,
         Some("http" | "sse" | "ws" | "streamable-http" | "streamablehttp") => true,
         _ => ["url", "httpUrl", "serverUrl"].iter().any(|key| entry.get_string(key).is_some()),
-    };
-    if is_remote {
+    }
+}
+
+fn obstacle(entry: &Object, launch: Option<&Launch>, client: &Client) -> Option<&'static str> {
+    if is_remote(entry, launch) {
         Some("It is an HTTP server. Only servers that the editor starts can be wrapped.")
     } else if launch.is_some_and(invocation::starts_midwire) {
         Some("It is Midwire itself.")

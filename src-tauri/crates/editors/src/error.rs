@@ -15,4 +15,6 @@ pub enum Error {
     DamagedLedger { path: PathBuf, cause: serde_json::Error },
     #[error("{} was written by a newer Midwire. Update this one.", path.display())]
     NewerLedger { path: PathBuf },
+    #[error("{} was not changed: {fault}", path.display())]
+    Refused { path: PathBuf, fault: crate::ConfigFault },
 }

@@ -2,6 +2,7 @@
 
 use crate::clients::Client;
 use crate::entry::Launch;
+use crate::view::{Logging, RecordDepth};
 
 /// The proxy's options that take the next word as their value.
 const VALUE_OPTIONS: [&str; 4] = ["--client", "--name", "--home", "--record"];
@@ -59,6 +60,9 @@ pub(crate) struct Wrapped<'a> {
     pub name: Option<&'a str>,
     /// The position in `args` of the server's program.
     pub program_index: usize,
+    pub logging: Logging,
+    /// The positions in `args` of the words that choose it.
+    pub logging_words: Vec<usize>,
 }
 
 pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
@@ -66,23 +70,29 @@ pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
         return None;
     }
     let (mut client, mut name) = (None, None);
+    let (mut logging, mut logging_words) = (Logging::default(), Vec::new());
     let mut words = launch.arguments().iter().map(|word| word.value.as_str()).enumerate();
     loop {
-        let (_, word) = words.next()?;
-        let (option, value) = match word.split_once('=') {
+        let (first, word) = words.next()?;
+        let (option, (last, value)) = match word.split_once('=') {
             _ if word == "--" => break,
             _ if !word.starts_with("--") => return None,
-            Some((option, value)) => (option, value),
-            None if VALUE_OPTIONS.contains(&word) => (word, words.next()?.1),
-            None => continue,
+            Some((option, value)) => (option, (first, value)),
+            None if VALUE_OPTIONS.contains(&word) => (word, words.next()?),
+            None => (word, (first, "")),
         };
         match option {
             "--client" => client = Some(value),
             "--name" => name = Some(value),
+            "--record" if value == "calls" => logging.record = RecordDepth::Calls,
+            "--redact-parameters" => logging.redact_parameters = true,
             _ => {}
         }
+        if matches!(option, "--record" | "--redact-parameters") {
+            logging_words.extend(first..=last);
+        }
     }
-    Some(Wrapped { client, name, program_index: words.next()?.0 })
+    Some(Wrapped { client, name, program_index: words.next()?.0, logging, logging_words })
 }
 
 pub(crate) fn starts_midwire(launch: &Launch) -> bool {

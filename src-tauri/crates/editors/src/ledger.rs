@@ -26,6 +26,25 @@ pub(crate) struct FileRecord {
     pub backup: Option<PathBuf>,
     pub git_exclude: Option<GitExclude>,
     pub entries: BTreeMap<String, EntryRecord>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub moves: Vec<Move>,
+}
+
+/// One move of servers behind the gateway.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Move {
+    /// The table of servers, or the whole text if it had none. None when there was no file.
+    pub before: Option<String>,
+    pub after: String,
+    pub entries: Vec<MovedEntry>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct MovedEntry {
+    pub name: String,
+    /// Its key and value as they were written.
+    pub text: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -80,7 +99,10 @@ impl Ledger {
     }
 
     pub fn wrapped_files(self) -> impl Iterator<Item = PathBuf> {
-        self.files.into_iter().filter(|file| !file.entries.is_empty()).map(|file| file.path)
+        self.files
+            .into_iter()
+            .filter(|file| !file.entries.is_empty() || !file.moves.is_empty())
+            .map(|file| file.path)
     }
 
     fn position(&self, path: &Path) -> Option<usize> {

@@ -1,8 +1,8 @@
 //! Finds editors' MCP configs and edits them without loss.
 //!
 //! [`Roots`] says where configs are, and [`Wrapping`] inspects them, plans a change and applies
-//! it. Nothing here knows of recordings, and nothing is written outside [`Wrapping::apply`] and
-//! [`Wrapping::refresh_stable_copy`].
+//! it. Nothing here knows of recordings, and no config is written outside [`Wrapping::apply`] and
+//! [`Wrapping::apply_entries`].
 
 mod apply;
 mod change;
@@ -12,15 +12,19 @@ mod diff;
 mod discovery;
 pub mod disk;
 mod document;
+mod entries;
 mod entry;
 mod environment;
 mod error;
+mod gateway;
 mod git;
 mod invocation;
 mod ledger;
+mod logging;
 mod program;
 mod splice;
 mod stable;
+mod table;
 mod view;
 mod wrapping;
 
@@ -28,5 +32,7 @@ pub use discovery::Roots;
 pub use document::jsonc_options;
 pub use environment::{Environment, ServerTrace};
 pub use error::Error;
+pub use gateway::file::{gateways_folder, install_gateway_file};
+pub use table::Program;
 pub use view::*;
 pub use wrapping::{ProxyPath, Wrapping};

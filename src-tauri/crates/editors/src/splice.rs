@@ -142,8 +142,16 @@ pub(crate) fn derive(
 }
 
 fn remove_args(text: &str, args: &Args) -> Vec<Edit> {
-    let property = args.key.start..args.array.end;
-    match args.previous_end {
+    remove_property(text, args.key.start..args.array.end, args.previous_end)
+}
+
+/// `previous_end` is where the property before it ends.
+pub(crate) fn remove_property(
+    text: &str,
+    property: Range<usize>,
+    previous_end: Option<usize>,
+) -> Vec<Edit> {
+    match previous_end {
         Some(previous_end) if is_bare(&text[previous_end..property.start]) => {
             vec![Edit::delete(previous_end..property.end)]
         }
@@ -157,7 +165,7 @@ fn remove_args(text: &str, args: &Args) -> Vec<Edit> {
 }
 
 /// Removes `span`, its comma, and its line if nothing else is on it. Comments stay.
-fn remove(text: &str, mut span: Range<usize>) -> Vec<Edit> {
+pub(crate) fn remove(text: &str, mut span: Range<usize>) -> Vec<Edit> {
     let mut edits = Vec::new();
     match comma_after(text, span.end) {
         Some(comma) if is_bare(&text[span.end..comma.start]) => span.end = comma.end,
@@ -194,7 +202,7 @@ fn comma_after(text: &str, position: usize) -> Option<Range<usize>> {
 }
 
 /// Whether the text between two values is free of comments.
-fn is_bare(gap: &str) -> bool {
+pub(crate) fn is_bare(gap: &str) -> bool {
     !gap.contains('/')
 }
 

@@ -41,6 +41,8 @@ pub struct ConfigFile {
     /// Why the file cannot be changed. A read-only file still lists its servers.
     pub fault: Option<ConfigFault>,
     pub servers: Vec<ConfigServer>,
+    /// The gateway file that its `midwire` entry names.
+    pub gateway: Option<PathBuf>,
 }
 
 /// One server entry of a config.
@@ -58,6 +60,10 @@ pub struct ConfigServer {
     pub traffic_client: String,
     /// The `--name` that its traffic is recorded under once it is wrapped.
     pub traffic_name: String,
+    /// What its entry asks for, when it is wrapped.
+    pub logging: Option<Logging>,
+    /// Why it cannot move behind the gateway.
+    pub unmovable: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -233,4 +239,81 @@ pub struct FileResult {
     /// The backup that was saved.
     pub backup: Option<PathBuf>,
     pub fault: Option<ConfigFault>,
+}
+
+/// How much of a server's traffic is kept.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct Logging {
+    pub record: RecordDepth,
+    pub redact_parameters: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum RecordDepth {
+    #[default]
+    Full,
+    Calls,
+}
+
+impl RecordDepth {
+    /// As in `--record` and in a gateway file.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Calls => "calls",
+        }
+    }
+}
+
+/// A change to the entries of one config, which need not exist yet.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct EntryChange {
+    pub path: PathBuf,
+    /// Whose config it is, when the path does not say.
+    #[ts(optional)]
+    pub client: Option<String>,
+    pub action: EntryAction,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[ts(export)]
+pub enum EntryAction {
+    /// Moves these servers, or all that can move, behind the gateway.
+    Register {
+        servers: Option<Vec<String>>,
+    },
+    Unregister,
+    /// Of a wrapped server.
+    SetLogging {
+        server: String,
+        logging: Logging,
+    },
+    /// Adds any one stdio server.
+    Add {
+        name: String,
+        command: String,
+        args: Vec<String>,
+    },
+}
+
+/// Exactly what an [`EntryChange`] does. It has no hunks when there is nothing to do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct EntryPlan {
+    pub file: FilePlan,
+    /// The gateway file that changes too. Its text is never shown.
+    pub gateway_file: Option<PathBuf>,
+    pub skipped: Vec<SkippedServer>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct SkippedServer {
+    pub name: String,
+    pub reason: String,
 }

@@ -67,10 +67,7 @@ impl Wrapping {
 
     /// Changes nothing.
     pub fn plan(&self, action: WrapAction, choices: &[ServerChoice]) -> Result<WrapPlan, Error> {
-        let ledger = match action {
-            WrapAction::Wrap => Ledger::load(&self.roots.home)?,
-            WrapAction::Unwrap => Ledger::load(&self.roots.home).unwrap_or_default(),
-        };
+        let ledger = self.ledger_for(action)?;
         let (mut files, mut refused) = (Vec::new(), Vec::new());
         for ServerChoice { path, servers } in choices {
             let location = self.roots.locate(path);
@@ -87,18 +84,7 @@ impl Wrapping {
         if plan.files.is_empty() {
             return Ok(Vec::new());
         }
-        let home = self.roots.home.clone();
-        let opened = self.lock().and_then(|lock| Ok((lock, Ledger::load(&home)?)));
-        let (lock, ledger) = match (opened, plan.action) {
-            (Ok((lock, ledger)), _) => (Some(lock), ledger),
-            (Err(error), WrapAction::Wrap) => return Err(error),
-            // The way out must not depend on the state of Midwire's own folder.
-            (Err(_), WrapAction::Unwrap) => (None, Ledger::load(&home).unwrap_or_default()),
-        };
-        if let (WrapAction::Wrap, Some(sidecar)) = (plan.action, &self.stable_source) {
-            stable::refresh(&home, sidecar)?;
-        }
-        let mut books = Books { home, ledger, is_writable: lock.is_some() };
+        let (_lock, mut books) = self.open_books(plan.action)?;
         let results = plan.files.iter().map(|file| {
             self.apply_to(plan.action, file, &mut books).unwrap_or_else(|fault| FileResult {
                 path: file.path.clone(),
@@ -113,14 +99,16 @@ impl Wrapping {
 
     /// Brings the stable copy up to this build, or back, if configs may point at it.
     pub fn refresh_stable_copy(&self) -> Result<(), Error> {
-        let Some(sidecar) = &self.stable_source else { return Ok(()) };
         let is_in_use = stable::path_in(&self.roots.home).exists()
             || self.wrapped_files().is_ok_and(|files| !files.is_empty());
-        if is_in_use {
-            let _lock = self.lock()?;
-            stable::refresh(&self.roots.home, sidecar)?;
-        }
-        Ok(())
+        if is_in_use { self.make_stable_copy() } else { Ok(()) }
+    }
+
+    /// For entries that the user writes, which need the stable copy too.
+    pub fn make_stable_copy(&self) -> Result<(), Error> {
+        let Some(sidecar) = &self.stable_source else { return Ok(()) };
+        let _lock = self.lock()?;
+        stable::refresh(&self.roots.home, sidecar)
     }
 
     fn apply_to(
@@ -135,7 +123,7 @@ impl Wrapping {
                 .filter(|change| change.token() == file.token)
                 .ok_or_else(apply::changed_since_preview)?;
         apply::write(&mut change, books)?;
-        let config = Config { document: change.new, ..change.old };
+        let config = Config::of(change.old.location, change.new);
         let changed = change.servers.iter().filter_map(|name| config.document.entry(name));
         Ok(FileResult {
             path: location.path,
@@ -146,7 +134,35 @@ impl Wrapping {
         })
     }
 
-    fn lock(&self) -> Result<File, Error> {
+    pub(crate) fn proxy(&self) -> &Proxy {
+        &self.proxy
+    }
+
+    pub(crate) fn ledger_for(&self, action: WrapAction) -> Result<Ledger, Error> {
+        match action {
+            WrapAction::Wrap => Ledger::load(&self.roots.home),
+            WrapAction::Unwrap => Ok(Ledger::load(&self.roots.home).unwrap_or_default()),
+        }
+    }
+
+    /// Takes the lock. On the way in, it also makes the stable copy.
+    pub(crate) fn open_books(&self, action: WrapAction) -> Result<(Option<File>, Books), Error> {
+        let home = self.roots.home.clone();
+        let opened = self.lock().and_then(|lock| Ok((lock, Ledger::load(&home)?)));
+        let (lock, ledger) = match (opened, action) {
+            (Ok((lock, ledger)), _) => (Some(lock), ledger),
+            (Err(error), WrapAction::Wrap) => return Err(error),
+            // The way out must not depend on the state of Midwire's own folder.
+            (Err(_), WrapAction::Unwrap) => (None, Ledger::load(&home).unwrap_or_default()),
+        };
+        if let (WrapAction::Wrap, Some(sidecar)) = (action, &self.stable_source) {
+            stable::refresh(&home, sidecar)?;
+        }
+        let books = Books { home, ledger, is_writable: lock.is_some() };
+        Ok((lock, books))
+    }
+
+    pub(crate) fn lock(&self) -> Result<File, Error> {
         let home = &self.roots.home;
         disk::lock(home, "wraps").map_err(|cause| Error::Io {
             verb: "write to",

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use midwire_capture::Home;
 use midwire_editors::{
-    ConfigFile, Environment, FileResult, ProxyPath, Roots, ServerChoice, ServerTrace, WrapAction,
-    WrapPlan, Wrapping,
+    ConfigFile, EntryChange, EntryPlan, Environment, FileResult, ProxyPath, Roots, ServerChoice,
+    ServerTrace, WrapAction, WrapPlan, Wrapping,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -14,6 +14,12 @@ use crate::settings::{Settings, SettingsError};
 
 const FOLDERS_KEY: &str = "project_folders";
 const FILES_KEY: &str = "config_files";
+
+impl From<midwire_editors::Error> for crate::Failure {
+    fn from(error: midwire_editors::Error) -> Self {
+        SetupError::from(error).into()
+    }
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum SetupError {
@@ -38,6 +44,10 @@ impl Setup {
     pub fn new(home: Home, sidecar: &Path) -> Result<Self, SetupError> {
         let roots = Roots::of_this_user(home.root(), home.is_default())?;
         Ok(Self { home, wrapping: Wrapping::new(roots, sidecar, ProxyPath::Stable)? })
+    }
+
+    pub fn wrapping(&self) -> &Wrapping {
+        &self.wrapping
     }
 
     /// The `env` of a recorded server's entry, from the known configs and those of its folder.
@@ -152,6 +162,25 @@ pub fn plan(
 
 pub fn apply(setup: &Setup, ApplyRequest { plan }: ApplyRequest) -> Result<Applied, SetupError> {
     Ok(Applied { files: setup.wrapping.apply(&plan)? })
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ApplyEntriesRequest {
+    pub change: EntryChange,
+    /// Of the plan that was shown.
+    pub token: String,
+}
+
+pub fn plan_entries(setup: &Setup, change: &EntryChange) -> Result<EntryPlan, SetupError> {
+    Ok(setup.wrapping.plan_entries(change)?)
+}
+
+pub fn apply_entries(
+    setup: &Setup,
+    request: &ApplyEntriesRequest,
+) -> Result<EntryPlan, SetupError> {
+    Ok(setup.wrapping.apply_entries(&request.change, &request.token)?)
 }
 
 /// The folders, then the files.

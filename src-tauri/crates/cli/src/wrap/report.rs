@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::styling::{AnsiColor, Style};
 use midwire_editors::{
-    ConfigFault, ConfigFile, ConfigNotice, DiffHunk, DiffLineKind, FilePlan, FileResult,
+    ConfigFault, ConfigFile, ConfigNotice, DiffHunk, DiffLineKind, FilePlan, FileResult, Logging,
     WrapAction, WrapPlan, WrapState,
 };
 use serde::Serialize;
@@ -31,6 +31,9 @@ struct StatusLine<'a> {
     server: Option<&'a str>,
     state: WrapState,
     reason: Option<&'a str>,
+    /// Of a wrapped server that logs privately.
+    #[serde(flatten)]
+    logging: Option<Logging>,
 }
 
 pub struct Report {
@@ -44,13 +47,17 @@ impl Report {
 
     pub fn json(&mut self, files: &[ConfigFile]) -> io::Result<()> {
         for file in files {
-            let servers =
-                file.servers.iter().map(|it| (Some(&*it.name), it.state, it.reason.as_deref()));
+            let servers = file
+                .servers
+                .iter()
+                .map(|it| (Some(&*it.name), it.state, it.reason.as_deref(), it.logging));
             let unread = file.fault.as_ref().filter(|_| file.servers.is_empty());
-            let unread = unread.map(|fault| (None, WrapState::Skipped, Some(&*fault.message)));
-            for (server, state, reason) in servers.chain(unread) {
+            let unread =
+                unread.map(|fault| (None, WrapState::Skipped, Some(&*fault.message), None));
+            for (server, state, reason, logging) in servers.chain(unread) {
                 let (client, file) = (&*file.editor.id, file.path.to_string_lossy());
-                let line = StatusLine { client, file, server, state, reason };
+                let logging = logging.filter(|it| *it != Logging::default());
+                let line = StatusLine { client, file, server, state, reason, logging };
                 self.write(&serde_json::to_string(&line)?)?;
             }
         }
@@ -151,6 +158,10 @@ impl Report {
                 WrapState::Skipped => (YELLOW, "skipped"),
             };
             let detail = server.reason.clone().unwrap_or_else(|| server.command.join(" "));
+            let detail = match server.logging.filter(|it| *it != Logging::default()) {
+                Some(logging) => format!("[{}] {detail}", logging_words(logging)),
+                None => detail,
+            };
             let detail = visible(&detail);
             self.write(&format!(
                 "  {name:width$}  {style}{state:9}{style:#}  {DIM}{detail}{DIM:#}"
@@ -159,7 +170,7 @@ impl Report {
         Ok(())
     }
 
-    fn file_plan(&mut self, file: &FilePlan) -> io::Result<()> {
+    pub fn file_plan(&mut self, file: &FilePlan) -> io::Result<()> {
         self.line("")?;
         self.styled(BOLD, &format!("--- {}", file.path.display()))?;
         self.styled(BOLD, &format!("+++ {}", file.path.display()))?;
@@ -213,6 +224,11 @@ impl Report {
     }
 }
 
+pub fn logging_words(logging: Logging) -> String {
+    let parameters = if logging.redact_parameters { "redacted" } else { "kept" };
+    format!("record: {}, parameters {parameters}", logging.record.word())
+}
+
 pub fn question(plan: &WrapPlan) -> String {
     let count = plan.files.iter().map(|file| file.servers.len()).sum();
     format!("{} {}?", verb(plan.action), servers(count))
@@ -225,6 +241,6 @@ fn verb(action: WrapAction) -> &'static str {
     }
 }
 
-fn servers(count: usize) -> String {
+pub fn servers(count: usize) -> String {
     format!("{count} {}", if count == 1 { "server" } else { "servers" })
 }

@@ -4,6 +4,7 @@
 mod discovery;
 mod entries;
 mod faults;
+mod gateway;
 mod generated;
 mod layout;
 mod user;

@@ -1,9 +1,9 @@
 //! The wizard and the Editors screen.
 
-use midwire_editors::WrapPlan;
+use midwire_editors::{EntryChange, EntryPlan, WrapPlan};
 
 use super::table::commands;
-use crate::setup::{self, Applied, ApplyRequest, PlanRequest, SetupPath, SetupScan};
+use crate::setup::{self, Applied, ApplyEntriesRequest, ApplyRequest, PlanRequest, SetupPath, SetupScan};
 
 commands! {
     setup_scan(()) -> SetupScan = |it, ()| Ok(setup::scan(&it.setup));
@@ -12,4 +12,8 @@ commands! {
     setup_forget(SetupPath) -> SetupScan = |it, path| Ok(setup::forget(&it.setup, path)?);
     setup_plan(PlanRequest) -> WrapPlan = |it, request| Ok(setup::plan(&it.setup, request)?);
     setup_apply(ApplyRequest) -> Applied = |it, request| Ok(setup::apply(&it.setup, request)?);
+    setup_plan_entries(EntryChange) -> EntryPlan =
+        |it, change| Ok(setup::plan_entries(&it.setup, &change)?);
+    setup_apply_entries(ApplyEntriesRequest) -> EntryPlan =
+        |it, request| Ok(setup::apply_entries(&it.setup, &request)?);
 }

@@ -1,1 +1,41 @@
-//! To be written.
+//! Gateway files: what they hold, how their upstreams are doing, and how clients reach them.
+
+mod connect;
+mod listing;
+
+use std::path::PathBuf;
+
+use midwire_capture::Home;
+use midwire_editors::{RecordDepth, Wrapping, install_gateway_file};
+use midwire_proxy::gateway::Config;
+use serde::Deserialize;
+use ts_rs::TS;
+
+pub use self::connect::{
+    ConnectRequest, CoworkPlugin, cowork_folder, entry_text, entry_to_paste, write_cowork_plugin,
+};
+pub use self::listing::{GatewayListing, UpstreamListing, describe, list};
+use crate::Failure;
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct LoggingRequest {
+    pub path: PathBuf,
+    /// None for the whole file.
+    pub upstream: Option<String>,
+    /// None follows the file.
+    pub record: Option<RecordDepth>,
+    pub redact_parameters: Option<bool>,
+}
+
+/// Writes the template as the default gateway file, unless there is one.
+pub fn install(home: &Home) -> Result<PathBuf, Failure> {
+    let path = Config::default_path(home);
+    install_gateway_file(&path)?;
+    Ok(path)
+}
+
+pub fn set_logging(wrapping: &Wrapping, request: &LoggingRequest) -> Result<(), Failure> {
+    let LoggingRequest { path, upstream, record, redact_parameters } = request;
+    Ok(wrapping.set_gateway_logging(path, upstream.as_deref(), *record, *redact_parameters)?)
+}

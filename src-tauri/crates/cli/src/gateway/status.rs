@@ -1,0 +1,69 @@
+//! `midwire gateway status`.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use midwire_capture::Home;
+use midwire_inspector::Recordings;
+use midwire_inspector::gateway::{self, GatewayListing, UpstreamListing};
+use midwire_inspector::view::ServerState;
+use serde_json::json;
+
+use crate::wrap::report::{Report, logging_words};
+
+pub fn run(config: Option<&Path>, as_json: bool, home: &Home) -> Result<ExitCode> {
+    let recordings = Recordings::load_live(home.clone());
+    let files = match config {
+        Some(path) => vec![gateway::describe(&recordings, path)],
+        None => gateway::list(&recordings),
+    };
+    if as_json {
+        files.iter().try_for_each(print_json)?;
+    } else if files.is_empty() {
+        Report::new().line(
+            "There is no gateway file. Run `midwire gateway register CLIENT` or `midwire gateway \
+             install`.",
+        )?;
+    } else {
+        files.iter().try_for_each(print_table)?;
+    }
+    let is_broken = files.iter().any(|file| file.fault.is_some());
+    Ok(if is_broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn print_json(file: &GatewayListing) -> io::Result<()> {
+    let path = file.path.to_string_lossy();
+    let fault = file.fault.iter().map(|it| json!({"file": path, "server": null, "fault": it}));
+    let upstreams = file.upstreams.iter().map(|upstream| {
+        json!({
+            "file": path,
+            "server": upstream.name,
+            "record": upstream.logging.record,
+            "redact_parameters": upstream.logging.redact_parameters,
+            "running": is_running(upstream),
+        })
+    });
+    fault.chain(upstreams).try_for_each(|line| writeln!(io::stdout(), "{line}"))
+}
+
+fn print_table(file: &GatewayListing) -> io::Result<()> {
+    let mut report = Report::new();
+    report.line(&file.path.to_string_lossy())?;
+    match &file.fault {
+        Some(fault) => report.line(&format!("  Broken: {fault}"))?,
+        None if file.upstreams.is_empty() => report.line("  No servers.")?,
+        None => {}
+    }
+    let width = file.upstreams.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
+    file.upstreams.iter().try_for_each(|upstream| {
+        let state = if is_running(upstream) { "running" } else { "not running" };
+        let logging = logging_words(upstream.logging);
+        report.line(&format!("  {:width$}  {state:11}  {logging}", upstream.name))
+    })
+}
+
+fn is_running(upstream: &UpstreamListing) -> bool {
+    matches!(upstream.state, Some(ServerState::Connected))
+}

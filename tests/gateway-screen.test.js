@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { connect, Machine, openWindow, servers } from "./support/index.js";
+
+const CURSOR = ".cursor/mcp.json";
+const FROZEN = "../src-tauri/crates/editors/tests/wrapping/fixtures/gateway-v1.json";
+
+const button = (name) => ({ role: "button", name });
+const line = (name) => ({ css: ".server-line", containing: new RegExp(`^${name}\\b`) });
+
+async function status(machine, ...args) {
+  const { stdout } = await machine.midwire("gateway", "status", "--json", ...args);
+  return stdout.split("\n").filter(Boolean).map(JSON.parse);
+}
+
+async function writeConfig(machine) {
+  const mcpServers = {
+    everything: { ...servers.everything(), env: { TOKEN: "hunter2" } },
+    local: { command: "local-server", envFile: ".env" },
+  };
+  const original = JSON.stringify({ mcpServers }, null, "\t").replaceAll("\n", "\r\n");
+  await machine.write(CURSOR, original);
+  return original;
+}
+
+async function useGateway(machine) {
+  const client = await connect(machine, JSON.parse(await machine.read(CURSOR)).mcpServers.midwire);
+  const result = await client.callTool({ name: "everything__get-env", arguments: {} });
+  assert.match(result.content[0].text, /hunter2/);
+}
+
+test("the command line registers, lists and undoes", async (t) => {
+  const machine = await Machine.create(t);
+  const original = await writeConfig(machine);
+  await assert.rejects(machine.midwire("gateway", "register", "cursor"), /--yes/);
+  const { stdout } = await machine.midwire("gateway", "register", "cursor", "--dry-run");
+  assert.match(stdout, /envFile[\s\S]*approvals/);
+  assert.doesNotMatch(stdout, /hunter2/);
+  assert.equal(await machine.read(CURSOR), original);
+
+  await machine.midwire("gateway", "register", "cursor", "--yes");
+  await useGateway(machine);
+  assert.partialDeepStrictEqual(await status(machine), [
+    { server: "everything", record: "calls", running: true },
+  ]);
+  await machine.midwire("gateway", "unregister", "cursor", "--yes");
+  assert.equal(await machine.read(CURSOR), original);
+});
+
+test("Cowork gets a plugin, another client an entry, and a version 1 file opens", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.midwire("gateway", "register", "cowork");
+  const plugin = JSON.parse(await machine.read(".midwire/plugins/midwire/.mcp.json"));
+  const client = await connect(machine, plugin.mcpServers.midwire);
+  assert.equal((await client.listTools()).tools[0].name, "midwire_status");
+  assert.match((await machine.midwire("gateway", "register", "mine")).stdout, /"mcpServers"/);
+  const [git] = await status(machine, "--config", `${import.meta.dirname}/${FROZEN}`);
+  assert.equal(git.record, "full");
+});
+
+test("the screen moves servers in, shows them live, and undoes to the same bytes", async (t) => {
+  const machine = await Machine.create(t);
+  const original = await writeConfig(machine);
+  await machine.write(".midwire/gateway.json", '{"upstream_servers": [{"name": "a"}]}');
+  const window = await openWindow(machine, { size: [900, 600] });
+  await window.find({ role: "checkbox", name: "everything" });
+  await window.press("Escape", "4");
+  await window.waitForText("upstream_servers[0].command");
+  await window.click(button(/^Move servers of/));
+  await window.waitForText("envFile", line("local"));
+  await window.waitForText("lose their approvals");
+  await window.screenshot("gateway-move");
+  await window.click(button("Move 1 server"));
+  await window.waitForText("not running", line("everything"));
+
+  await useGateway(machine);
+  await window.waitForText(/(?<!not )running/, line("everything"));
+  await window.click({ role: "checkbox", name: "Redact parameters of everything" });
+  await window.waitForText("keeps its old logging", line("everything"));
+  await window.screenshot("gateway");
+
+  await window.click(button("Move back…"));
+  await window.find({ role: "figure" });
+  await window.click(button("Move back"));
+  await window.find(button(/^Move servers of/));
+  assert.equal(await machine.read(CURSOR), original);
+});
