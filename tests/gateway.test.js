@@ -129,8 +129,7 @@ for (const era of ["legacy", "modern"]) {
     }
     assert.equal(await text("new__added"), "New");
 
-    const todo = era === "legacy" && "a restart repeats the `initialize` that the server refused";
-    await t.test("and goes on after a restart", { todo }, async () => {
+    await t.test("and goes on after a restart", async () => {
       await machine.midwire("restart", "new");
       await until("the new process's tools", async () => !(await tools()).includes("new__added"));
       await call("new__change");

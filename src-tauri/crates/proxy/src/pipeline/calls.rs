@@ -38,7 +38,7 @@ pub(super) struct Calls {
     seen: Handle,
     open_inquiries: usize,
     pub client: Option<Identity>,
-    /// The client's own, to repeat to a new server.
+    /// The client's own, once the server has accepted it, to repeat to a new server.
     pub initialize: Option<String>,
     read_only_tools: FxHashSet<String>,
 }
@@ -89,15 +89,19 @@ impl Calls {
             Link::Opens(handle) => {
                 let is_inquiry = direction == Direction::ToServer && is_inquiry(message);
                 self.open_inquiries += usize::from(is_inquiry);
-                if direction == Direction::ToServer && message.is(mcp::INITIALIZE) {
-                    self.initialize = Some(message.json.text().into());
-                }
                 self.open.insert(
                     handle,
                     Request { text: message.json.text().into(), sent: now, is_inquiry },
                 );
             }
-            Link::Answers(handle) if self.open.remove(&handle).is_some_and(|it| it.is_inquiry) => {
+            Link::Answers(handle)
+                if let Some(request) = self.open.remove(&handle).filter(|it| it.is_inquiry) =>
+            {
+                if message.result.is_some()
+                    && request.message().is_some_and(|it| it.is(mcp::INITIALIZE))
+                {
+                    self.initialize = Some(request.text.into());
+                }
                 self.open_inquiries -= 1;
                 self.learn_tools(message);
             }
