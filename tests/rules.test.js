@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Machine, openWindow, until } from "./support/index.js";
+import { Machine, openWindow } from "./support/index.js";
 import { connectLedger, written } from "./support/ledger.js";
 
 const FILE = ".midwire/rules.json";
@@ -24,7 +24,8 @@ async function begin(t, rules, options) {
 test("a rule made from a row is tried on history, marks in monitor mode, then stops", async (t) => {
   const { machine, window, append } = await begin(t);
   for (const text of ["one", "bad one", "two"]) await append(text);
-  await window.rightClick(row("bad one"));
+  await window.click(row("bad one"));
+  await window.click(button(/Row menu/));
   await window.click({ text: "Make a rule…" });
   await window.waitForText("Would have asked about 3 of 3 calls", TRIAL);
   await window.click({ text: "Deny" });
@@ -45,6 +46,10 @@ test("a rule made from a row is tried on history, marks in monitor mode, then st
   await window.screenshot("rules-screen");
   assert.match(await append("bad three"), /blocked this call.*append on ledger/);
   assert.deepEqual(await written(machine), ["one", "bad one", "two", "bad two"]);
+  await window.click(button("New rule"));
+  await window.type({ css: ".rule-form textarea" }, "tool:*");
+  await window.waitForText("stopped 2 of 5 calls. It matches 3 more that an earlier rule", TRIAL);
+  await window.click(button("Cancel"));
   await window.click(button("Traffic"));
   await window.waitForText("blocked", row("bad three"));
   await window.screenshot("rules-rows");
@@ -64,7 +69,9 @@ test("a held call is denied, allowed once or always, and never by release or qui
     return result;
   }
   assert.match(await answer("no", "Deny"), /The user denied/);
+  await window.click(button("New rule"));
   assert.equal(await answer("once", "Allow once"), "Appended once");
+  await window.click(button("Cancel"));
   assert.equal(await answer("ever*", "Always allow"), "Appended ever*");
   assert.equal(await append("ever*"), "Appended ever*");
   assert.match(await answer("everything", "Deny"), /The user denied/);
@@ -83,7 +90,8 @@ test("rules are moved and deleted, and a broken file is named and left alone", a
   const { machine, window, append } = await begin(t, rulesFile("guardrails", ASK, deny));
   await window.click(button("Rules"));
   await window.click(button(/Move No up/));
-  await until("the new order", async () => /"No".*"Ask"/s.test(await machine.read(FILE)));
+  await window.waitForText(/No.*Ask/s, { css: ".rule-list" });
+  assert.match(await machine.read(FILE), /"No".*"Ask"/s);
   await window.click(button(/Delete Ask/));
   await window.click(button("Delete"));
   await window.waitUntilGone({ text: "Ask" });

@@ -19,9 +19,14 @@ const UNARMED_MS = 500;
 const CHARACTERS_SHOWN = 20_000;
 
 /** Asks about the oldest call that a rule holds, above every screen. It never takes the focus. */
-export function Confirmation(): ReactElement | null {
+export function Confirmation(): ReactElement {
   const [first, ...others] = useIntercept().held.filter(({ row }) => row.hold?.needs_confirmation);
-  return first ? <Question key={first.row.ref} row={first.row} more={others.length} /> : null;
+  return (
+    // Always there: a modal dialog leaves within reach only what has this attribute when it opens.
+    <div className="confirmation-layer" data-react-aria-top-layer>
+      {first && <Question key={first.row.ref} row={first.row} more={others.length} />}
+    </div>
+  );
 }
 
 function Question({ row, more }: { row: Row; more: number }): ReactElement {
@@ -49,8 +54,7 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
   const left = rules && Math.max(0, Math.round(rules.confirmation_seconds - Math.max(0, waited)));
   const unseen = text.length - CHARACTERS_SHOWN;
   return (
-    // The attribute keeps it within reach while a modal dialog is open.
-    <section className="confirmation" aria-label="Call to confirm" data-react-aria-top-layer>
+    <section className="confirmation" aria-label="Call to confirm">
       <p role="alert">
         <ShieldQuestion aria-hidden />
         <span className="truncate">

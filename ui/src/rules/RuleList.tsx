@@ -60,10 +60,11 @@ export function RuleList({ rules, isLocked, onChange }: Props): ReactElement {
       <ol className="rule-list" aria-label="Rules">
         {rules.map((rule, place) => {
           const name = visible(rule.name);
+          // A file written by hand may repeat a name.
+          const namesakes = rules.slice(0, place).filter((other) => other.name === rule.name);
           return (
             <li
-              // biome-ignore lint/suspicious/noArrayIndexKey: a file written by hand may repeat a name
-              key={place}
+              key={`${namesakes.length} ${rule.name}`}
               ref={place === selected ? current : null}
               aria-current={place === selected}
             >

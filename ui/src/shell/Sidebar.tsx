@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { ClientSummary } from "../bindings/ClientSummary";
+import { DriftCount } from "../drift/DriftCount";
 import { useKeys } from "../keys/useKeys";
 import { type Scope, stepScope } from "../traffic/view";
 import { ClientGroup } from "./ClientGroup";
@@ -52,6 +53,7 @@ export function Sidebar(props: Props): ReactElement {
             >
               <Icon aria-hidden />
               {title}
+              {id === "tools" && <DriftCount />}
             </button>
           </li>
         ))}

@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 use std::fs;
 
 use midwire_capture::Home;

@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 use std::path::Path;
 
 use midwire_policy::filter::{Field, Filter, Flag, Subject, Text};

@@ -44,7 +44,9 @@ impl Recordings {
     pub fn try_rule(&self, draft: &Draft) -> Result<Trial, Failure> {
         let tried = condition(&draft.rule)?;
         // In this view a request stands without its reply, as it does before a proxy.
-        let search = &Search::new(Query { view: Some(View::Messages), ..Query::default() });
+        let mut search = Search::new(Query { view: Some(View::Messages), ..Query::default() });
+        search.drifted = crate::drift::Drifted::load(self.home());
+        let search = &search;
         let rules = state(self.home()).rules;
         let others = rules.iter().filter(|rule| Some(*rule) != draft.replaces.as_ref());
         let earlier = others.take(draft.place).map(condition).collect::<Result<Vec<_>, _>>()?;
