@@ -40,9 +40,8 @@ test("the command line registers, lists and undoes", async (t) => {
 
   await machine.midwire("gateway", "register", "cursor", "--yes");
   await useGateway(machine);
-  assert.partialDeepStrictEqual(await status(machine), [
-    { server: "everything", record: "calls", running: true },
-  ]);
+  const [{ server, record, running }] = await status(machine);
+  assert.deepEqual([server, record, running], ["everything", "calls", true]);
   await machine.midwire("gateway", "unregister", "cursor", "--yes");
   assert.equal(await machine.read(CURSOR), original);
 });
@@ -83,5 +82,25 @@ test("the screen moves servers in, shows them live, and undoes to the same bytes
   await window.find({ role: "figure" });
   await window.click(button("Move back"));
   await window.find(button(/^Move servers of/));
+  assert.equal(await machine.read(CURSOR), original);
+});
+
+test("the Editors screen makes a wrapped server's logging private", async (t) => {
+  const machine = await Machine.create(t);
+  const original = await writeConfig(machine);
+  await machine.midwire("wrap", "--yes");
+  const window = await openWindow(machine, { theme: "dark", size: [900, 600] });
+  await window.click({ containing: /^Editors/, css: "nav button, nav a" });
+  await window.click(button("Logging of everything"));
+  await window.click({ role: "radio", name: "Calls only" });
+  await window.waitForText("--record", { role: "figure" });
+  await window.screenshot("editors-logging");
+  await window.click(button("Save"));
+  await window.waitForText("calls only", line("everything"));
+  assert.match((await machine.midwire("status", "--json")).stdout, /"record":"calls"/);
+  await window.press("4");
+  await window.waitForText("many behind it");
+  await window.screenshot("gateway-empty");
+  await machine.midwire("unwrap", "--yes");
   assert.equal(await machine.read(CURSOR), original);
 });

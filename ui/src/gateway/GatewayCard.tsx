@@ -75,7 +75,9 @@ export function GatewayCard({ file, userHome, actions, ...on }: Props): ReactEle
         <Notice tone="danger">The gateway cannot start on this file: {visible(file.fault)}</Notice>
       ) : (
         <div className="server-line gateway-default">
-          <span className="server-line-detail">Default logging</span>
+          <span className="server-line-detail">
+            Default logging. “Calls only” keeps no results.
+          </span>
           <LoggingChoice
             of="all servers"
             value={logging}

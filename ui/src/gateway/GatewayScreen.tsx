@@ -10,6 +10,7 @@ import { EmptyState } from "../controls/EmptyState";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { EditorGroup } from "../editors/Card";
 import { EntryDialog } from "../editors/EntryDialog";
+import { Sources } from "../editors/Sources";
 import { rescan, useScan } from "../editors/useScan";
 import { shortPath } from "../editors/wording";
 import { useKeys } from "../keys/useKeys";
@@ -134,6 +135,7 @@ export function GatewayScreen({ onShowTraffic }: Props): ReactElement {
               <div className="file-card">{sources.map(renderSource)}</div>
             </EditorGroup>
           )}
+          {scan && <Sources scan={scan} />}
         </div>
       </div>
       {task?.kind === "move" && <MoveDialog config={task.config} {...dialog} />}

@@ -83,7 +83,7 @@ pub(crate) fn draft(
         (Some(before), Some(after)) => (&old.text[before.clone()], &draft.new.text[after.clone()]),
         _ => (old.text.as_str(), draft.new.text.as_str()),
     };
-    let before = config.exists.then(|| before.to_owned());
+    let before = config.location.path.exists().then(|| before.to_owned());
     draft.booking = Booking::Moved(Move { before, after: after.into(), entries });
     draft.gateway = Some(file);
     Ok(draft)

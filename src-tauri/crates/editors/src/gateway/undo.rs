@@ -93,6 +93,11 @@ fn take_over_edits(draft: &mut Draft, old: &Config, file: &GatewayFile) -> Resul
             }
             Some(_) => continue,
         }
+        if program.env.values().any(|value| value.contains("${")) {
+            draft.caution(format!(
+                "\"{name}\" has a variable in its \"env\". Check that the editor fills it in."
+            ));
+        }
         draft.new = draft.new.with_entry(&name, &program)?;
     }
     Ok(())
