@@ -35,9 +35,7 @@ impl Marks {
             (handling.fate, handling.cause),
             (Fate::Held | Fate::Blocked, Cause::Rule) | (Fate::Blocked, Cause::Replay)
         );
-        // The app asks before it replays, and that stands for a confirmation.
-        let was_confirmed = handling.cause == Cause::Replay && ruled.action == Ruling::Confirm;
-        self.intern(ruled, was_stopped || was_confirmed || ruled.action < Ruling::Confirm)
+        self.intern(ruled, was_stopped || ruled.action < Ruling::Confirm)
     }
 
     /// A held call is judged again as it is about to be sent, and that judgement counts.
@@ -47,7 +45,7 @@ impl Marks {
             || match ruled.action {
                 Ruling::Allow | Ruling::Alert => true,
                 Ruling::Confirm => {
-                    release.by == Releaser::User && first.is_none_or(|it| self.get(it).is_enforced)
+                    release.by == Releaser::User && first.is_some_and(|it| self.get(it).is_enforced)
                 }
                 Ruling::Deny => false,
             };

@@ -6,6 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use midwire_capture::{Home, SessionId};
+use parking_lot::RwLock;
 
 use super::{Answer, Order, Refusal};
 use crate::os::{self, Listener};
@@ -14,40 +15,50 @@ use crate::supervisor::spawn;
 
 /// Descriptors or threads may have run out, and holds must stay within reach afterwards.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(200);
+const LAST_ANSWER_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Serves until it is dropped.
 pub(crate) struct ControlServer {
     home: Home,
     session: SessionId,
+    /// Read-locked by each order that has yet to be answered.
+    busy: Arc<RwLock<()>>,
 }
 
 impl ControlServer {
     pub fn start(home: &Home, session: &SessionId, pipeline: Weak<Pipeline>) -> io::Result<Self> {
         let listener = Listener::bind(home, session)?;
+        let busy = Arc::<RwLock<()>>::default();
+        let orders = Arc::clone(&busy);
         let accept = move || {
             while let (accepted, Some(pipeline)) = (listener.accept(), pipeline.upgrade()) {
                 // A replay can take minutes, and other orders must not wait for it.
-                let served = accepted
-                    .and_then(|socket| spawn("order", move || drop(serve(socket, &pipeline))));
+                let busy = Arc::clone(&orders);
+                let served = accepted.and_then(|socket| {
+                    spawn("order", move || drop(serve(socket, &pipeline, &busy)))
+                });
                 if served.is_err() {
                     thread::sleep(PAUSE_AFTER_FAILURE);
                 }
             }
         };
         spawn("control", accept)?;
-        Ok(Self { home: home.clone(), session: session.clone() })
+        Ok(Self { home: home.clone(), session: session.clone(), busy })
     }
 }
 
 impl Drop for ControlServer {
     fn drop(&mut self) {
+        // An order can be what ends the session, as when it releases the last reply.
+        drop(self.busy.try_write_for(LAST_ANSWER_PATIENCE));
         os::unbind(&self.home, &self.session);
     }
 }
 
-fn serve(socket: impl Read + Write, pipeline: &Arc<Pipeline>) -> io::Result<()> {
+fn serve(socket: impl Read + Write, pipeline: &Arc<Pipeline>, busy: &RwLock<()>) -> io::Result<()> {
     let (mut socket, mut line) = (BufReader::new(socket), String::new());
     socket.read_line(&mut line)?;
+    let _busy = busy.read();
     let unknown = |_| {
         Refusal::Failed("this proxy is too old for that: restart the server in its editor".into())
     };

@@ -285,9 +285,9 @@ impl Pipeline {
 
     /// Records the exit, and lets go of the socket and the session's lock.
     pub fn finish(&self, exit: Exit) {
-        self.control.lock().take();
         self.desk.lock().close();
         self.relieved.notify_all();
+        self.control.lock().take();
         self.shared.recorder.finish(exit);
     }
 

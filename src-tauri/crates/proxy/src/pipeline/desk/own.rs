@@ -2,7 +2,7 @@
 
 use midwire_capture::{Cause, Fate, Handling, now};
 use midwire_protocol::Direction::{self, ToServer};
-use midwire_protocol::{Json, Message, Ruling, compose};
+use midwire_protocol::{Json, Message, compose};
 
 use super::Desk;
 use crate::control::Refusal;
@@ -16,11 +16,7 @@ impl Desk {
         self.look_at_files();
         let ruled = self.judge(request.as_bytes(), false);
         let handling = Handling { of, ruled, ..Handling::new(Fate::Made, Cause::Replay) };
-        // The app asks before it replays, and that stands for a confirmation.
-        if let Some(ruled) = &handling.ruled
-            && self.stops(ruled)
-            && !(ruled.action == Ruling::Confirm && self.rely_on_any_app())
-        {
+        if let Some(ruled) = handling.ruled.as_ref().filter(|ruled| self.stops(ruled)) {
             let (refusal, id) = (Refusal::stopped(ruled), self.own_calls.next_id());
             let line =
                 Message::parse(Json::new(&request)).map(|it| compose::reissue(&it, &id) + "\n");

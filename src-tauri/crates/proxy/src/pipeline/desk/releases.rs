@@ -56,8 +56,12 @@ impl Desk {
         let ruled = is_sent
             .then(|| self.judge(msg.map_or(&hold.line, str::as_bytes), msg.is_some()))
             .flatten();
-        let is_confirmed = by == Releaser::User
-            && (matches!(hold.keeper, Keeper::Rule(_)) || self.rely_on_any_app());
+        // The user has confirmed only what they were asked about.
+        let is_same = |asked: &Ruled| {
+            ruled.as_ref().is_some_and(|it| it.rules.first() == asked.rules.first())
+        };
+        let is_confirmed =
+            by == Releaser::User && matches!(&hold.keeper, Keeper::Rule(asked) if is_same(asked));
         let stopped = ruled
             .clone()
             .filter(|it| self.stops(it) && !(it.action == Ruling::Confirm && is_confirmed));

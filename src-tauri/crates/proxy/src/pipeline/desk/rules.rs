@@ -114,7 +114,8 @@ impl Desk {
 
     /// Tells the agent why its call was not sent.
     pub(super) fn turn_down(&mut self, line: &[u8], ruled: &Ruled, stop: Stop) {
-        let grounds = grounds(ruled);
+        let is_batch = messages_of(line).nth(1).is_some();
+        let grounds = grounds(ruled) + if is_batch { "; its whole batch was stopped" } else { "" };
         let text = match (stop, ruled.action) {
             (Stop::ByUser, _) => {
                 format!("The user denied this call in Midwire, and it was not sent ({grounds}).")
