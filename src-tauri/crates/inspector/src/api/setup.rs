@@ -3,7 +3,9 @@
 use midwire_editors::{EntryChange, EntryPlan, WrapPlan};
 
 use super::table::commands;
-use crate::setup::{self, Applied, ApplyEntriesRequest, ApplyRequest, PlanRequest, SetupPath, SetupScan};
+use crate::setup::{
+    self, Applied, ApplyEntriesRequest, ApplyRequest, PlanRequest, SetupPath, SetupScan,
+};
 
 commands! {
     setup_scan(()) -> SetupScan = |it, ()| Ok(setup::scan(&it.setup));

@@ -5,9 +5,7 @@ mod trial;
 
 use midwire_capture::Home;
 use midwire_policy::filter::Filter;
-use midwire_policy::rules::{
-    CONFIRMATION_PATIENCE, Mode, Rule, RuleSet, condition_for, starters, with_arguments,
-};
+use midwire_policy::rules::{Mode, Rule, RuleSet, condition_for, starters, with_arguments};
 use midwire_protocol::{Json, Message, Ruling};
 use midwire_proxy::Rulebook;
 use serde::Serialize;
@@ -42,7 +40,7 @@ pub fn state(home: &Home) -> State {
         mode: if book.is_enforced() { Mode::Guardrails } else { Mode::Monitor },
         warning: book.warning(),
         has_all_starters: missing_starters(home, &rules).is_empty(),
-        confirmation_seconds: CONFIRMATION_PATIENCE.as_secs(),
+        confirmation_seconds: midwire_capture::Limits::default().confirmation.as_secs(),
         rules,
     }
 }

@@ -4,8 +4,6 @@ mod conditions;
 mod legible;
 mod starters;
 
-use std::time::Duration;
-
 use midwire_protocol::{Ruling, mcp};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -16,9 +14,6 @@ pub use self::legible::{Illegible, check_legible};
 pub use self::starters::starters;
 use crate::filter::{Filter, Flag, Mistake, Subject};
 use crate::jsonc::{self, FileFault};
-
-/// How long a call waits to be confirmed: less than the minute after which most clients give up.
-pub const CONFIRMATION_PATIENCE: Duration = Duration::from_secs(50);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
