@@ -1,6 +1,8 @@
 //! `midwire`: the sidecar proxy that editors start, and the command line.
 
+mod completions;
 mod demo;
+mod doctor;
 mod drift;
 mod export;
 mod gateway;
@@ -13,6 +15,7 @@ mod replay;
 mod restart;
 mod scope;
 mod terminal;
+mod uninstall;
 mod wrap;
 
 use std::io::{self, Write};
@@ -70,6 +73,12 @@ enum Command {
     Gateway(gateway::GatewayArgs),
     /// Show how servers and their tools have changed
     Drift(drift::DriftArgs),
+    /// Find out why a server works in a terminal but not in its editor
+    Doctor(doctor::DoctorArgs),
+    /// Undo every wrap and registration, and remove Midwire's files
+    Uninstall(uninstall::UninstallArgs),
+    /// Print a completion script for a shell
+    Completions(completions::CompletionsArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -101,6 +110,9 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Restart(args) => restart::run(args, home),
         Command::Gateway(args) => gateway::run(args, home),
         Command::Drift(args) => drift::run(args, home),
+        Command::Doctor(args) => doctor::run(args, home),
+        Command::Uninstall(args) => uninstall::run(args, home),
+        Command::Completions(args) => completions::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

@@ -5,6 +5,7 @@ mod activity;
 mod api;
 mod completion;
 pub mod details;
+pub mod doctor;
 pub mod drift;
 pub mod export;
 mod failure;
@@ -31,6 +32,7 @@ pub mod setup;
 mod summary;
 mod tail;
 pub mod tools;
+pub mod uninstall;
 pub mod units;
 pub mod view;
 

@@ -2,6 +2,7 @@
 
 mod details;
 mod diagnosis;
+mod doctor;
 mod drift;
 mod gateway;
 mod history;
@@ -12,6 +13,7 @@ mod setup;
 mod share;
 mod table;
 mod traffic;
+mod uninstall;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -77,6 +79,10 @@ struct Commands {
     #[ts(flatten)]
     rules: rules::Commands,
     #[ts(flatten)]
+    doctor: doctor::Commands,
+    #[ts(flatten)]
+    uninstall: uninstall::Commands,
+    #[ts(flatten)]
     setup: setup::Commands,
     #[ts(flatten)]
     share: share::Commands,
@@ -93,6 +99,8 @@ const GROUPS: &[table::Group] = &[
     drift::call,
     gateway::call,
     rules::call,
+    doctor::call,
+    uninstall::call,
     setup::call,
     share::call,
     traffic::call,

@@ -1,0 +1,7 @@
+//! Removing Midwire.
+
+use super::table::commands;
+
+commands! {
+    uninstall_placeholder(()) -> () = |_, ()| Ok(());
+}
