@@ -54,6 +54,7 @@ pub fn relay(relay: &Relay) -> ExitCode {
     let status = spawned.and_then(|spawned| {
         let supervisor = Supervisor::start(spawned, &pipeline, sender)?.serve_stdio(&signals)?;
         let _watch = relay.home.clone().map(|home| MaintenanceWatch::start(home, None));
+        os::shed_startup_pages();
         supervisor.run(&events, spawn)
     });
     let exit = exit_record(&start, &status);
