@@ -21,7 +21,7 @@ mod git;
 mod invocation;
 mod ledger;
 mod logging;
-mod program;
+pub mod program;
 mod splice;
 mod stable;
 mod table;

@@ -16,10 +16,10 @@ mod traffic;
 mod uninstall;
 
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use midwire_capture::Home;
+use midwire_editors::program;
 use midwire_proxy::MaintenanceWatch;
 use serde::Serialize;
 use serde_json::Value;
@@ -147,11 +147,10 @@ impl Inspector {
     }
 
     fn run_demo(&self) -> Result<(), Failure> {
-        let output = Command::new(&self.sidecar)
+        let output = program::quiet(&self.sidecar)
             .arg("--home")
             .arg(self.recordings.home().root())
             .arg("demo")
-            .stdin(Stdio::null())
             .output()
             .map_err(|error| Failure::io("start", &self.sidecar, &error))?;
         if output.status.success() {

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{fs, path, thread};
 
 use midwire_capture::{Home, LogName, SessionId};
+use midwire_editors::program;
 use midwire_protocol::{Json, Message, Shape, compose, is_json, mcp};
 use parking_lot::Mutex;
 use serde_json::json;
@@ -67,7 +68,7 @@ struct Process {
 impl Process {
     fn spawn(home: &Home, sidecar: &Path, launch: &Launch) -> Result<Self, Failure> {
         let cannot = |error| Failure::io("start", sidecar, &error);
-        let mut proxy = Command::new(path::absolute(sidecar).map_err(cannot)?)
+        let mut proxy = program::quiet(path::absolute(sidecar).map_err(cannot)?)
             .arg("--home")
             .arg(path::absolute(home.root()).map_err(cannot)?)
             .args(launch.client.iter().map(|client| format!("--client={client}")))
