@@ -4,7 +4,9 @@
 
 mod bench;
 mod checks;
+mod cross;
 mod npm;
+mod package;
 mod setup;
 mod workspace;
 
@@ -30,14 +32,24 @@ enum Task {
         /// Run only these
         checks: Vec<checks::Check>,
     },
+    /// Test the sidecar as a Windows program under Wine, and lint it for macOS
+    Cross {
+        /// Passed on to the tests, as in `-- batch`
+        #[arg(last = true)]
+        test_args: Vec<String>,
+    },
     /// Measure the release build against its budgets
     Bench(bench::Options),
+    /// Build this system's installer: a .deb, a .dmg or a setup program
+    Package(package::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Run { debug, app_args } => open_app(debug, &app_args),
+        Task::Cross { test_args } => cross::run(&test_args),
         Task::Bench(options) => bench::run(&options),
+        Task::Package(options) => package::make(&options),
         Task::Test { checks } => checks::run_all(&checks),
     }
 }
