@@ -67,7 +67,8 @@ try {
   const app = await App.launch(machine, home);
   await until("the first rows", () => app.hasRows());
 
-  await sleep(3000);
+  // The scrollbars fade out first.
+  await sleep(15_000);
   const before = await app.wakeUps();
   await sleep(IDLE_SECONDS * 1000);
   report("idle app", ((await app.wakeUps()) - before) / IDLE_SECONDS, 1, "wake-ups a second");

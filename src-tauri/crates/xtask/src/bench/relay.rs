@@ -1,6 +1,7 @@
 //! What the sidecar costs, beside no proxy (`direct`) and beside one `cat` each way (`pipe`).
 
 use std::ffi::OsStr;
+use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -11,6 +12,10 @@ use super::{Budget, median};
 
 const SERVER: [&str; 3] = ["node", "--eval", include_str!("server.cjs")];
 const PIPE: [&str; 4] = ["sh", "-c", r#"cat | "$@" | cat"#, "sh"];
+const OPENING: [&str; 2] = [
+    r#"{"id":"a","method":"initialize","params":{"protocolVersion":"2025-11-25","clientInfo":{"name":"bench"}}}"#,
+    r#"{"id":"b","method":"tools/list"}"#,
+];
 const SMALL_CALLS: usize = 3000;
 const LARGE_CALLS: usize = 20;
 const STARTS: usize = 5;
@@ -28,13 +33,16 @@ struct Figures {
 pub fn measure(midwire: &Path, rounds: u16) -> Result<Vec<Budget>> {
     let prefixes = [&[][..], &PIPE.map(OsStr::new), &[midwire.as_os_str(), OsStr::new("--")]];
     let mut samples = [const { Vec::new() }; 3];
+    let mut gateway = Vec::new();
     // In turns, so that a change in the machine's load falls on all three alike.
     for round in 1..=rounds {
         eprintln!("relay: round {round} of {rounds}");
         for (prefix, samples) in prefixes.iter().zip(&mut samples) {
             samples.push(Figures::measure(prefix, prefix.first() == Some(&midwire.as_os_str()))?);
         }
+        gateway.push(measure_gateway(midwire)?);
     }
+    let (gateway_us, gateway_mb): (Vec<_>, Vec<_>) = gateway.into_iter().unzip();
     let [direct, pipe, ours] = samples.map(|samples| Figures::median(&samples));
 
     println!("{:8}     call µs  1 MB reply ms  start ms  memory MB  burst k/s", "");
@@ -51,15 +59,47 @@ pub fn measure(midwire: &Path, rounds: u16) -> Result<Vec<Budget>> {
         Budget::new("start-up", ours.start_ms - direct.start_ms, AtMost(5.0), "ms over direct"),
         Budget::new("memory", ours.memory_mb, AtMost(4.0), "MB"),
         Budget::new("burst", ours.burst_per_ms / pipe.burst_per_ms, AtLeast(0.25), "x pipe"),
+        Budget::new(
+            "gateway: small call",
+            median(gateway_us) / pipe.call_us,
+            AtMost(1.5),
+            "x pipe",
+        ),
+        Budget::new("gateway: memory", median(gateway_mb), AtMost(10.0), "MB"),
     ])
+}
+
+/// The microseconds of a small call, and the megabytes after those calls.
+fn measure_gateway(midwire: &Path) -> Result<(f64, f64)> {
+    let config = tempfile::NamedTempFile::new()?;
+    let [command, args @ ..] = SERVER;
+    // Rust escapes these ASCII strings as JSON does.
+    let upstream = format!(r#"{{"name":"s","command":{command:?},"args":{args:?}}}"#);
+    fs::write(&config, format!(r#"{{"upstream_servers":[{upstream}]}}"#))?;
+    let words =
+        [midwire.as_os_str(), "gateway".as_ref(), "--config".as_ref(), config.path().as_ref()];
+    let mut session = open(&words, &[])?;
+    let call_us = 1e6 * time_calls(&mut session, "s__repeat", &"x".repeat(200), 1, SMALL_CALLS)?;
+    let memory_mb = session.megabytes_without(command)?;
+    session.finish("")?;
+    Ok((call_us, memory_mb))
+}
+
+/// Begins as an editor does, so that the code for that counts toward the memory.
+fn open(prefix: &[&OsStr], server: &[&str]) -> Result<Session> {
+    let mut session = Session::start(prefix, server)?;
+    for request in OPENING {
+        session.round_trip(&format!("{request}\n"), 1)?;
+    }
+    Ok(session)
 }
 
 impl Figures {
     fn measure(prefix: &[&OsStr], records: bool) -> Result<Self> {
-        let mut session = Session::start(prefix, &SERVER)?;
-        let call_us = 1e6 * time_calls(&mut session, &"x".repeat(200), 1, SMALL_CALLS)?;
+        let mut session = open(prefix, &SERVER)?;
+        let call_us = 1e6 * time_calls(&mut session, "repeat", &"x".repeat(200), 1, SMALL_CALLS)?;
         let memory_mb = session.megabytes_without(SERVER[0])?;
-        let reply_ms = 1e3 * time_calls(&mut session, "x", 1 << 20, LARGE_CALLS)?;
+        let reply_ms = 1e3 * time_calls(&mut session, "repeat", "x", 1 << 20, LARGE_CALLS)?;
         session.finish("")?;
 
         let starts: Result<Vec<_>> = (0..STARTS).map(|_| time_start(prefix)).collect();
@@ -85,20 +125,26 @@ impl Figures {
     }
 }
 
-fn call(id: usize, text: &str, times: usize) -> String {
-    let params = format!(r#"{{"name":"repeat","arguments":{{"text":"{text}","times":{times}}}}}"#);
+fn call(id: usize, tool: &str, text: &str, times: usize) -> String {
+    let params = format!(r#"{{"name":"{tool}","arguments":{{"text":"{text}","times":{times}}}}}"#);
     format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#) + "\n"
 }
 
-fn time_calls(session: &mut Session, text: &str, times: usize, count: usize) -> Result<f64> {
-    let time = |id| session.round_trip(&call(id, text, times), text.len() * times);
+fn time_calls(
+    session: &mut Session,
+    tool: &str,
+    text: &str,
+    times: usize,
+    count: usize,
+) -> Result<f64> {
+    let time = |id| session.round_trip(&call(id, tool, text, times), text.len() * times);
     Ok(median((0..count).map(time).collect::<Result<Vec<_>>>()?))
 }
 
 /// Until the first reply, from `cat`: Node's own start-up varies by more than the budget.
 fn time_start(prefix: &[&OsStr]) -> Result<f64> {
     let mut session = Session::start(prefix, &["cat"])?;
-    session.round_trip(&call(0, "x", 1), 1)?;
+    session.round_trip(&call(0, "repeat", "x", 1), 1)?;
     let took = session.started.elapsed();
     session.finish("")?;
     Ok(took.as_secs_f64())
@@ -106,7 +152,7 @@ fn time_start(prefix: &[&OsStr]) -> Result<f64> {
 
 /// Messages a second through `cat`, both ways counted, until the command has exited.
 fn burst(prefix: &[&OsStr], records: bool) -> Result<f64> {
-    let lines = call(0, &"x".repeat(170), 1).repeat(BURST as usize);
+    let lines = call(0, "repeat", &"x".repeat(170), 1).repeat(BURST as usize);
     let finished = Session::start(prefix, &["cat"])?.finish(&lines)?;
     ensure!(finished.received == lines.len(), "the burst lost bytes");
     ensure!(!records || finished.recorded()? == 2 * BURST as usize, "the burst lost records");

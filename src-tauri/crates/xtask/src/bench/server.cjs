@@ -1,9 +1,17 @@
 // The least that a Node server does for a call: parse the line, build the reply, write it.
 const lines = require("node:readline").createInterface({ input: process.stdin });
 
+const results = {
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} } }),
+  "tools/list": () => ({ tools: [{ name: "repeat", inputSchema: { type: "object" } }] }),
+  "tools/call": ({ arguments: { text, times } }) => ({
+    content: [{ type: "text", text: text.repeat(times) }],
+  }),
+};
+
 lines.on("line", (line) => {
-  const { id, params } = JSON.parse(line);
-  const text = params.arguments.text.repeat(params.arguments.times);
-  const reply = { jsonrpc: "2.0", id, result: { content: [{ type: "text", text }] } };
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  const reply = { jsonrpc: "2.0", id, result: results[method](params) };
   process.stdout.write(`${JSON.stringify(reply)}\n`);
 });
