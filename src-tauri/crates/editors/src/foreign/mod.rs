@@ -73,7 +73,7 @@ impl Source {
     /// The tree that the JSON parser would give, with ranges that point into [`Self::text`].
     /// Those of scalars and keys are exact, and repeated YAML keys are all there.
     pub fn ast(&self) -> ast::Value<'_> {
-        self.root.ast(&self.text)
+        self.root.ast()
     }
 
     pub fn value(&self, path: &[&str]) -> Option<Value> {
@@ -123,14 +123,3 @@ fn unusual_layout() -> ConfigFault {
                    undone. Edit it by hand.";
     ConfigFault::new(ConfigFaultKind::Shape, message)
 }
-
-// The edits, until their files land within minutes. All give Result<Source, ConfigFault>:
-//   wrap(&self, entry: &[&str], command_key: &str, program: &str, arguments: &[String])
-//   unwrap(&self, entry: &[&str], command_key: &str, program_index: usize, original: Original)
-//     (same bytes with Original::default(); the ledger only helps after the editor rewrote the file)
-//   with_entry(&self, table: &[&str], holder: Holder, name: &str, fields: &[(&str, Value)])
-//     (last; makes the table; for Holder::List it adds `name` itself)
-//   without_entry(&self, table: &[&str], name: &str)
-//   entry_text(&self, table: &[&str], name: &str) -> Option<String>
-//   with_entry_text(&self, table: &[&str], holder: Holder, name: &str, text: &str)
-// Leave Document.table None, so that a Move keeps the whole text. Wire in as `pub mod foreign;`.
