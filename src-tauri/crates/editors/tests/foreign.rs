@@ -196,3 +196,30 @@ fn syntax_faults_have_line_and_column() {
     assert_eq!(place(Toml, "\u{feff}a = 1\r\n'é' = ?\r\n"), Some((Some(2), Some(7))));
     assert_eq!(place(Yaml, "\u{feff}a: 1\r\né: b: c\r\n"), Some((Some(2), Some(5))));
 }
+
+#[test]
+fn a_file_with_a_typo_is_refused_or_edited_without_loss() {
+    let typos =
+        ["", "é", "\n", "\r", " ", ":", ",", "-", "? ", "#", "[", "]", "{", "'", "&a ", "|"];
+    for seed in 0..1500 {
+        let rng = &mut Rng::with_seed(seed);
+        let holder = if seed % 3 == 2 { Holder::List } else { Holder::Map };
+        let (format, mut text) = match seed % 3 {
+            0 => (Toml, toml(rng, &["a", "b"])),
+            _ => (Yaml, yaml(rng, &["a", "b"], holder)),
+        };
+        let start = text.floor_char_boundary(rng.usize(..text.len()));
+        let end = text.floor_char_boundary(start + rng.usize(..3));
+        text.replace_range(start..end, pick(rng, &typos));
+        let Ok(source) = Source::parse(format, &text) else { continue };
+        if let Ok(wrapped) = wrap(&source, &ENTRY) {
+            assert_eq!(wrapped.value(&["servers", "b"]), source.value(&["servers", "b"]));
+        }
+        if let Ok(without) = source.without_entry(&["servers"], "a") {
+            let text = source.entry_text(&["servers"], "a").unwrap();
+            if let Ok(back) = without.with_entry_text(&["servers"], holder, "a", &text) {
+                assert_eq!(back.value(&ENTRY), source.value(&ENTRY), "seed {seed}");
+            }
+        }
+    }
+}
