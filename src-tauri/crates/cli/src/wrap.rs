@@ -10,7 +10,8 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use midwire_capture::Home;
 use midwire_editors::{
-    ConfigFaultKind, ConfigFile, ProxyPath, Roots, ServerChoice, WrapAction, WrapState, Wrapping,
+    ConfigFaultKind, ConfigFile, ConfigServer, ProxyPath, Roots, ServerChoice, WrapAction,
+    WrapState, Wrapping,
 };
 
 use self::report::Report;
@@ -97,6 +98,10 @@ fn change(action: WrapAction, args: &ChangeArgs, wrapping: &Wrapping) -> Result<
     let plan = wrapping.plan(action, &choices)?;
     failed |= !plan.refused.is_empty();
     report.plan(&plan)?;
+    if !args.dry_run && plan.refused.iter().any(|file| file.fault.paste.is_some()) {
+        // What the user is told to write has to start.
+        wrapping.make_stable_copy()?;
+    }
     if plan.files.is_empty() {
         if action == WrapAction::Wrap && !args.dry_run {
             wrapping.refresh_stable_copy()?;
@@ -134,14 +139,18 @@ fn paths(named: &[PathBuf], wrapping: &Wrapping) -> Result<Vec<PathBuf>> {
 fn keep_only(files: &mut [ConfigFile], names: &[String]) -> Result<()> {
     let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
     for file in &mut *files {
-        file.servers.retain(|server| names.contains(&server.name.trim()));
+        file.servers.retain(|server| names.iter().any(|name| is_named(server, name)));
     }
     let kept = || files.iter().flat_map(|file| &file.servers);
-    names.retain(|&name| !kept().any(|server| server.name.trim() == name));
+    names.retain(|&name| !kept().any(|server| is_named(server, name)));
     if !names.is_empty() {
         bail!("no server is named \"{}\", so nothing was changed", names.join("\" or \""));
     }
     Ok(())
+}
+
+fn is_named(server: &ConfigServer, name: &str) -> bool {
+    server.key().trim() == name || server.name == name
 }
 
 fn choice(file: &ConfigFile) -> ServerChoice {

@@ -10,7 +10,7 @@ use crate::document::Document;
 use crate::entry::Entry;
 use crate::invocation::Proxy;
 use crate::ledger::{EntryRecord, Ledger};
-use crate::splice::{self, Edit, LaunchText};
+use crate::splice::LaunchText;
 use crate::view::{ConfigFault, ConfigFaultKind, FilePlan, GitExclude, WrapAction, WrapState};
 use crate::{diff, git};
 
@@ -49,18 +49,14 @@ impl Change {
         }
 
         let known = ledger.file(&location.path);
-        let edits = entries.iter().filter_map(|entry| match action {
-            WrapAction::Wrap => wrap(document, entry, proxy),
+        let (new, records) = match action {
+            WrapAction::Wrap => wrap(document, &entries, proxy)
+                .map_err(|fault| fault.with_paste(document.wrapped_by_hand(&entries, proxy)))?,
             WrapAction::Unwrap => {
-                unwrap(document, entry, known.and_then(|file| file.entries.get(&entry.name)))
+                let record = |entry: &Entry| known.and_then(|file| file.entries.get(&entry.name));
+                let entries: Vec<_> = entries.iter().map(|&entry| (entry, record(entry))).collect();
+                (document.unwrapped(&entries)?, BTreeMap::new())
             }
-        });
-        let text = splice::apply(&document.text, edits.flatten().collect());
-        let new = Document::parse(&document.content_with(&text), Some(document.client))
-            .map_err(|_| not_lossless())?;
-        let records = match action {
-            WrapAction::Wrap => reversal(document, &new, &entries).ok_or_else(not_lossless)?,
-            WrapAction::Unwrap => BTreeMap::new(),
         };
 
         let backup = backup_path(&location.path);
@@ -75,7 +71,7 @@ impl Change {
     /// Compared within one run of the program only, so the hash need not be stable.
     pub fn token(&self) -> String {
         let mut hasher = DefaultHasher::new();
-        (self.new.has_bom, &self.old.document.text, &self.new.text).hash(&mut hasher);
+        (self.new.has_bom, self.old.document.previewed(), self.new.previewed()).hash(&mut hasher);
         format!("{:016x}", hasher.finish())
     }
 
@@ -103,45 +99,26 @@ impl WrapAction {
     }
 }
 
-fn wrap(document: &Document, entry: &Entry, proxy: &Proxy) -> Option<Vec<Edit>> {
-    let arguments = proxy.arguments(document.client, &entry.name);
-    Some(splice::wrap(&document.text, entry.launch.as_ref()?, &proxy.program, &arguments))
-}
-
-fn unwrap(document: &Document, entry: &Entry, record: Option<&EntryRecord>) -> Option<Vec<Edit>> {
-    let text = &document.text;
-    let launch = entry.launch.as_ref()?;
-    let args = launch.args.as_ref()?;
-    let program_index = entry.wrapped()?.program_index;
-    Some(match record {
-        Some(record) if record.wrapped == LaunchText::of(text, launch) => {
-            splice::restore(text, launch, args, &record.original)
-        }
-        _ => {
-            let had_args = record.is_some_and(|record| record.original.args.is_some());
-            splice::derive(text, launch, args, program_index, had_args)
-        }
-    })
-}
-
-/// The records that undo a wrap, once it is proven that they give the same bytes back.
-fn reversal(
+/// With the records that undo it, once it is proven that they give the same bytes back.
+fn wrap(
     old: &Document,
-    new: &Document,
     entries: &[&Entry],
-) -> Option<BTreeMap<String, EntryRecord>> {
-    let mut records = BTreeMap::new();
-    let mut edits = Vec::new();
-    for entry in entries {
-        let wrapped = new.entry(&entry.name)?;
+    proxy: &Proxy,
+) -> Result<(Document, BTreeMap<String, EntryRecord>), ConfigFault> {
+    let new = old.wrapped(entries, proxy)?;
+    let record = |entry: &&Entry| {
         let record = EntryRecord {
             original: LaunchText::of(&old.text, entry.launch.as_ref()?),
-            wrapped: LaunchText::of(&new.text, wrapped.launch.as_ref()?),
+            wrapped: LaunchText::of(&new.text, new.entry(&entry.name)?.launch.as_ref()?),
         };
-        edits.extend(unwrap(new, wrapped, Some(&record))?);
-        records.insert(entry.name.clone(), record);
-    }
-    (splice::apply(&new.text, edits) == old.text).then_some(records)
+        Some((entry.name.clone(), record))
+    };
+    let records: BTreeMap<_, _> =
+        entries.iter().map(record).collect::<Option<_>>().ok_or_else(not_lossless)?;
+    let undo: Vec<_> = (new.entries.iter())
+        .filter_map(|entry| Some((entry, Some(records.get(&entry.name)?))))
+        .collect();
+    if new.unwrapped(&undo)?.text == old.text { Ok((new, records)) } else { Err(not_lossless()) }
 }
 
 pub(crate) fn backup_path(config: &Path) -> PathBuf {

@@ -53,7 +53,8 @@ impl Config {
                     && location.client.is_some()
                     && is_blank() =>
             {
-                let document = Document::parse("{}\n", location.client)?;
+                let document =
+                    Document::parse(location.client.unwrap_or(UNKNOWN).blank, location.client)?;
                 Ok(Self { exists: false, ..Self::of(location.clone(), document) })
             }
             read => read,
@@ -102,11 +103,12 @@ impl Config {
         let client = self.document.client;
         let mut server = ConfigServer {
             name: entry.name.clone(),
+            project: entry.project.clone(),
             state: WrapState::Unwrapped,
             reason: None,
             command: entry.server_command(),
             traffic_client: client.id.into(),
-            traffic_name: traffic_name(client, &entry.name),
+            traffic_name: traffic_name(client, &entry.key),
             logging: entry.wrapped().map(|wrapped| wrapped.logging),
             unmovable: movable::program(self, entry).err(),
         };

@@ -41,6 +41,10 @@ impl DiffHunk {
 
 /// Previews end up in screenshots and bug reports, and tokens sit right next to `args`.
 fn masked(document: &Document) -> String {
-    let secrets = document.entries.iter().flat_map(|entry| &entry.secrets);
-    splice::apply(&document.text, secrets.map(|span| Edit::replace(span, "\"••••\"")).collect())
+    let of_entries = document.entries.iter().flat_map(|entry| &entry.secrets);
+    let mut secrets: Vec<_> = of_entries.chain(&document.secrets).collect();
+    secrets.sort_by_key(|span| span.start);
+    secrets.dedup_by(|next, kept| next.start < kept.end);
+    let edits = secrets.into_iter().map(|span| Edit::replace(span, "\"••••\""));
+    splice::apply(&document.text, edits.collect())
 }

@@ -1,11 +1,11 @@
 //! Where configs are. Only the places in the table of clients are looked at.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::Error;
-use crate::clients::{CLIENTS, Client, Place};
+use crate::clients::{CLIENTS, Client, Place, System};
 use crate::view::ConfigScope;
 
 /// The folders that everything is found from.
@@ -16,6 +16,9 @@ pub struct Roots {
     pub config_dir: PathBuf,
     /// `%LOCALAPPDATA%\Packages` on Windows, and none elsewhere.
     pub packages_dir: Option<PathBuf>,
+    pub system: System,
+    /// The variables that move an editor's config, such as `CODEX_HOME`, where they are set.
+    pub overrides: BTreeMap<&'static str, PathBuf>,
     /// Midwire's own home folder, absolute.
     pub home: PathBuf,
     /// A proxy finds `home` without being told.
@@ -25,7 +28,15 @@ pub struct Roots {
 impl Roots {
     /// The roots of the user who runs this process.
     pub fn of_this_user(home: &Path, home_is_default: bool) -> Result<Self, Error> {
+        let places = CLIENTS.iter().flat_map(|client| client.global).flat_map(|it| it.leaves());
+        let overrides = places.filter_map(|place| {
+            let Place::Variable(name, _) = place else { return None };
+            let value = std::env::var_os(name).filter(|value| !value.is_empty())?;
+            Some((name, absolute(Path::new(&value))))
+        });
         Ok(Self {
+            system: System::THIS,
+            overrides: overrides.collect(),
             user_home: dirs::home_dir().ok_or(Error::NoUserHome)?,
             config_dir: dirs::config_dir().ok_or(Error::NoUserHome)?,
             packages_dir: dirs::data_local_dir()
@@ -36,21 +47,41 @@ impl Roots {
         })
     }
 
+    /// A user with the default layout of Linux, whatever this process's system and variables.
+    pub fn of_user_at(user_home: &Path) -> Self {
+        Self {
+            user_home: user_home.into(),
+            config_dir: user_home.join(".config"),
+            packages_dir: None,
+            system: System::Linux,
+            overrides: BTreeMap::new(),
+            home: user_home.join(".midwire"),
+            home_is_default: true,
+        }
+    }
+
     /// The global configs that exist, then those of each project folder.
     pub fn discover(&self, folders: &[PathBuf]) -> Vec<PathBuf> {
+        // A dangling link is listed, so that it is reported and not silently missed.
+        self.places(folders).into_iter().filter(|path| path.symlink_metadata().is_ok()).collect()
+    }
+
+    /// Where configs are looked for, whether they exist or not.
+    pub fn places(&self, folders: &[PathBuf]) -> Vec<PathBuf> {
         let global =
             CLIENTS.iter().flat_map(|client| client.global).flat_map(|&place| self.paths(place));
         let project = folders.iter().flat_map(|folder| {
-            CLIENTS.iter().flat_map(|client| client.project).map(|path| below(folder, path))
+            CLIENTS.iter().flat_map(|client| client.project).flat_map(|path| below(folder, path))
         });
-        // A dangling link is listed, so that it is reported and not silently missed.
-        global.chain(project).filter(|path| path.symlink_metadata().is_ok()).collect()
+        global.chain(project).collect()
     }
 
     /// Where a client's global configs may be, then those of a project.
-    pub(crate) fn configs_of(&self, client: &Client, project: &Path) -> Vec<PathBuf> {
-        let global = client.global.iter().flat_map(|&place| self.paths(place));
-        global.chain(client.project.iter().map(|path| below(project, path))).collect()
+    pub(crate) fn configs_of(&self, id: &str, project: &Path) -> Vec<PathBuf> {
+        let rows = || CLIENTS.iter().filter(|client| client.id == id);
+        let global = rows().flat_map(|client| client.global).flat_map(|&place| self.paths(place));
+        let paths = rows().flat_map(|client| client.project);
+        global.chain(paths.flat_map(|path| below(project, path))).collect()
     }
 
     /// What a path alone says of a file.
@@ -58,10 +89,11 @@ impl Roots {
         let path = absolute(path);
         let is_global =
             |client: &&Client| client.global.iter().any(|&place| self.paths(place).contains(&path));
-        let in_project = |client: &&Client| client.project.iter().any(|end| path.ends_with(end));
+        let in_project = |client: &&Client| client.project.iter().any(|end| ends_with(&path, end));
         let is_recognised = |client: &&Client| {
-            let global = client.global.iter().map(|place| place.tail());
-            global.chain(client.recognised.iter().copied()).any(|end| path.ends_with(end))
+            let global =
+                client.global.iter().flat_map(|place| place.leaves()).filter_map(Place::tail);
+            global.chain(client.recognised.iter().copied()).any(|end| ends_with(&path, end))
         };
         let (client, scope) = if let Some(client) = CLIENTS.iter().find(is_global) {
             (Some(client), ConfigScope::Global)
@@ -75,24 +107,28 @@ impl Roots {
     }
 
     fn paths(&self, place: Place) -> Vec<PathBuf> {
+        self.base(place).map_or_else(Vec::new, |(folder, path)| below(folder, path))
+    }
+
+    /// None when the place does not apply to this user.
+    fn base(&self, place: Place) -> Option<(&PathBuf, &'static str)> {
         match place {
-            Place::Home(path) => vec![below(&self.user_home, path)],
-            Place::Config(path) => vec![below(&self.config_dir, path)],
-            Place::Packaged { family, path } => (self.packages_dir.iter())
-                .flat_map(fs::read_dir)
-                .flatten()
-                .flatten()
-                .filter(|package| package.file_name().to_string_lossy().starts_with(family))
-                .map(|package| below(&below(&package.path(), "LocalCache/Roaming"), path))
-                .collect(),
+            Place::Home(path) => Some((&self.user_home, path)),
+            Place::Config(path) => Some((&self.config_dir, path)),
+            Place::Packaged(path) => Some((self.packages_dir.as_ref()?, path)),
+            Place::Variable(name, path) => Some((self.overrides.get(name)?, path)),
+            Place::On(system, place) => self.base(*place).filter(|_| system == self.system),
+            Place::First(places) => places.iter().find_map(|&place| self.base(place)),
         }
     }
 }
 
 impl Place {
-    fn tail(self) -> &'static str {
+    /// What tells a copy of the file as this client's. The end of an override is too short for that.
+    fn tail(self) -> Option<&'static str> {
         match self {
-            Self::Home(path) | Self::Config(path) | Self::Packaged { path, .. } => path,
+            Self::Home(path) | Self::Config(path) | Self::Packaged(path) => Some(path),
+            Self::Variable(..) | Self::On(..) | Self::First(_) => None,
         }
     }
 }
@@ -138,7 +174,28 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     tidied.unwrap_or(path)
 }
 
-/// Joins with this system's separator.
-fn below(folder: &Path, path: &str) -> PathBuf {
-    path.split('/').fold(folder.to_owned(), |joined, part| joined.join(part))
+/// Joins with this system's separator. A part with a `*` stands for the names that exist.
+fn below(folder: &Path, path: &str) -> Vec<PathBuf> {
+    let step = |folder: &PathBuf, part: &str| {
+        if !part.contains('*') {
+            return vec![folder.join(part)];
+        }
+        let children = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+        let mut matches: Vec<_> = children.filter(|child| ends_with(child, part)).collect();
+        matches.sort();
+        matches
+    };
+    path.split_terminator('/').fold(vec![folder.to_owned()], |folders, part| {
+        folders.iter().flat_map(|folder| step(folder, part)).collect()
+    })
+}
+
+fn ends_with(path: &Path, end: &str) -> bool {
+    let mut names = path.iter().rev().map(|name| name.to_string_lossy());
+    end.rsplit('/').all(|part| {
+        names.next().is_some_and(|name| match part.split_once('*') {
+            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => name == part,
+        })
+    })
 }

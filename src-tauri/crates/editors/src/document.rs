@@ -7,8 +7,9 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 
-use crate::clients::{BY_SHAPE, Client, DEV_CONTAINER_TABLE, Syntax};
+use crate::clients::{ArgsAre, BY_SHAPE, Client, DEV_CONTAINER_TABLE, Naming, Quirk, Syntax};
 use crate::entry::Entry;
+use crate::foreign::Source;
 use crate::view::{ConfigFault, ConfigFaultKind};
 
 pub(crate) const BOM: char = '\u{feff}';
@@ -20,6 +21,10 @@ pub(crate) struct Document {
     pub client: &'static Client,
     /// The keys that lead to the table of servers, or would.
     pub keys: &'static [&'static str],
+    /// Of a TOML or YAML file, which is edited through it.
+    pub source: Option<Source>,
+    /// Credentials anywhere in the file, which a preview does not show.
+    pub secrets: Vec<Range<usize>>,
     pub table: Option<Range<usize>>,
     pub entries: Vec<Entry>,
     /// A key that holds servers where this client does not look for them.
@@ -31,30 +36,73 @@ impl Document {
     /// Without a `client`, the keys decide.
     pub fn parse(content: &str, client: Option<&'static Client>) -> Result<Self, ConfigFault> {
         let text = content.strip_prefix(BOM).unwrap_or(content);
-        let root = match parse(text, Syntax::Jsonc).map_err(|error| syntax_fault(&error, ""))? {
+        let format = client.and_then(|client| client.syntax.foreign());
+        let source = format.map(|format| Source::parse(format, text)).transpose()?;
+        let value = match &source {
+            Some(source) => Some(source.ast()),
+            None => parse(text, Syntax::Jsonc).map_err(|error| syntax_fault(&error, ""))?,
+        };
+        let root = match value {
             Some(Value::Object(root)) => root,
+            Some(_) if source.is_some() => {
+                return Err(shape_fault(text, 0, "The file is not a map"));
+            }
             Some(_) => return Err(shape_fault(text, 0, "The file is not a JSON object")),
             None => return Err(ConfigFault::new(ConfigFaultKind::Empty, "The file is empty.")),
         };
-        let by_shape = BY_SHAPE.iter().find_map(|&client| Some((client, keys_in(&root, client)?)));
+        let by_shape = BY_SHAPE.iter().find_map(|&client| {
+            let keys = keys_in(&root, client)?;
+            // Other editors keep mere options under OpenCode's key.
+            let is_plain = client.shape.args != ArgsAre::InCommand;
+            (is_plain || object_at(&root, keys).is_some_and(holds_server)).then_some((client, keys))
+        });
+        let client = client.map(|client| {
+            let is_its = |client: &Client| keys_in(&root, client).is_some();
+            client.or_else.filter(|other| !is_its(client) && is_its(other)).unwrap_or(client)
+        });
         let client = client.or(by_shape.map(|(client, _)| client)).ok_or_else(|| {
             let message = "The file has none of the keys that Midwire knows servers under: \
-                           \"mcpServers\", \"servers\" and \"mcp.servers\".";
+                           \"mcpServers\", \"servers\", \"mcp.servers\", \"context_servers\" and \"mcp\".";
             ConfigFault::new(ConfigFaultKind::Shape, message)
         })?;
-        let (entries, foreign_table) = match keys_in(&root, client) {
+        let (mut entries, foreign_table) = match keys_in(&root, client) {
             Some(keys) => (entries(text, &root, keys, client)?, None),
             None => (Vec::new(), by_shape.map(|(_, keys)| keys.join("."))),
         };
         let keys = keys_in(&root, client).unwrap_or(client.tables[0]);
-        let table = keys.iter().try_fold(&root, |object, key| object.get_object(key)).map(span);
+        if client.has(Quirk::ProjectScopes) {
+            entries.extend(project_entries(text, &root, client)?);
+        }
+        let table = match &source {
+            Some(source) => source.table_span(keys),
+            None => object_at(&root, keys).map(span),
+        };
+        if let Some(source) = &source {
+            // The command may well be there, behind an alias.
+            for entry in entries.iter_mut().filter(|it| it.launch.is_none() && !it.is_remote) {
+                let reason = source.obstacle(&[keys, &[entry.key.as_str()]].concat());
+                entry.obstacle = reason.map(String::from).or(entry.obstacle.take());
+            }
+        }
+        let secrets = credentials(&root);
+        drop(root);
         let has_bom = text.len() < content.len();
-        Ok(Self { has_bom, text: text.to_owned(), client, keys, table, entries, foreign_table })
+        Ok(Self {
+            has_bom,
+            text: text.to_owned(),
+            client,
+            keys,
+            source,
+            secrets,
+            table,
+            entries,
+            foreign_table,
+        })
     }
 
     /// What the client itself would stumble over.
     pub fn dialect_fault(&self) -> Option<ConfigFault> {
-        if self.client.syntax == Syntax::Jsonc {
+        if !matches!(self.client.syntax, Syntax::Json | Syntax::JsonWithComments) {
             return None;
         }
         let error = parse(&self.text, self.client.syntax).err()?;
@@ -115,7 +163,45 @@ fn keys_in(root: &Object, client: &Client) -> Option<&'static [&'static str]> {
             rest.is_empty() || property.value.as_object().is_some_and(|inner| exists(inner, rest))
         })
     }
-    client.tables.iter().copied().find(|keys| exists(root, keys))
+    let is_there =
+        |keys: &&[&str]| if keys.is_empty() { holds_server(root) } else { exists(root, keys) };
+    client.tables.iter().copied().find(is_there)
+}
+
+fn object_at<'a, 'text>(root: &'a Object<'text>, keys: &[&str]) -> Option<&'a Object<'text>> {
+    keys.iter().try_fold(root, |object, key| object.get_object(key))
+}
+
+/// Editors keep their own API keys in the same file.
+fn credentials(object: &Object) -> Vec<Range<usize>> {
+    let found = object.properties.iter().flat_map(|property| {
+        let key = property.name.as_str().to_ascii_lowercase();
+        let is_secret = ["key", "token", "secret", "password"].iter().any(|end| key.ends_with(end));
+        match &property.value {
+            Value::Object(inner) => credentials(inner),
+            Value::StringLit(text) if is_secret && !text.value.starts_with("${") => {
+                vec![span(text)]
+            }
+            _ => Vec::new(),
+        }
+    });
+    found.collect()
+}
+
+fn holds_server(table: &Object) -> bool {
+    let mut members = table.properties.iter().filter_map(|property| property.value.as_object());
+    members.any(|member| member.get("command").or(member.get("url")).is_some())
+}
+
+fn project_entries(text: &str, root: &Object, client: &Client) -> Result<Vec<Entry>, ConfigFault> {
+    let mut all = Vec::new();
+    for project in root.get_object("projects").into_iter().flat_map(|it| &it.properties) {
+        if let Some(scope) = project.value.as_object() {
+            let found = entries(text, scope, client.tables[0], client)?;
+            all.extend(found.into_iter().map(|entry| entry.in_project(project.name.as_str())));
+        }
+    }
+    Ok(all)
 }
 
 fn entries(
@@ -133,6 +219,21 @@ fn entries(
             return Err(shape_fault(text, second.start(), &format!("\"{key}\" appears twice")));
         }
         table = match &property.value {
+            Value::Array(list) if client.shape.naming == Naming::Field => {
+                let read = list.elements.iter().enumerate().map(|(index, item)| {
+                    let field = |key| Some(item.as_object()?.get_string(key)?.value.to_string());
+                    let name = field("name").or_else(|| field("uses"));
+                    let name = name.unwrap_or_else(|| format!("#{}", index + 1));
+                    Entry::read(text, &name, span(item), item, client)
+                });
+                return Ok(without_repeats(read));
+            }
+            Value::Object(_) if client.shape.naming == Naming::Field => {
+                return Err(ConfigFault::new(
+                    ConfigFaultKind::Shape,
+                    format!("\"{key}\" is not a list."),
+                ));
+            }
             Value::Object(object) => object,
             Value::NullKeyword(_) => return Ok(Vec::new()),
             other => {
@@ -142,14 +243,24 @@ fn entries(
         };
     }
 
-    let mut entries = Vec::<Entry>::new();
-    let mut positions = std::collections::HashMap::<&str, usize>::new();
-    for property in &table.properties {
-        let mut entry = Entry::read(text, property, client);
+    // At the top level, servers stand beside settings such as `$schema`.
+    let servers =
+        table.properties.iter().filter(|it| !keys.is_empty() || it.value.as_object().is_some());
+    Ok(without_repeats(servers.map(|property| {
+        let mut entry =
+            Entry::read(text, property.name.as_str(), span(property), &property.value, client);
         if keys == DEV_CONTAINER_TABLE {
             entry.obstacle = Some("It runs in a dev container, where Midwire is not.".into());
         }
-        let position = *positions.entry(property.name.as_str()).or_insert(entries.len());
+        entry
+    })))
+}
+
+fn without_repeats(read: impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let mut entries = Vec::<Entry>::new();
+    let mut positions = std::collections::HashMap::<String, usize>::new();
+    for mut entry in read {
+        let position = *positions.entry(entry.name.clone()).or_insert(entries.len());
         if let Some(first) = entries.get_mut(position) {
             first.launch = None;
             first.obstacle = Some("The name appears twice in the file. Remove one.".into());
@@ -158,7 +269,7 @@ fn entries(
             entries.push(entry);
         }
     }
-    Ok(entries)
+    entries
 }
 
 fn syntax_fault(error: &ParseError, by_whom: &str) -> ConfigFault {
@@ -178,5 +289,5 @@ pub(crate) fn fault_after(kind: ConfigFaultKind, cause: &str, before: &str) -> C
 
 fn fault_at(kind: ConfigFaultKind, cause: &str, line: usize, column: usize) -> ConfigFault {
     let message = format!("Line {line}, column {column}: {cause}.");
-    ConfigFault { kind, message, line: Some(line), column: Some(column) }
+    ConfigFault { kind, message, line: Some(line), column: Some(column), paste: None }
 }

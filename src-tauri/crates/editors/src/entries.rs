@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::apply::{self, Books, Rewrite};
 use crate::config::Config;
+use crate::discovery::Location;
 use crate::document::Document;
-use crate::gateway::file::GatewayFile;
+use crate::gateway::file::{GatewayFile, install_gateway_file, own_path};
 use crate::gateway::{register, undo};
 use crate::ledger::{Ledger, Move};
+use crate::lock::EditorLock;
 use crate::splice::LaunchText;
 use crate::table::Program;
 use crate::view::{
@@ -66,6 +68,9 @@ impl Wrapping {
     /// Makes the change, if it is still the one that was previewed with `token`.
     pub fn apply_entries(&self, change: &EntryChange, token: &str) -> Result<EntryPlan, Error> {
         let (_lock, mut books) = self.open_books(change.action.direction())?;
+        let location = self.location_of(change);
+        let _editor_lock = EditorLock::take(&location.path, location.client)
+            .map_err(|fault| Error::Refused { path: location.path.clone(), fault })?;
         let (plan, config, draft) = self.prepare(change, &books.ledger)?;
         let refused = |fault| Error::Refused { path: plan.file.path.clone(), fault };
         if plan.file.token != token {
@@ -80,7 +85,7 @@ impl Wrapping {
     /// The config that a client's id stands for: one that exists, a global one first.
     /// None for a client that is not in the table.
     pub fn config_of(&self, client: &str, project: &Path) -> Option<PathBuf> {
-        let mut paths = self.roots().configs_of(clients::by_id(client)?, project);
+        let mut paths = self.roots().configs_of(client, project);
         let place = paths.iter().position(|path| path.exists()).unwrap_or(0);
         (place < paths.len()).then(|| paths.swap_remove(place))
     }
@@ -88,6 +93,16 @@ impl Wrapping {
     /// What starts the gateway on `file`, for a config that Midwire does not edit.
     pub fn gateway_program(&self, file: &Path, client: &str) -> Program {
         self.proxy().gateway(&file.to_string_lossy(), client)
+    }
+
+    /// Makes the program and the gateway file that a refusal's entry names, and returns the file.
+    pub fn prepare_gateway_by_hand(&self, change: &EntryChange) -> Result<PathBuf, Error> {
+        let location = self.location_of(change);
+        let config = Config::read_or_begin(&location)
+            .map_err(|fault| Error::Refused { path: location.path.clone(), fault })?;
+        let file = own_path(&self.roots().home, config.document.client.id, &location.path);
+        self.make_stable_copy()?;
+        install_gateway_file(&file).map(|_| file)
     }
 
     /// Sets how a gateway file, or one of its upstreams, is logged. None leaves it to the default.
@@ -105,13 +120,18 @@ impl Wrapping {
         file.save().map_err(|cause| Error::Io { verb: "write", path: path.into(), cause })
     }
 
+    fn location_of(&self, change: &EntryChange) -> Location {
+        let mut location = self.roots().locate(&change.path);
+        location.client = location.client.or(change.client.as_deref().and_then(clients::by_id));
+        location
+    }
+
     fn prepare(
         &self,
         change: &EntryChange,
         ledger: &Ledger,
     ) -> Result<(EntryPlan, Config, Draft), Error> {
-        let mut location = self.roots().locate(&change.path);
-        location.client = location.client.or(change.client.as_deref().and_then(clients::by_id));
+        let location = self.location_of(change);
         let refused = |fault| Error::Refused { path: location.path.clone(), fault };
         let config = Config::read_or_begin(&location).map_err(refused)?;
         let draft = self.draft(&config, &change.action, ledger).map_err(refused)?;
@@ -119,7 +139,7 @@ impl Wrapping {
         let direction = change.action.direction();
         let mut hasher = DefaultHasher::new();
         let gateway = draft.gateway.as_ref().map(GatewayFile::content);
-        (&config.document.text, &draft.new.text, gateway).hash(&mut hasher);
+        (config.document.previewed(), draft.new.previewed(), gateway).hash(&mut hasher);
         let backup = change::backup_path(&location.path);
         let needs_backup = config.exists && direction == WrapAction::Wrap;
         let plan = EntryPlan {

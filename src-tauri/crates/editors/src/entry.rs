@@ -6,15 +6,20 @@ use std::path::Path;
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::common::Ranged;
 
-use crate::clients::{Client, Quirk};
+use crate::clients::{ArgsAre, Client, HTTP_TYPES, Quirk, Shape};
 use crate::document::{named, span};
 use crate::invocation::{self, Wrapped};
 
 #[derive(Default)]
 pub(crate) struct Entry {
+    /// Unique in the file: its key, and its project if it has one.
     pub name: String,
+    pub key: String,
+    /// The folder that it is for, in a file that has servers for many.
+    pub project: Option<String>,
     /// Its key and its value.
     pub span: Range<usize>,
+    /// Flat, and with `command` and `env` under these names.
     pub fields: serde_json::Map<String, serde_json::Value>,
     pub is_remote: bool,
     pub launch: Option<Launch>,
@@ -28,6 +33,8 @@ pub(crate) struct Entry {
 
 /// The `command` and `args` of an entry.
 pub(crate) struct Launch {
+    /// The list of `args` is the command's own, and starts with the program.
+    pub is_one_list: bool,
     pub command_key: Range<usize>,
     pub command: Word,
     pub args: Option<Args>,
@@ -50,34 +57,52 @@ pub(crate) struct Word {
 }
 
 impl Entry {
-    pub fn read(text: &str, property: &ObjectProp, client: &Client) -> Self {
-        let name = property.name.as_str().to_owned();
-        let Some(object) = property.value.as_object() else {
-            let obstacle = Some("The entry is not an object.".into());
-            return Self { name, span: span(property), obstacle, ..Self::default() };
+    pub fn read(text: &str, key: &str, span: Range<usize>, value: &Value, client: &Client) -> Self {
+        let bare = Self { name: key.into(), key: key.into(), span, ..Self::default() };
+        let Some(object) = value.as_object() else {
+            return Self { obstacle: Some("The entry is not an object.".into()), ..bare };
         };
-        let (launch, fault) = match Launch::read(text, object) {
+        let shape = &client.shape;
+        let nested =
+            shape.nested.and_then(|(key, command)| Some((object.get_object(key)?, command)));
+        let (inner, command) = nested.unwrap_or((object, shape.command));
+        let (launch, fault) = match Launch::read(text, inner, command, shape.args) {
             Ok(mut launch) => {
-                let fault = launch.split_like(client).err();
+                let fault = launch.split_like(client).err().map(String::from);
                 (Some(launch), fault)
             }
             Err(fault) => (None, Some(fault)),
         };
-        let obstacle = obstacle(object, launch.as_ref(), client).or(fault).map(String::from);
-        let sandboxed = is_true(object, "sandboxEnabled");
-        let fields = (object.properties.iter())
-            .map(|field| (field.name.as_str().to_owned(), field.value.clone().into()));
+        let is_remote = is_remote(inner, launch.as_ref(), shape);
+        let obstacle = if is_remote {
+            Some("It is an HTTP server. Only servers that the editor starts can be wrapped.")
+        } else {
+            obstacle(object, launch.as_ref(), client)
+        };
+
+        let levels = || std::iter::once(object).chain(nested.map(|(inner, _)| inner));
+        let fields = levels().flat_map(|level| &level.properties).map(|field| {
+            let key = match field.name.as_str() {
+                key if key == command || shape.nested.is_some_and(|it| it.0 == key) => "command",
+                key if key == shape.env => "env",
+                key => key,
+            };
+            (key.to_owned(), field.value.clone().into())
+        });
         Self {
-            name,
-            span: span(property),
             fields: fields.collect(),
-            is_remote: is_remote(object, launch.as_ref()),
+            is_remote,
             launch,
-            obstacle,
-            sandboxed,
-            secrets: secrets(object),
-            env: env(text, object),
+            obstacle: obstacle.map(String::from).or(fault),
+            sandboxed: says(object, "sandboxEnabled", true),
+            secrets: levels().flat_map(|level| secrets(level, shape)).collect(),
+            env: env(text, inner, shape),
+            ..bare
         }
+    }
+
+    pub fn in_project(self, folder: &str) -> Self {
+        Self { name: format!("{} ({folder})", self.key), project: Some(folder.into()), ..self }
     }
 
     pub fn wrapped(&self) -> Option<Wrapped<'_>> {
@@ -93,34 +118,42 @@ impl Entry {
 }
 
 impl Launch {
-    fn read(text: &str, entry: &Object) -> Result<Self, &'static str> {
-        if ["command", "args"].iter().any(|key| named(entry, key).count() > 1) {
-            return Err("\"command\" or \"args\" appears twice in the entry. Remove one.");
+    fn read(text: &str, entry: &Object, key: &str, args: ArgsAre) -> Result<Self, String> {
+        if [key, "args"].iter().any(|key| named(entry, key).count() > 1) {
+            return Err(format!("\"{key}\" or \"args\" appears twice in the entry. Remove one."));
         }
-        let command = entry.get("command").ok_or("The entry has no \"command\".")?;
-        let program = command.value.as_string_lit().ok_or("\"command\" is not a string.")?;
-        if program.value.trim().is_empty() {
-            return Err("\"command\" is empty.");
-        }
+        let command = entry.get(key).ok_or_else(|| format!("The entry has no \"{key}\"."))?;
         let word = |value: &Value| Word {
             span: span(value),
             value: value.as_string_lit().map_or(&text[span(value)], |it| &it.value).to_owned(),
         };
-        let args = match entry.get("args") {
+        let is_one_list = args == ArgsAre::InCommand;
+        let mut program = &command.value;
+        let args = match if is_one_list { Some(command) } else { entry.get("args") } {
             None => None,
             Some(property) => {
-                let array = property.value.as_array().ok_or("\"args\" is not a list.")?;
+                let array = (property.value.as_array())
+                    .ok_or_else(|| format!("\"{}\" is not a list.", property.name.as_str()))?;
+                let mut items = array.elements.iter();
+                if is_one_list {
+                    program = items.next().ok_or_else(|| format!("\"{key}\" is empty."))?;
+                }
                 let ends = entry.properties.iter().map(Ranged::end);
                 Some(Args {
                     key: span(&property.name),
                     previous_end: ends.take_while(|&end| end <= property.start()).last(),
                     array: span(array),
-                    items: array.elements.iter().map(word).collect(),
+                    items: items.map(word).collect(),
                 })
             }
         };
+        let literal =
+            program.as_string_lit().ok_or_else(|| format!("\"{key}\" is not a string."))?;
+        if literal.value.trim().is_empty() {
+            return Err(format!("\"{key}\" is empty."));
+        }
         let command_key = span(&command.name);
-        Ok(Self { command_key, command: word(&command.value), args, split_command: None })
+        Ok(Self { is_one_list, command_key, command: word(program), args, split_command: None })
     }
 
     /// Once there are `args` the editor no longer splits the command, so it is done here.
@@ -147,40 +180,45 @@ impl Launch {
         self.args.as_ref().map_or(&[], |args| &args.items)
     }
 
-    fn words(&self) -> impl Iterator<Item = &Word> {
+    pub fn words(&self) -> impl Iterator<Item = &Word> {
         std::iter::once(&self.command).chain(self.arguments())
     }
 }
 
-fn is_remote(entry: &Object, launch: Option<&Launch>) -> bool {
+fn is_remote(entry: &Object, launch: Option<&Launch>, shape: &Shape) -> bool {
     let transport = entry.get_string("type").map(|it| it.value.to_ascii_lowercase());
     match transport.as_deref() {
         Some("stdio" | "local") if launch.is_some() => false,
-        Some("http" | "sse" | "ws" | "streamable-http" | "streamablehttp") => true,
-        _ => ["url", "httpUrl", "serverUrl"].iter().any(|key| entry.get_string(key).is_some()),
+        Some(transport) if HTTP_TYPES.contains(&transport) => true,
+        _ => (shape.http.urls.iter().chain(Shape::USUAL.http.urls))
+            .any(|key| entry.get_string(key).is_some()),
     }
 }
 
 fn obstacle(entry: &Object, launch: Option<&Launch>, client: &Client) -> Option<&'static str> {
-    if is_remote(entry, launch) {
-        Some("It is an HTTP server. Only servers that the editor starts can be wrapped.")
-    } else if launch.is_some_and(invocation::starts_midwire) {
+    if launch.is_some_and(invocation::starts_midwire) {
         Some("It is Midwire itself.")
     } else if entry.get_object("dev").is_some_and(|dev| dev.get_object("debug").is_some()) {
         Some("It has \"dev.debug\", which works only when the command is node or python.")
-    } else if client.has(Quirk::HonoursDisabled) && is_true(entry, "disabled") {
+    } else if client.has(Quirk::RunsRemotely) && says(entry, "remote", true) {
+        Some("It runs on the remote machine, where Midwire is not.")
+    } else if launch.is_none()
+        && entry.get_string("type").is_some_and(|it| ["builtin", "platform"].contains(&&*it.value))
+    {
+        Some("It is built into the editor.")
+    } else if client.shape.off.is_some_and(|(key, value)| says(entry, key, value)) {
         Some("It is switched off.")
     } else {
         None
     }
 }
 
-fn is_true(entry: &Object, key: &str) -> bool {
-    entry.get_boolean(key).is_some_and(|it| it.value)
+fn says(entry: &Object, key: &str, value: bool) -> bool {
+    entry.get_boolean(key).is_some_and(|it| it.value == value)
 }
 
-fn env(text: &str, entry: &Object) -> Vec<(String, String)> {
-    let properties = entry.get_object("env").into_iter().flat_map(|env| &env.properties);
+fn env(text: &str, entry: &Object, shape: &Shape) -> Vec<(String, String)> {
+    let properties = entry.get_object(shape.env).into_iter().flat_map(|env| &env.properties);
     let variable = |property: &ObjectProp| {
         let value = match &property.value {
             Value::StringLit(string) => &string.value,
@@ -192,13 +230,14 @@ fn env(text: &str, entry: &Object) -> Vec<(String, String)> {
     properties.filter_map(variable).collect()
 }
 
-fn secrets(entry: &Object) -> Vec<Range<usize>> {
+fn secrets(entry: &Object, shape: &Shape) -> Vec<Range<usize>> {
     let is_variable = |value: &str| {
         let name = value.strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
         name.is_some_and(|name| !name.contains('}') && !name.contains(":-"))
     };
-    named(entry, "env")
-        .chain(named(entry, "headers"))
+    let keys = ["env", "headers", "oauth", shape.env, shape.http.headers];
+    (entry.properties.iter())
+        .filter(|property| keys.contains(&property.name.as_str()))
         .filter_map(|property| property.value.as_object())
         .flat_map(|values| &values.properties)
         .filter_map(|property| property.value.as_string_lit())

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::clients::Variables;
 use crate::config::Config;
 use crate::discovery::{Roots, distinct};
 use crate::invocation::Proxy;
@@ -49,7 +50,19 @@ pub(crate) fn find(
                 server.traffic_client == trace.client && server.traffic_name == trace.name;
             if is_named && (has_same_command || trace.is_trusted) {
                 let (file, env) = (config.location.path.clone(), entry.env.clone());
-                let nearness = nearness(&config, trace.folder);
+                let env = if matches!(config.document.client.variables, Variables::Curly) {
+                    env.into_iter().map(braced).collect()
+                } else {
+                    env
+                };
+                let nearness = match &entry.project {
+                    // Nearer than the project's own file.
+                    Some(project) => trace
+                        .folder
+                        .starts_with(project)
+                        .then(|| Path::new(project).components().count() + 1),
+                    None => nearness(&config, trace.folder),
+                };
                 candidates.push(Candidate { nearness, has_same_command, file, env });
             }
         }
@@ -76,6 +89,11 @@ pub(crate) fn find(
         }
     }
     Some(found)
+}
+
+/// Writes `{env:X}` and `{file:path}` as other editors do.
+fn braced((name, value): (String, String)) -> (String, String) {
+    (name, value.replace("{env:", "${env:").replace("{file:", "${file:"))
 }
 
 fn nearness(config: &Config, folder: &Path) -> Option<usize> {

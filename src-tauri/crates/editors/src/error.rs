@@ -15,6 +15,14 @@ pub enum Error {
     DamagedLedger { path: PathBuf, cause: serde_json::Error },
     #[error("{} was written by a newer Midwire. Update this one.", path.display())]
     NewerLedger { path: PathBuf },
-    #[error("{} was not changed: {fault}", path.display())]
+    #[error("{} was not changed: {fault}{}", path.display(), by_hand(fault))]
     Refused { path: PathBuf, fault: crate::ConfigFault },
+}
+
+fn by_hand(fault: &crate::ConfigFault) -> String {
+    fault
+        .paste
+        .as_ref()
+        .map(|text| format!("\nTo do it by hand, write:\n{text}"))
+        .unwrap_or_default()
 }

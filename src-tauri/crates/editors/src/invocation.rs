@@ -1,6 +1,6 @@
 //! The proxy's command line: written into entries, and recognised there.
 
-use crate::clients::Client;
+use crate::clients::{Client, Variables};
 use crate::entry::Launch;
 use crate::view::{Logging, RecordDepth};
 
@@ -50,8 +50,9 @@ pub(crate) fn traffic_name(client: &Client, key: &str) -> String {
     if key.is_empty() {
         return "unnamed".into();
     }
+    let sign = if matches!(client.variables, Variables::Curly) { '{' } else { '$' };
     let expands = client.would_expand(key);
-    key.replace(|c: char| c.is_control() || (expands && c == '$'), "_")
+    key.replace(|c: char| c.is_control() || (expands && c == sign), "_")
 }
 
 /// An entry that starts its server through the proxy, whoever wrote it.

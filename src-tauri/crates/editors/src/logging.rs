@@ -16,23 +16,30 @@ pub(crate) fn draft(config: &Config, name: &str, logging: Logging) -> Result<Dra
         return Ok(draft);
     }
 
-    let words = launch.arguments();
-    let (dashes, program) = (&words[wrapped.program_index - 1], &words[wrapped.program_index]);
-    let gap = &old.text[dashes.span.end..program.span.start];
-    let separator = if splice::is_bare(gap) { gap } else { ", " };
     let mut options = Vec::new();
     if logging.record == RecordDepth::Calls {
-        options.extend(["\"--record\"", separator, "\"calls\"", separator]);
+        options.extend(["--record", "calls"]);
     }
-    if logging.redact_parameters {
-        options.extend(["\"--redact-parameters\"", separator]);
-    }
-    let start = dashes.span.start;
-    draft.new = old.with_edits(vec![Edit::replace(&(start..start), options.concat())])?;
-    // From the back, so that the spans before stay true.
-    for &index in wrapped.logging_words.iter().rev() {
-        let edits = splice::remove(&draft.new.text, words[index].span.clone());
-        draft.new = draft.new.with_edits(edits)?;
+    options.extend(logging.redact_parameters.then_some("--redact-parameters"));
+
+    let words = launch.arguments();
+    let dashes = wrapped.program_index - 1;
+    if let Some(source) = &old.source {
+        let kept = (0..dashes).filter(|index| !wrapped.logging_words.contains(index));
+        let kept = kept.map(|index| words[index].value.as_str());
+        let arguments: Vec<_> = kept.chain(options).chain(["--"]).map(String::from).collect();
+        draft.new = old.rewrapped(source, entry, &arguments)?;
+    } else {
+        let gap = &old.text[words[dashes].span.end..words[dashes + 1].span.start];
+        let separator = if splice::is_bare(gap) { gap } else { ", " };
+        let text: String = options.iter().flat_map(|word| ["\"", word, "\"", separator]).collect();
+        let start = words[dashes].span.start;
+        draft.new = old.with_edits(vec![Edit::replace(&(start..start), text)])?;
+        // From the back, so that the spans before stay true.
+        for &index in wrapped.logging_words.iter().rev() {
+            let edits = splice::remove(&draft.new.text, words[index].span.clone());
+            draft.new = draft.new.with_edits(edits)?;
+        }
     }
 
     let changed = draft.new.entry(name).and_then(|it| it.launch.as_ref());

@@ -63,6 +63,12 @@ impl LaunchText {
 pub(crate) fn wrap(text: &str, launch: &Launch, program: &str, arguments: &[String]) -> Vec<Edit> {
     let command = &launch.command.span;
     let mut items: Vec<String> = arguments.iter().map(|argument| quoted(argument)).collect();
+    if let Some(args) = launch.args.as_ref().filter(|_| launch.is_one_list) {
+        items.insert(0, quoted(program));
+        let is_minified = &text[args.key.end..args.array.start] == ":";
+        let space = if is_minified { "" } else { " " };
+        return vec![prepend(text, args, &launch.command, args.items.first(), &items, space)];
+    }
     match &launch.split_command {
         Some(words) => items.extend(words.iter().map(|word| quoted(word))),
         None => items.push(text[command.clone()].to_owned()),
@@ -77,7 +83,7 @@ pub(crate) fn wrap(text: &str, launch: &Launch, program: &str, arguments: &[Stri
             Edit::insert(command.end, format!(",{lead}\"args\":{space}[{in_line}]"))
         }
         Some(args) => match args.items.first() {
-            Some(first) => prepend(text, args, first, &items, space),
+            Some(first) => prepend(text, args, first, args.items.get(1), &items, space),
             None if has_comment(text, args) => Edit::insert(args.array.start + 1, in_line),
             None => Edit::replace(&args.array, format!("[{in_line}]")),
         },
@@ -86,8 +92,15 @@ pub(crate) fn wrap(text: &str, launch: &Launch, program: &str, arguments: &[Stri
 }
 
 /// Puts `items` at the start of a list that has some, laid out as those are.
-fn prepend(text: &str, args: &Args, first: &Word, items: &[String], space: &str) -> Edit {
-    let spacing_in_line = args.items.get(1).and_then(|second| {
+fn prepend(
+    text: &str,
+    args: &Args,
+    first: &Word,
+    second: Option<&Word>,
+    items: &[String],
+    space: &str,
+) -> Edit {
+    let spacing_in_line = second.and_then(|second| {
         let spacing = text[first.span.end..second.span.start].strip_prefix(',')?;
         spacing.trim_matches(BLANKS).is_empty().then_some(spacing)
     });
@@ -113,7 +126,9 @@ pub(crate) fn restore(text: &str, launch: &Launch, args: &Args, old: &LaunchText
         None if has_comment(text, args) => vec![Edit::replace(&args.array, "[]")],
         None => remove_args(text, args),
     };
-    edits.push(Edit::replace(&launch.command.span, &old.command));
+    if !launch.is_one_list {
+        edits.push(Edit::replace(&launch.command.span, &old.command));
+    }
     edits
 }
 
@@ -126,12 +141,18 @@ pub(crate) fn derive(
     program_index: usize,
     had_args: bool,
 ) -> Vec<Edit> {
-    let (wrapper, rest) = args.items.split_at(program_index + 1);
-    let mut edits = if !rest.is_empty() || has_comment(text, args) {
-        wrapper
+    let remove_all = |words: Vec<&Word>| -> Vec<Edit> {
+        words
             .chunk_by(|left, right| is_bare(&text[left.span.end..right.span.start]))
             .flat_map(|run| remove(text, run[0].span.start..run[run.len() - 1].span.end))
             .collect()
+    };
+    if launch.is_one_list {
+        return remove_all(launch.words().take(program_index + 1).collect());
+    }
+    let (wrapper, rest) = args.items.split_at(program_index + 1);
+    let mut edits = if !rest.is_empty() || has_comment(text, args) {
+        remove_all(wrapper.iter().collect())
     } else if had_args {
         vec![Edit::replace(&args.array, "[]")]
     } else {

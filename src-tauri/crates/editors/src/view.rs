@@ -49,8 +49,12 @@ pub struct ConfigFile {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(export)]
 pub struct ConfigServer {
-    /// The entry's key in the file.
+    /// The entry's key in the file, then its project in brackets if it has one.
     pub name: String,
+    /// The folder that it is for, in a file that has servers for many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub project: Option<String>,
     pub state: WrapState,
     /// Why it is skipped.
     pub reason: Option<String>,
@@ -64,6 +68,14 @@ pub struct ConfigServer {
     pub logging: Option<Logging>,
     /// Why it cannot move behind the gateway.
     pub unmovable: Option<String>,
+}
+
+impl ConfigServer {
+    /// The name that its editor knows it by.
+    pub fn key(&self) -> &str {
+        let key = self.project.as_ref().and_then(|it| self.name.strip_suffix(&format!(" ({it})")));
+        key.unwrap_or(&self.name)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -115,6 +127,10 @@ pub struct ConfigFault {
     pub line: Option<usize>,
     /// Counted from 1.
     pub column: Option<usize>,
+    /// What to write into the file by hand, in its own syntax, where Midwire cannot.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub paste: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -137,7 +153,7 @@ pub enum ConfigFaultKind {
 
 impl ConfigFault {
     pub(crate) fn new(kind: ConfigFaultKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), line: None, column: None }
+        Self { kind, message: message.into(), line: None, column: None, paste: None }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::discovery::{Roots, absolute, distinct};
 use crate::environment::{self, Environment, ServerTrace};
 use crate::invocation::Proxy;
 use crate::ledger::Ledger;
+use crate::lock::EditorLock;
 use crate::view::{
     ConfigFault, ConfigFile, FilePlan, FileResult, RefusedFile, ServerChoice, WrapAction, WrapPlan,
 };
@@ -118,6 +119,7 @@ impl Wrapping {
         books: &mut Books,
     ) -> Result<FileResult, ConfigFault> {
         let location = self.roots.locate(&file.path);
+        let _editor_lock = EditorLock::take(&location.path, location.client)?;
         let mut change =
             Change::prepare(action, &location, &file.servers, &self.proxy, &books.ledger)?
                 .filter(|change| change.token() == file.token)

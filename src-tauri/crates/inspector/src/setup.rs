@@ -207,13 +207,7 @@ mod tests {
         fs::write(project.join(".mcp.json"), r#"{"mcpServers": {"git": {"command": "g"}}}"#)
             .unwrap();
         let home = Home::locate(Some(root.join(".midwire"))).unwrap();
-        let roots = Roots {
-            user_home: root.into(),
-            config_dir: root.join(".config"),
-            packages_dir: None,
-            home: home.root().into(),
-            home_is_default: true,
-        };
+        let roots = Roots::of_user_at(root);
         let wrapping = Wrapping::new(roots, &root.join("midwire"), ProxyPath::Local).unwrap();
         let project = project.to_str().unwrap().to_owned();
         (folder, Setup { home, wrapping }, project)

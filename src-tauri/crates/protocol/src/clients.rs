@@ -24,6 +24,8 @@ const fn client(
 
 const CLIENTS: &[KnownClient] = &[
     client("vscode", "VS Code", &["Visual Studio Code"], &[]),
+    client("vscode-insiders", "VS Code Insiders", &["Visual Studio Code - Insiders"], &[]),
+    client("vscodium", "VSCodium", &["VSCodium"], &[]),
     client("cursor", "Cursor", &["cursor-vscode"], &[]),
     client("claude-desktop", "Claude Desktop", &["claude-ai"], &[60, 240]),
     client("claude-code", "Claude Code", &["claude-code"], &[30 * 60]),
@@ -32,6 +34,8 @@ const CLIENTS: &[KnownClient] = &[
     client("antigravity", "Antigravity", &["antigravity-client"], &[]),
     client("copilot-cli", "Copilot CLI", &["github-copilot-developer"], &[]),
     client("codex", "Codex", &["codex-mcp-client", "Codex"], &[60, 120, 300]),
+    client("devin", "Devin", &[], &[]),
+    client("kiro", "Kiro", &[], &[]),
     client("zed", "Zed", &["Zed"], &[60]),
     client("cline", "Cline", &["Cline", "@cline/core"], &[60]),
     client("opencode", "OpenCode", &["opencode"], &[]),
@@ -51,7 +55,7 @@ impl KnownClient {
         let server = server.chars().count();
         match client.map(|client| client.id) {
             // Its prefix is cut at 18, and the whole at 64.
-            Some("vscode") => 64 - ("mcp_".len() + server + "_".len()).min(18),
+            Some("vscode" | "vscode-insiders" | "vscodium") => 64 - ("mcp_".len() + server + "_".len()).min(18),
             Some("claude-code") => 64usize.saturating_sub("mcp__".len() + server + "__".len()),
             // It leaves a tool out when the two names together reach 60.
             Some("cursor") => 59usize.saturating_sub(server),

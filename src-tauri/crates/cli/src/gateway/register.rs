@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use midwire_capture::Home;
-use midwire_editors::{EntryAction, EntryChange, ProxyPath, Wrapping};
+use midwire_editors::{EntryAction, EntryChange, Error, ProxyPath, Wrapping};
 use midwire_inspector::gateway::{self, ConnectRequest};
 use midwire_proxy::gateway::Config;
 
@@ -101,8 +101,18 @@ fn change(
     let is_undo = action == EntryAction::Unregister;
     let wants_all_named = matches!(action, EntryAction::Register { servers: Some(_) });
     let change = EntryChange { path, client: Some(target.client.clone()), action };
-    let plan = wrapping.plan_entries(&change)?;
     let mut report = Report::new();
+    let plan = match wrapping.plan_entries(&change) {
+        Err(Error::Refused { path, fault }) if fault.paste.is_some() => {
+            report.untouched(&path, &fault)?;
+            if !is_undo && !target.dry_run {
+                let file = wrapping.prepare_gateway_by_hand(&change)?;
+                report.line(&format!("List its servers in {}", file.display()))?;
+            }
+            return Ok(ExitCode::FAILURE);
+        }
+        plan => plan?,
+    };
     for skipped in &plan.skipped {
         report.line(&format!("Skipped {}: {}", skipped.name, skipped.reason))?;
     }

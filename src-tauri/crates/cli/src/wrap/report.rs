@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::styling::{AnsiColor, Style};
 use midwire_editors::{
-    ConfigFault, ConfigFile, ConfigNotice, DiffHunk, DiffLineKind, FilePlan, FileResult, Logging,
-    WrapAction, WrapPlan, WrapState,
+    ConfigFault, ConfigFile, ConfigNotice, ConfigServer, DiffHunk, DiffLineKind, FilePlan,
+    FileResult, Logging, WrapAction, WrapPlan, WrapState,
 };
 use serde::Serialize;
 
@@ -29,6 +29,9 @@ struct StatusLine<'a> {
     file: Cow<'a, str>,
     /// None when the file's servers could not be read.
     server: Option<&'a str>,
+    /// Of a server that is for one folder of many in its file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    project: Option<&'a str>,
     state: WrapState,
     reason: Option<&'a str>,
     /// Of a wrapped server that logs privately.
@@ -50,14 +53,16 @@ impl Report {
             let servers = file
                 .servers
                 .iter()
-                .map(|it| (Some(&*it.name), it.state, it.reason.as_deref(), it.logging));
+                .map(|it| (Some(it), it.state, it.reason.as_deref(), it.logging));
             let unread = file.fault.as_ref().filter(|_| file.servers.is_empty());
             let unread =
                 unread.map(|fault| (None, WrapState::Skipped, Some(&*fault.message), None));
             for (server, state, reason, logging) in servers.chain(unread) {
                 let (client, file) = (&*file.editor.id, file.path.to_string_lossy());
                 let logging = logging.filter(|it| *it != Logging::default());
-                let line = StatusLine { client, file, server, state, reason, logging };
+                let project = server.and_then(|it| it.project.as_deref());
+                let server = server.map(ConfigServer::key);
+                let line = StatusLine { client, file, server, project, state, reason, logging };
                 self.write(&serde_json::to_string(&line)?)?;
             }
         }
@@ -206,8 +211,11 @@ impl Report {
         notices.iter().try_for_each(|it| self.styled(YELLOW, &format!("  Warning: {}", it.message)))
     }
 
-    fn untouched(&mut self, path: &Path, fault: &ConfigFault) -> io::Result<()> {
-        self.styled(RED, &format!("Not changed: {}: {fault}", path.display()))
+    pub fn untouched(&mut self, path: &Path, fault: &ConfigFault) -> io::Result<()> {
+        self.styled(RED, &format!("Not changed: {}: {fault}", path.display()))?;
+        let Some(paste) = &fault.paste else { return Ok(()) };
+        self.line("To do it by hand, write:")?;
+        paste.lines().try_for_each(|line| self.line(line))
     }
 
     /// Paths, names and lines of a config are not ours, and must not steer the terminal.

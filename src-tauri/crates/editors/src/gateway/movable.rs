@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::ENTRY_NAME;
-use crate::clients::{ServerList, Variables};
+use crate::clients::{Naming, ServerList, Variables};
 use crate::config::Config;
 use crate::entry::Entry;
 use crate::table::Program;
@@ -20,6 +20,9 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
     if config.location.is_managed() {
         return Err("An administrator manages this file.".into());
     }
+    if entry.project.is_some() {
+        return Err("It is for one project, and the gateway would offer it in all.".into());
+    }
     if entry.is_remote {
         return Err(format!("It is an HTTP server, and {label} handles its sign-in."));
     }
@@ -30,7 +33,12 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
     if entry.name.trim().is_empty() || entry.name == ENTRY_NAME {
         return Err("The gateway cannot use this name. Rename the entry.".into());
     }
-    let is_portable = |key: &str, value| PORTABLE_FIELDS.contains(&key) || is_idle(key, value);
+    let is_portable = |key: &str, value: &Value| {
+        PORTABLE_FIELDS.contains(&key)
+            || is_idle(key, value)
+            || (key == "name" && client.shape.naming != Naming::Key)
+            || client.shape.presets().any(|preset| preset.0 == key && preset.1 == *value)
+    };
     if let Some((key, _)) = entry.fields.iter().find(|(key, value)| !is_portable(key, value)) {
         return Err(format!("It has \"{key}\", which only {label} acts on."));
     }
@@ -71,11 +79,13 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
 /// the only tools to offer is no default.
 fn is_idle(key: &str, value: &Value) -> bool {
     match key {
-        "disabled" | "trust" | "sandboxEnabled" => *value == false,
+        "disabled" | "trust" | "sandboxEnabled" | "remote" => *value == false,
+        "bundled" => value.is_null() || *value == false,
         "enabled" => *value == true,
-        "autoApprove" | "alwaysAllow" | "disabledTools" | "excludeTools" => {
-            value.as_array().is_some_and(Vec::is_empty)
-        }
+        "source" => *value == "custom",
+        "settings" => value.as_object().is_none_or(Map::is_empty),
+        "env_keys" | "env_vars" | "available_tools" | "autoApprove" | "alwaysAllow"
+        | "disabledTools" | "excludeTools" => value.as_array().is_some_and(Vec::is_empty),
         _ => value.is_null(),
     }
 }

@@ -48,6 +48,13 @@ pub(crate) fn draft(
             continue;
         }
         let moved = movable::program(config, entry).and_then(|program| {
+            if let Some(reason) = old
+                .source
+                .as_ref()
+                .and_then(|it| it.obstacle(&[old.keys, &[name.as_str()]].concat()))
+            {
+                return Err(reason.into());
+            }
             // An interrupted run may have put it there already.
             if file.program(name).as_ref() == Some(&program) {
                 return Ok(());
@@ -62,7 +69,7 @@ pub(crate) fn draft(
             draft.skipped.push(SkippedServer { name: name.clone(), reason });
             continue;
         }
-        let text = old.entry_text(name).ok_or_else(not_lossless)?.to_owned();
+        let text = old.entry_text(name).ok_or_else(not_lossless)?;
         entries.push(MovedEntry { name: name.clone(), text });
         draft.servers.push(name.clone());
         draft.new = draft.new.without_entry(name)?;

@@ -53,7 +53,7 @@ fn take_back(draft: &mut Draft, step: &Move) -> Result<(), ConfigFault> {
     let mut spans = now.table.clone().into_iter().chain(std::iter::once(0..now.text.len()));
     if let Some(span) = spans.find(|span| now.text[span.clone()] == step.after) {
         draft.removes_file = step.before.is_none();
-        let before = step.before.as_deref().unwrap_or("{}\n");
+        let before = step.before.as_deref().unwrap_or(now.client.blank);
         draft.new = now.with_edits(vec![Edit::replace(&span, before)])?;
         draft.servers.extend(step.entries.iter().map(|entry| entry.name.clone()));
         return Ok(());

@@ -1,6 +1,6 @@
 //! Which files are found, and whose they are taken to be.
 
-use midwire_editors::{ConfigFile, ConfigNoticeKind, ConfigScope};
+use midwire_editors::{ConfigFile, ConfigNoticeKind, ConfigScope, System};
 
 use crate::user::{ONE_SERVER, User};
 
@@ -76,4 +76,53 @@ fn a_named_file_is_recognised_by_its_path_or_else_its_keys() {
     }
     let misplaced = user.inspect(&user.path("p/.vscode/mcp.json"));
     assert!(misplaced.notices[0].message.contains("\"mcpServers\""));
+}
+
+/// Whether a file at `path` is found, as the global config of `client`.
+fn is_global(user: &User, client: &str, path: &str) -> bool {
+    let path = user.write(path, "");
+    let is_it = |it: &ConfigFile| it.path == path && it.editor.id == client;
+    found(user, "p").iter().any(|it| is_it(it) && it.scope == ConfigScope::Global)
+}
+
+#[test]
+fn places_that_differ_by_system_or_build_are_found() {
+    use System::{Linux, MacOs, Windows};
+    for (system, client, path) in [
+        (Linux, "zed", "cfg/zed/settings.json"),
+        (MacOs, "zed", ".config/zed/settings.json"),
+        (Windows, "zed", "cfg/Zed/settings.json"),
+        (MacOs, "goose", ".config/goose/config.yaml"),
+        (Windows, "goose", "cfg/Block/goose/config/config.yaml"),
+        (MacOs, "devin", ".config/devin/mcp_config.json"),
+        (Windows, "devin", "cfg/devin/mcp_config.json"),
+        (Windows, "opencode", ".config/opencode/opencode.jsonc"),
+        (Linux, "vscode", "cfg/Code/User/profiles/-4f2/mcp.json"),
+        (Linux, "vscode-insiders", "cfg/Code - Insiders/User/mcp.json"),
+        (Linux, "vscodium", "cfg/VSCodium/User/profiles/1/mcp.json"),
+        (Linux, "antigravity", ".gemini/antigravity/mcp_config.json"),
+        (Linux, "kiro", ".kiro/settings/mcp.json"),
+    ] {
+        let mut user = User::new();
+        (user.roots.system, user.roots.config_dir) = (system, user.path("cfg"));
+        assert!(is_global(&user, client, path), "{system:?} {path}");
+    }
+}
+
+#[test]
+fn an_override_takes_the_place_of_the_default() {
+    for (client, variable, moved, default) in [
+        ("claude-code", "CLAUDE_CONFIG_DIR", "x/.claude.json", ".claude.json"),
+        ("codex", "CODEX_HOME", "x/config.toml", ".codex/config.toml"),
+        ("copilot-cli", "COPILOT_HOME", "x/mcp-config.json", ".copilot/mcp-config.json"),
+        ("gemini-cli", "GEMINI_CLI_HOME", "x/.gemini/settings.json", ".gemini/settings.json"),
+        ("cline", "CLINE_MCP_SETTINGS_PATH", "x", ".cline/data/settings/cline_mcp_settings.json"),
+        ("vscode", "VSCODE_PORTABLE", "x/user-data/User/mcp.json", ".config/Code/User/mcp.json"),
+    ] {
+        let mut user = User::new();
+        assert!(is_global(&user, client, default), "{default}");
+        user.roots.overrides.insert(variable, user.path("x"));
+        assert!(is_global(&user, client, moved), "{variable}");
+        assert!(!is_global(&user, client, default), "{variable}");
+    }
 }

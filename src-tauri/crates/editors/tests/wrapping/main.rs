@@ -1,6 +1,7 @@
 //! Wrapping through the crate's public functions, on real files in a temporary home.
 #![cfg(test)]
 
+mod clients;
 mod discovery;
 mod entries;
 mod faults;

@@ -19,14 +19,7 @@ impl User {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = dunce::canonicalize(folder.path()).unwrap();
-        let roots = Roots {
-            config_dir: home.join(".config"),
-            packages_dir: None,
-            home: home.join(".midwire"),
-            home_is_default: true,
-            user_home: home,
-        };
-        Self { _folder: folder, roots }
+        Self { _folder: folder, roots: Roots::of_user_at(&home) }
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {

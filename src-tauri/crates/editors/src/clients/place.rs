@@ -1,0 +1,46 @@
+//! The words in which the table of clients says where a config is.
+
+/// A path may hold one `*` in each of its parts.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    /// Below the user's home folder, on every system.
+    Home(&'static str),
+    /// Below `~/.config`, `~/Library/Application Support` or `%APPDATA%`.
+    Config(&'static str),
+    /// Below `%LOCALAPPDATA%\Packages`, where an MSIX package has its own copy of `%APPDATA%`.
+    Packaged(&'static str),
+    /// Below what a variable names, when it is set.
+    Variable(&'static str, &'static str),
+    /// On this system only.
+    On(System, &'static Place),
+    /// The first of these that applies: overrides, then the default.
+    First(&'static [Place]),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    MacOs,
+    Windows,
+}
+
+impl System {
+    pub const THIS: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::MacOs
+    } else {
+        Self::Linux
+    };
+}
+
+impl Place {
+    /// The plain places in this one, whether they apply or not.
+    pub fn leaves(self) -> Vec<Self> {
+        match self {
+            Self::On(_, place) => place.leaves(),
+            Self::First(places) => places.iter().flat_map(|place| place.leaves()).collect(),
+            _ => vec![self],
+        }
+    }
+}
