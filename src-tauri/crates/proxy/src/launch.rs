@@ -35,7 +35,10 @@ impl Launch {
     }
 
     pub fn path(&self) -> Option<OsString> {
-        let own = self.env.iter().find(|(name, _)| name == "PATH");
+        // Windows ignores the case of names, and itself spells this one `Path`.
+        let is_path =
+            |name: &str| name == "PATH" || cfg!(windows) && name.eq_ignore_ascii_case("PATH");
+        let own = self.env.iter().find(|(name, _)| is_path(name));
         own.map(|(_, path)| path.into()).or_else(|| env::var_os("PATH"))
     }
 

@@ -20,8 +20,15 @@ pub fn target() -> Result<PathBuf> {
 }
 
 pub fn cargo(args: &[&str]) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(args).current_dir(root());
+    let mut cargo = tool(env!("CARGO"));
+    cargo.args(args);
+    cargo
+}
+
+/// A program that runs cargo in the project's folder.
+pub fn tool(program: &str) -> Command {
+    let mut cargo = Command::new(program);
+    cargo.current_dir(root());
     // `cargo run` describes this package in the environment. Build scripts that watch those
     // variables would run again each time a developer switches between xtask and plain cargo.
     for (name, _) in env::vars_os() {
