@@ -7,8 +7,10 @@ import type { ApplyEntriesRequest } from "./ApplyEntriesRequest";
 import type { ApplyRequest } from "./ApplyRequest";
 import type { CallComparison } from "./CallComparison";
 import type { CallName } from "./CallName";
+import type { Checkup } from "./Checkup";
 import type { CompareRequest } from "./CompareRequest";
 import type { CompleteRequest } from "./CompleteRequest";
+import type { ConfigNews } from "./ConfigNews";
 import type { ConnectRequest } from "./ConnectRequest";
 import type { CoworkPlugin } from "./CoworkPlugin";
 import type { Decision } from "./Decision";
@@ -19,6 +21,7 @@ import type { EditCheck } from "./EditCheck";
 import type { EditRequest } from "./EditRequest";
 import type { EntryChange } from "./EntryChange";
 import type { EntryPlan } from "./EntryPlan";
+import type { EntryRef } from "./EntryRef";
 import type { Exchange } from "./Exchange";
 import type { ExportRequest } from "./ExportRequest";
 import type { ExportSummary } from "./ExportSummary";
@@ -42,6 +45,10 @@ import type { PlanRequest } from "./PlanRequest";
 import type { ProblemReport } from "./ProblemReport";
 import type { ProblemsRequest } from "./ProblemsRequest";
 import type { Query } from "./Query";
+import type { Removal } from "./Removal";
+import type { RemovalChoice } from "./RemovalChoice";
+import type { RemovalPlan } from "./RemovalPlan";
+import type { RemovalRequest } from "./RemovalRequest";
 import type { ReplayDiff } from "./ReplayDiff";
 import type { ReplayEdit } from "./ReplayEdit";
 import type { ReplayOrder } from "./ReplayOrder";
@@ -61,10 +68,11 @@ import type { ServerTools } from "./ServerTools";
 import type { SessionRequest } from "./SessionRequest";
 import type { SetupPath } from "./SetupPath";
 import type { SetupScan } from "./SetupScan";
+import type { TestStart } from "./TestStart";
 import type { Trap } from "./Trap";
 import type { WrapPlan } from "./WrapPlan";
 
 /**
  * Every command by name, for the UI's types.
  */
-export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, intercept_state: Exchange<null, InterceptState>, intercept_on: Exchange<Trap, number>, intercept_unset: Exchange<Trap, number>, intercept_off: Exchange<null, number>, held: Exchange<null, Array<HeldRow>>, held_text: Exchange<RowRef, string>, check_edit: Exchange<EditRequest, EditCheck>, decide: Exchange<Decision, null>, edits: Exchange<RowRef, Array<Edit>>, set_guard: Exchange<GuardRequest, null>, restart_server: Exchange<RestartRequest, null>, replay_draft: Exchange<ReplaySource, string>, check_replay: Exchange<ReplayEdit, EditCheck>, replay: Exchange<ReplayOrder, ReplayProgress>, replay_comparison: Exchange<RowRef, ReplayDiff>, drift: Exchange<null, DriftReport>, accept_drift: Exchange<DriftAcceptance, boolean>, gateway_list: Exchange<null, Array<GatewayListing>>, gateway_install: Exchange<null, string>, gateway_set_logging: Exchange<LoggingRequest, null>, gateway_entry: Exchange<ConnectRequest, string>, gateway_cowork_plugin: Exchange<string, CoworkPlugin>, rules: Exchange<null, RulesState>, change_rules: Exchange<RulesChange, null>, try_rule: Exchange<RuleDraft, RuleTrial>, rule_for: Exchange<RowRef, Rule>, allow_always: Exchange<RowRef, null>, filter_for: Exchange<CallName, string | null>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, setup_plan_entries: Exchange<EntryChange, EntryPlan>, setup_apply_entries: Exchange<ApplyEntriesRequest, EntryPlan>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };
+export type Commands = { problems: Exchange<ProblemsRequest, ProblemReport>, tools: Exchange<Query, Array<ServerTools>>, outline: Exchange<RowRef, Outline>, payload: Exchange<RowRef, Payload>, rendered: Exchange<RowRef, Array<ResultBlock>>, compare: Exchange<CompareRequest, CallComparison>, import_files: Exchange<ImportRequest, Array<FileImport>>, import_percent: Exchange<null, number>, history: Exchange<HistoryRequest, History>, history_excess: Exchange<HistoryLimits, Amount>, set_history_limits: Exchange<HistoryLimits, Amount>, pin_session: Exchange<PinRequest, null>, delete_session: Exchange<SessionRequest, null>, delete_unpinned_sessions: Exchange<null, null>, intercept_state: Exchange<null, InterceptState>, intercept_on: Exchange<Trap, number>, intercept_unset: Exchange<Trap, number>, intercept_off: Exchange<null, number>, held: Exchange<null, Array<HeldRow>>, held_text: Exchange<RowRef, string>, check_edit: Exchange<EditRequest, EditCheck>, decide: Exchange<Decision, null>, edits: Exchange<RowRef, Array<Edit>>, set_guard: Exchange<GuardRequest, null>, restart_server: Exchange<RestartRequest, null>, replay_draft: Exchange<ReplaySource, string>, check_replay: Exchange<ReplayEdit, EditCheck>, replay: Exchange<ReplayOrder, ReplayProgress>, replay_comparison: Exchange<RowRef, ReplayDiff>, drift: Exchange<null, DriftReport>, accept_drift: Exchange<DriftAcceptance, boolean>, gateway_list: Exchange<null, Array<GatewayListing>>, gateway_install: Exchange<null, string>, gateway_set_logging: Exchange<LoggingRequest, null>, gateway_entry: Exchange<ConnectRequest, string>, gateway_cowork_plugin: Exchange<string, CoworkPlugin>, rules: Exchange<null, RulesState>, change_rules: Exchange<RulesChange, null>, try_rule: Exchange<RuleDraft, RuleTrial>, rule_for: Exchange<RowRef, Rule>, allow_always: Exchange<RowRef, null>, filter_for: Exchange<CallName, string | null>, doctor: Exchange<null, Checkup>, doctor_test_start: Exchange<EntryRef, TestStart>, doctor_renew_copy: Exchange<null, null>, config_news: Exchange<null, Array<ConfigNews>>, config_news_dismiss: Exchange<Array<ConfigNews>, null>, plan_removal: Exchange<RemovalChoice, RemovalPlan>, apply_removal: Exchange<RemovalRequest, Removal>, setup_scan: Exchange<null, SetupScan>, setup_add_folder: Exchange<SetupPath, SetupScan>, setup_add_file: Exchange<SetupPath, SetupScan>, setup_forget: Exchange<SetupPath, SetupScan>, setup_plan: Exchange<PlanRequest, WrapPlan>, setup_apply: Exchange<ApplyRequest, Applied>, setup_plan_entries: Exchange<EntryChange, EntryPlan>, setup_apply_entries: Exchange<ApplyEntriesRequest, EntryPlan>, export: Exchange<ExportRequest, ExportSummary>, export_progress: Exchange<string, number | null>, stop_export: Exchange<string, null>, export_file_name: Exchange<null, string>, bug_report: Exchange<RowRef, string>, redaction_terms: Exchange<null, Array<string>>, add_redaction_term: Exchange<string, null>, remove_redaction_term: Exchange<string, null>, overview: Exchange<OverviewRequest, Overview>, rows: Exchange<RowsRequest, RowPage>, activity: Exchange<ActivityRequest, Activity>, complete_filter: Exchange<CompleteRequest, Array<FilterSuggestion>>, run_demo: Exchange<null, null>, };

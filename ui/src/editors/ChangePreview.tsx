@@ -9,6 +9,7 @@ import { plural } from "../text/format";
 import { visible } from "../text/visible";
 import { EditorGroup, FileCard } from "./Card";
 import { byEditor, serverCount } from "./configs";
+import { Paste } from "./Paste";
 import type { Change } from "./useChange";
 import { shortPath } from "./wording";
 import "./ChangePreview.css";
@@ -34,6 +35,7 @@ export function ChangePreview({ change, userHome }: Props): ReactElement {
           {fault?.kind === "changed"
             ? "changed after the preview, so it was left as it is. Here is the new diff."
             : `is left as it is: ${visible(fault?.message ?? "")}`}
+          {fault?.paste && <Paste label="Copy the entry to paste" text={fault.paste} />}
         </Notice>
       ))}
       {editors.map((group) => (

@@ -9,6 +9,7 @@ import { Notice } from "../controls/Notice";
 import { visible } from "../text/visible";
 import { EditorGroup, FileCard } from "./Card";
 import { byEditor } from "./configs";
+import { Paste } from "./Paste";
 import { ServerFacts } from "./ServerFacts";
 import { shortPath } from "./wording";
 
@@ -36,7 +37,14 @@ export function ConfigList({ scan, notices, renderServer }: Props): ReactElement
               path={shortPath(file.path, scan.user_home)}
               badges={file.scope !== "other" && <Badge>{file.scope}</Badge>}
             >
-              {file.fault && <Notice tone="danger">{visible(file.fault.message)}</Notice>}
+              {file.fault && (
+                <Notice tone="danger">
+                  {visible(file.fault.message)}
+                  {file.fault.paste && (
+                    <Paste label="Copy the entry to paste" text={file.fault.paste} />
+                  )}
+                </Notice>
+              )}
               {file.notices
                 .filter(({ kind }) => notices.includes(kind))
                 .map(({ kind, message }) => (

@@ -7,7 +7,7 @@ import { ErrorNotice } from "../controls/Notice";
 import { plural } from "../text/format";
 import { ApplyButton, ChangePreview } from "./ChangePreview";
 import { ChooseStep } from "./ChooseStep";
-import { choose, isTicked, serverCount, type Ticks } from "./configs";
+import { choose, isTicked, serverCount, type Ticks, untickOthers } from "./configs";
 import { RestartStep, type WrappedFile } from "./RestartStep";
 import { useChange } from "./useChange";
 import { rescan, useScan } from "./useScan";
@@ -17,18 +17,21 @@ const STEPS = ["Choose servers", "Review changes", "Restart editors"] as const;
 type Step = (typeof STEPS)[number];
 
 interface Props {
+  /** Starts with only these servers ticked. */
+  only?: ServerChoice[];
   onClose: () => void;
   /** Offered to someone who has nothing to wrap. */
   onDemo?: () => void;
 }
 
 /** Points the user's editors at Midwire: choose, see the exact diff, apply, watch them connect. */
-export function Wizard({ onClose, onDemo }: Props): ReactElement {
+export function Wizard({ only, onClose, onDemo }: Props): ReactElement {
   const [step, setStep] = useState<Step>("Choose servers");
-  const [ticks, setTicks] = useState<Ticks>({});
+  const [ownTicks, setTicks] = useState<Ticks>({});
   const [reviewed, setReviewed] = useState<ServerChoice[]>();
   const [wrapped, setWrapped] = useState<WrappedFile[]>([]);
   const { scan, error } = useScan();
+  const ticks = { ...(only && untickOthers(scan?.files ?? [], only)), ...ownTicks };
   const chosen = choose(scan?.files ?? [], (file, server) => isTicked(ticks, file, server));
 
   const change = useChange("wrap", reviewed, (written, isComplete, since) => {

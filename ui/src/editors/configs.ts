@@ -19,6 +19,17 @@ export function isTicked(ticks: Ticks, file: ConfigFile, server: ConfigServer): 
   return canWrap(file, server) && (ticks[serverKey(file, server)] ?? !file.git_tracked);
 }
 
+/** Unticks every server but these, which keep their usual tick. */
+export function untickOthers(files: readonly ConfigFile[], kept: readonly ServerChoice[]): Ticks {
+  const isKept = (file: ConfigFile, { name }: ConfigServer): boolean =>
+    kept.some(({ path, servers }) => path === file.path && servers.includes(name));
+  return Object.fromEntries(
+    files.flatMap((file) =>
+      file.servers.filter((it) => !isKept(file, it)).map((it) => [serverKey(file, it), false]),
+    ),
+  );
+}
+
 /** The servers that `accept` takes, in the files that have any. */
 export function choose(
   files: readonly ConfigFile[],

@@ -1,5 +1,5 @@
 import { useEffect, useSyncExternalStore } from "react";
-import { asFailure, call } from "../backend";
+import { asFailure, call, onEvent } from "../backend";
 import type { Failure } from "../bindings/Failure";
 import type { SetupScan } from "../bindings/SetupScan";
 
@@ -18,13 +18,17 @@ function subscribe(listener: () => void): () => void {
   return () => void listeners.delete(listener);
 }
 
-/** The configs on disk. They are read again when the user comes back from another window. */
+/** The configs on disk. They are read again when they change, and when the window gets the focus. */
 export function useScan(): Scanned {
   useEffect(() => {
     const look = (): void => void rescan();
     look();
     window.addEventListener("focus", look);
-    return () => window.removeEventListener("focus", look);
+    const stop = onEvent(({ type }) => type === "configs" && look());
+    return () => {
+      stop();
+      window.removeEventListener("focus", look);
+    };
   }, []);
   return useSyncExternalStore(subscribe, () => scanned);
 }

@@ -1,6 +1,6 @@
 import { Plus, ShieldCheck, ShieldPlus } from "lucide-react";
 import { type ReactElement, useEffect } from "react";
-import { call } from "../backend";
+import { call, onEvent } from "../backend";
 import type { Rule } from "../bindings/Rule";
 import type { RulesChange } from "../bindings/RulesChange";
 import type { RulesMode } from "../bindings/RulesMode";
@@ -15,8 +15,6 @@ import { RuleList } from "./RuleList";
 import { useRules } from "./RulesProvider";
 import "./rules.css";
 
-/** The file may be open in an editor beside the window. */
-const REREAD_MS = 1000;
 const BLANK: Rule = { name: "", when: "", action: "deny", reason: "" };
 const MODES = [
   { value: "monitor", label: "Monitor" },
@@ -32,8 +30,8 @@ export function RulesScreen(): ReactElement {
   const change = useAction((change: RulesChange) => call("change_rules", change).finally(reload));
   useEffect(() => {
     reload();
-    const timer = setInterval(reload, REREAD_MS);
-    return () => clearInterval(timer);
+    // At once, where the provider paces itself: the file may be open beside the window.
+    return onEvent(({ type }) => type === "rules" && reload());
   }, [reload]);
 
   const { mode = "monitor", rules = [] } = data ?? {};

@@ -1,8 +1,11 @@
 import { Activity, type ReactElement, useState } from "react";
 import { call } from "../backend";
 import type { Row } from "../bindings/Row";
+import type { ServerChoice } from "../bindings/ServerChoice";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { SplitPane } from "../controls/SplitPane";
+import { DoctorScreen } from "../doctor/DoctorScreen";
+import { ConfigNewsNotice } from "../editors/ConfigNewsNotice";
 import { EditorsScreen } from "../editors/EditorsScreen";
 import { Wizard } from "../editors/Wizard";
 import { GatewayScreen } from "../gateway/GatewayScreen";
@@ -48,6 +51,7 @@ function Shell(): ReactElement {
   const [view, setView] = useState(DEFAULT_VIEW);
   const [list] = useState(() => new RowList((request) => call("rows", request)));
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
+  const [offered, setOffered] = useState<ServerChoice[]>();
   const { since, until } = spanOf(view.range, nowMicros());
   const overview = useQuery("overview", { since, until }, () => true, OVERVIEW_PAUSE_MS);
   const demo = useAction(() => call("run_demo", null));
@@ -111,6 +115,7 @@ function Shell(): ReactElement {
       {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
       <InterceptError />
+      <ConfigNewsNotice onWrap={setOffered} />
       {/* Hidden, not removed, so that the selection and the scroll position wait for the user. */}
       <Activity mode={screen === "traffic" ? "visible" : "hidden"}>
         <ErrorBoundary>
@@ -137,6 +142,7 @@ function Shell(): ReactElement {
           <GatewayScreen onShowTraffic={(scope) => showTraffic({ scope })} />
         )}
         {screen === "rules" && <RulesScreen />}
+        {screen === "doctor" && <DoctorScreen onWrap={openWizard} />}
         {screen === "settings" && <SettingsScreen />}
       </ErrorBoundary>
     </main>
@@ -162,6 +168,7 @@ function Shell(): ReactElement {
       />
       <ImportHost onImported={() => showTraffic(ALL_HISTORY)} />
       {dialog === "wizard" && <Wizard onClose={closeDialog} onDemo={runDemo} />}
+      {offered && <Wizard only={offered} onClose={() => setOffered(undefined)} />}
       {rules.draft && <RuleDialog initial={rules.draft} />}
       {dialog === "keys" && <KeysDialog onClose={closeDialog} />}
     </div>

@@ -1,8 +1,116 @@
-//! To be written.
+//! `midwire doctor`: why a server works in a terminal but not in its editor.
+
+use std::env;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use midwire_capture::Home;
+use midwire_inspector::doctor::{self, Checkup, DoctorFinding, TestStart};
+use midwire_inspector::setup::Setup;
+
+use crate::terminal::visible;
 
 #[derive(clap::Args)]
-pub struct DoctorArgs {}
+pub struct DoctorArgs {
+    /// Print one JSON object for each finding, or for each test start
+    #[arg(long)]
+    json: bool,
+    /// Start this server's entry with the editor's PATH and folder, and show how it went
+    #[arg(long, value_name = "SERVER")]
+    test: Option<String>,
+    /// First renew the copy of Midwire that editors start
+    #[arg(long)]
+    renew: bool,
+}
 
-pub fn run(_: DoctorArgs, _: &midwire_capture::Home) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("to be written")
+pub fn run(args: DoctorArgs, home: &Home) -> Result<ExitCode> {
+    let sidecar = env::current_exe()?;
+    let setup = Setup::new(home.clone(), &sidecar)?;
+    if args.renew {
+        setup.wrapping().make_stable_copy()?;
+    }
+    let checkup = doctor::examine(home, &setup);
+    if let Some(fault) = &checkup.shell_fault {
+        writeln!(io::stderr(), "midwire: {}", visible(fault))?;
+    }
+    let Some(name) = args.test else {
+        let lines = if args.json { json_lines(&checkup.findings)? } else { report(&checkup) };
+        return finish(&lines, checkup.findings.is_empty());
+    };
+
+    let entries = checkup.servers.iter().map(|it| &it.entry).filter(|it| it.server == name);
+    let mut tests = Vec::new();
+    for entry in entries {
+        writeln!(io::stderr(), "Starting {}...", visible(&name))?;
+        tests.push(doctor::test_start(home, &setup, &sidecar, entry)?);
+    }
+    ensure!(!tests.is_empty(), "no wrapped server is named {name}. `midwire status` lists them");
+    let lines = if args.json { json_lines(&tests)? } else { tests.iter().flat_map(told).collect() };
+    finish(&lines, tests.iter().all(|it| it.has_started))
+}
+
+fn finish(lines: &[String], is_well: bool) -> Result<ExitCode> {
+    let out = &mut io::stdout().lock();
+    match lines.iter().try_for_each(|line| writeln!(out, "{line}")) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        // The findings stand, also if nobody reads them to the end.
+        _ => Ok(if is_well { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+    }
+}
+
+fn json_lines(items: &[impl serde::Serialize]) -> Result<Vec<String>> {
+    Ok(items.iter().map(serde_json::to_string).collect::<Result<_, _>>()?)
+}
+
+fn report(checkup: &Checkup) -> Vec<String> {
+    let mut lines = Vec::new();
+    for finding in &checkup.findings {
+        lines.extend([finding.summary.clone(), format!("  File: {}", finding.file.display())]);
+        lines.extend(comparison(checkup, finding));
+        lines.push(format!("  {}", finding.advice));
+        lines.extend(finding.paste.iter().map(|it| format!("    {it}")));
+        if finding.is_about_stable_copy() {
+            lines.push("    midwire doctor --renew".into());
+        } else if let (Some(server), Some(_)) = (&finding.server, &finding.paste) {
+            lines.push(format!("  To try it: midwire doctor --test {server:?}"));
+        }
+        lines.push(String::new());
+    }
+    let (servers, findings) = (checkup.servers.len(), checkup.findings.len());
+    lines.push(format!("Servers checked: {servers}. Findings: {findings}."));
+    shown(&lines)
+}
+
+fn comparison(checkup: &Checkup, finding: &DoctorFinding) -> Vec<String> {
+    let server = checkup.servers.iter().find(|it| {
+        it.entry.file == finding.file && Some(&it.entry.server) == finding.server.as_ref()
+    });
+    let Some(start) = server.and_then(|it| it.last_start.as_ref()) else { return Vec::new() };
+    let mut lines = vec![
+        format!("  Editor's folder: {}", start.folder),
+        format!("  Editor's PATH: {}", start.path.as_deref().unwrap_or("(not set)")),
+    ];
+    if !start.lacks.is_empty() {
+        let folders: Vec<_> = start.lacks.iter().map(|it| it.to_string_lossy()).collect();
+        lines.push(format!("  Only in your login shell: {}", folders.join(", ")));
+    }
+    lines
+}
+
+fn told(test: &TestStart) -> Vec<String> {
+    let mut lines: Vec<_> = test.verdict.lines().map(String::from).collect();
+    lines.extend([
+        format!("  Command: {}", test.command),
+        format!("  Folder: {}", test.folder),
+        format!("  PATH: {}", test.path.as_deref().unwrap_or("Midwire's own")),
+        format!("  {}", test.conditions),
+    ]);
+    lines.extend(test.handshake.iter().map(|it| format!("  {it}")));
+    lines.extend(test.stderr.iter().map(|it| format!("  stderr: {it}")));
+    shown(&lines)
+}
+
+fn shown(lines: &[String]) -> Vec<String> {
+    lines.iter().map(|it| visible(it).into_owned()).collect()
 }

@@ -1,7 +1,17 @@
-//! Why a server works in a terminal but not in its editor.
+//! Why a server works in a terminal but not in its editor, and what changed in the configs.
 
 use super::table::commands;
+use crate::doctor::config_watch::ConfigNews;
+use crate::doctor::{self, Checkup, EntryRef, TestStart};
 
 commands! {
-    doctor_placeholder(()) -> () = |_, ()| Ok(());
+    doctor(()) -> Checkup = |it, ()| Ok(doctor::examine(it.recordings.home(), &it.setup));
+    doctor_test_start(EntryRef) -> TestStart =
+        |it, entry| doctor::test_start(it.recordings.home(), &it.setup, &it.sidecar, &entry);
+    doctor_renew_copy(()) -> () = |it, ()| Ok(it.setup.wrapping().make_stable_copy()?);
+    config_news(()) -> Vec<ConfigNews> = |it, ()| Ok(it.configs.news());
+    config_news_dismiss(Vec<ConfigNews>) -> () = |it, news| {
+        it.configs.dismiss(news);
+        Ok(())
+    };
 }

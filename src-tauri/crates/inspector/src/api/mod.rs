@@ -25,6 +25,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::doctor::config_watch::ConfigWatch;
 use crate::export::jobs::Jobs;
 use crate::import::Progress;
 use crate::intercept::{Attendance, SwitchWatch};
@@ -40,6 +41,10 @@ pub enum Event {
     Traffic,
     /// Intercept or a breakpoint was switched on or off, here or elsewhere.
     Intercept,
+    /// The servers in the editors' configs changed.
+    Configs,
+    /// `rules.json` changed.
+    Rules,
 }
 
 /// Everything behind the window.
@@ -51,6 +56,7 @@ pub struct Inspector {
     exports: Jobs,
     /// Without one, the app can watch but not intercept.
     attendance: Result<Attendance, Failure>,
+    configs: ConfigWatch,
     _follower: Follower,
     /// Without one, the window learns of others' switching only when it asks.
     _switch: Option<SwitchWatch>,
@@ -121,6 +127,9 @@ impl Inspector {
         let on_event = Arc::new(on_event);
         let on_traffic = Arc::clone(&on_event);
         let follower = Follower::start(&recordings, move || on_traffic(Event::Traffic))?;
+        let (home, on_configs) = (recordings.home(), Arc::clone(&on_event));
+        let watched = Setup::new(home.clone(), &sidecar)?;
+        let configs = ConfigWatch::start(home.clone(), watched, move |it| on_configs(it))?;
         let switch = SwitchWatch::start(recordings.home(), move || on_event(Event::Intercept))
             .map_err(|failure| _ = recordings.fault.lock().get_or_insert(failure))
             .ok();
@@ -129,6 +138,7 @@ impl Inspector {
             .map_err(|error| Failure::io("write to", recordings.home().root(), &error));
         Ok(Self {
             attendance,
+            configs,
             recordings,
             setup,
             sidecar,

@@ -1,1 +1,40 @@
-//! To be written.
+//! Why a server works in a terminal but not in its editor, and what else stands in Midwire's way.
+
+pub(crate) mod config_watch;
+mod installation;
+mod ledger;
+pub(crate) mod login_shell;
+mod lookup;
+mod patient;
+mod starting;
+mod starts;
+mod test_start;
+mod view;
+
+use std::path::Path;
+
+use midwire_capture::Home;
+
+pub use self::test_start::test_start;
+pub use self::view::*;
+use crate::setup::{self, Setup};
+
+/// Examines Midwire's own files and every wrapped server. It starts no server.
+pub fn examine(home: &Home, setup: &Setup) -> Checkup {
+    let scan = setup::scan(setup);
+    let patients = patient::list(home, setup, &scan);
+    let shell = login_shell::ask();
+    let shell_path = shell.as_deref().ok();
+    let mut findings = installation::examine(home, setup, &scan);
+    findings.extend(patients.iter().filter_map(|it| starting::examine(it, shell_path)));
+    Checkup {
+        findings,
+        servers: patients.iter().map(|it| it.describe(shell_path)).collect(),
+        shell_fault: shell.err(),
+        user_home: scan.user_home,
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}

@@ -14,6 +14,7 @@ use super::recorded::{
 };
 use super::{ServerStart, refusal};
 use crate::Failure;
+use crate::doctor::login_shell;
 use crate::index::{Index, Item, Slot};
 use crate::payloads::Payloads;
 use crate::setup::Setup;
@@ -104,17 +105,23 @@ impl Launch {
     }
 
     pub(super) fn find_environment(&mut self, setup: &Setup) {
+        self.environment = self.entry_environment(setup);
+        let mut variables = self.environment.iter().flat_map(|it| &it.values);
+        let own = variables.find(|(name, _)| name == "PATH").map(|(_, path)| path);
+        self.path = login_shell::widen(self.path.as_ref().or(own).map(String::as_str));
+    }
+
+    fn entry_environment(&self, setup: &Setup) -> Option<Environment> {
         if let Some(file) = &self.gateway {
-            self.environment = upstream_environment(file, &self.name);
-            return;
+            return upstream_environment(file, &self.name);
         }
-        self.environment = setup.environment(&ServerTrace {
+        setup.environment(&ServerTrace {
             client: self.client.as_deref().unwrap_or("unknown"),
             name: &self.name,
             command: &self.command,
             folder: &self.folder,
             is_trusted: !self.is_imported,
-        });
+        })
     }
 
     pub fn describe(&self) -> ServerStart {
@@ -144,7 +151,7 @@ impl Launch {
 }
 
 /// A `${VAR}` comes from the environment that the editor gives the gateway, which is not ours.
-fn upstream_environment(file: &Path, name: &str) -> Option<Environment> {
+pub(crate) fn upstream_environment(file: &Path, name: &str) -> Option<Environment> {
     let upstream =
         Config::load(file).ok()?.upstream_servers.into_iter().find(|it| it.name == name)?;
     let (unresolved, values): (Vec<_>, _) =

@@ -17,8 +17,10 @@ use midwire_capture::SessionId;
 use midwire_policy::redact::REDACTED_PARAMETER;
 use midwire_protocol::{Id, Json, Message};
 
+pub(crate) use self::launch::upstream_environment;
 pub use self::launch::{Launch, Opening};
 pub use self::plan::{Plan, Replayed, Step};
+pub(crate) use self::server::OPENING_ID;
 pub use self::server::Server;
 pub use self::view::*;
 use crate::index::ItemId;

@@ -20,7 +20,7 @@ use crate::history::IMPORTED;
 use crate::{Failure, FailureCode};
 
 /// Begins the id of the first request, by which the log of such a session is known.
-pub(super) const OPENING_ID: &str = "midwire-start-";
+pub(crate) const OPENING_ID: &str = "midwire-start-";
 
 /// `npx` and `uvx` may have to download the server first.
 const START_PATIENCE: Duration = Duration::from_secs(90);

@@ -1,0 +1,82 @@
+//! Notices when the editors' configs or the rules change. It sleeps in between.
+
+mod lookout;
+mod news;
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+
+use midwire_capture::Home;
+use parking_lot::Mutex;
+
+use self::lookout::{Lookout, Wake};
+pub use self::news::ConfigNews;
+use self::news::Seen;
+use super::ledger::Wraps;
+use crate::follower::spawn;
+use crate::setup::{self, Setup, SetupScan};
+use crate::{Event, Failure};
+
+/// Watches until it is dropped.
+pub struct ConfigWatch {
+    memory: Arc<Memory>,
+    wake: Sender<Wake>,
+}
+
+struct Memory {
+    home: Home,
+    setup: Setup,
+    seen: Mutex<Seen>,
+}
+
+impl ConfigWatch {
+    pub fn start(
+        home: Home,
+        setup: Setup,
+        on_event: impl Fn(Event) + Send + 'static,
+    ) -> Result<Self, Failure> {
+        let memory = Arc::new(Memory { seen: Mutex::new(Seen::load(&home)), home, setup });
+        let (wake, wakes) = mpsc::channel();
+        let lookout = Lookout::new(Arc::clone(&memory), wake.clone());
+        spawn("watch configs", move || lookout.run(&wakes, on_event))?;
+        Ok(Self { memory, wake })
+    }
+
+    /// Reads the configs, so it is right also where the system reports no changes.
+    pub fn news(&self) -> Vec<ConfigNews> {
+        let (scan, news) = self.memory.look();
+        let _ = self.wake.send(Wake::Scanned(scan));
+        news
+    }
+
+    pub fn dismiss(&self, news: Vec<ConfigNews>) {
+        self.memory.change(|seen| seen.dismiss(news));
+    }
+}
+
+impl Drop for ConfigWatch {
+    fn drop(&mut self) {
+        let _ = self.wake.send(Wake::Stop);
+    }
+}
+
+impl Memory {
+    fn look(&self) -> (SetupScan, Vec<ConfigNews>) {
+        self.change(|seen| {
+            let scan = setup::scan(&self.setup);
+            let news = seen.compare(&scan, &Wraps::load(self.home.root()));
+            (scan, news)
+        })
+    }
+
+    fn change<T>(&self, edit: impl FnOnce(&mut Seen) -> T) -> T {
+        let mut seen = self.seen.lock();
+        let before = seen.clone();
+        let result = edit(&mut seen);
+        if *seen != before {
+            // Unsaved, it still holds for as long as the app runs.
+            let _ = seen.save(&self.home);
+        }
+        result
+    }
+}

@@ -1,0 +1,127 @@
+//! Midwire's own part: the home folder, the files in it, and the program that entries start.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::{env, io};
+
+use midwire_capture::Home;
+use midwire_editors::{ConfigFaultKind, WrapState};
+use midwire_proxy::Rulebook;
+
+use super::DoctorFindingKind::{
+    BrokenFile, HomeUnwritable, ProxyGone, StableCopyMissing, StableCopyStale,
+};
+use super::{DoctorFinding, ledger, patient};
+use crate::settings::Settings;
+use crate::setup::{Setup, SetupScan};
+use crate::{Recordings, gateway};
+
+const MEND: &str = "Mend the file in an editor.";
+
+pub fn examine(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
+    let mut findings = Vec::from_iter(unwritable(home));
+    findings.extend(proxies(home, setup, scan));
+    findings.extend(own_files(home, setup, scan));
+    findings.extend(configs(scan));
+    findings
+}
+
+fn unwritable(home: &Home) -> Option<DoctorFinding> {
+    let sessions = home.sessions();
+    // A home that is not there yet has to be made in the nearest folder that is.
+    let nearest = sessions.ancestors().find(|it| it.symlink_metadata().is_ok())?;
+    let others = [home.root().into(), home.root().join(Home::RUN), home.root().join(Home::STATE)];
+    let mut folders = [nearest].into_iter().chain(others.iter().map(AsRef::as_ref));
+    let probe = |folder| -> io::Result<()> { tempfile::tempfile_in(folder)?.write_all(b"\n") };
+    folders.find_map(|folder: &Path| {
+        let error = probe(folder).err().filter(|_| folder == nearest || folder.exists())?;
+        let summary = format!("Midwire cannot write to {}: {error}.", folder.display());
+        let advice = "Make it a folder that you own and can write to, on a disk with free space. \
+                      Until then traffic passes, but may not be recorded.";
+        Some(DoctorFinding::new(HomeUnwritable, folder, summary, advice))
+    })
+}
+
+fn proxies(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
+    let stable = home.root().join("bin").join(format!("midwire{}", env::consts::EXE_SUFFIX));
+    let mut is_needed = scan.files.iter().any(|it| it.gateway.is_some());
+    let mut findings = Vec::new();
+    for file in &scan.files {
+        for server in file.servers.iter().filter(|it| it.state == WrapState::Wrapped) {
+            let proxy = ledger::proxy_of(setup.wrapping(), &file.path, &server.name);
+            is_needed |= proxy.as_ref() == Some(&stable);
+            if let Some(proxy) = proxy.filter(|it| *it != stable && !it.is_file()) {
+                let name = &server.name;
+                let summary = format!("{name} is wrapped with {}, which is gone.", proxy.display());
+                let advice = "Unwrap the server and wrap it again.";
+                let finding = DoctorFinding::new(ProxyGone, &file.path, summary, advice);
+                findings.push(DoctorFinding { server: Some(name.clone()), ..finding });
+            }
+        }
+    }
+    findings.extend(stable_copy(&stable, is_needed));
+    findings
+}
+
+fn stable_copy(path: &Path, is_needed: bool) -> Option<DoctorFinding> {
+    let own = env!("CARGO_PKG_VERSION");
+    let (kind, state) = match version_of(path) {
+        Some(version) if numbers(&version) >= numbers(own) => return None,
+        Some(version) => (StableCopyStale, format!("is version {version}, older than {own}")),
+        None if path.exists() => (StableCopyStale, "does not run".into()),
+        None if is_needed => (StableCopyMissing, "is missing".into()),
+        None => return None,
+    };
+    let summary = format!("The copy of Midwire that editors start {state}.");
+    Some(DoctorFinding::new(kind, path, summary, "Renew the copy, then restart the servers."))
+}
+
+fn version_of(program: &Path) -> Option<String> {
+    let mut command = Command::new(program);
+    #[cfg(windows)]
+    {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+    }
+    let output = command.arg("--version").stdin(Stdio::null()).output().ok()?;
+    Some(str::from_utf8(&output.stdout).ok()?.trim().strip_prefix("midwire ")?.into())
+}
+
+fn numbers(version: &str) -> Vec<u64> {
+    version.split(['.', '-', '+']).take(3).map_while(|it| it.parse().ok()).collect()
+}
+
+fn own_files(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
+    let broken = |file: &Path, summary| DoctorFinding::new(BrokenFile, file, summary, MEND);
+    let mut findings = Vec::new();
+    let settings = home.root().join("settings.json");
+    let fault = (Settings::load(home).err().map(|it| it.to_string()))
+        .or_else(|| scan.warnings.iter().find(|it| it.contains("settings.json")).cloned());
+    findings.extend(fault.filter(|_| settings.exists()).map(|it| broken(&settings, it)));
+    findings.extend(Rulebook::load(home).warning().map(|it| broken(&Rulebook::path(home), it)));
+
+    let wraps = home.root().join(ledger::FILE);
+    if wraps.exists() && setup.wrapping().wrapped_files().is_err() {
+        // The parser's own words may quote the file, which holds what entries held.
+        let summary = "The list of wraps cannot be read, so nothing more can be wrapped.";
+        let advice = "Move the file away. Unwrapping works without it.";
+        findings.push(DoctorFinding::new(BrokenFile, wraps, summary, advice));
+    }
+    let unread = Recordings::new(home.clone());
+    for file in patient::gateway_files(home, scan) {
+        let fault = gateway::describe(&unread, &file).fault;
+        findings.extend(fault.map(|it| broken(&file, format!("The gateway cannot start: {it}"))));
+    }
+    findings
+}
+
+fn configs(scan: &SetupScan) -> impl Iterator<Item = DoctorFinding> {
+    use ConfigFaultKind::{Encoding, Syntax, Unreadable};
+    scan.files.iter().filter_map(|file| {
+        let fault =
+            file.fault.as_ref().filter(|it| matches!(it.kind, Encoding | Syntax | Unreadable))?;
+        let summary = format!("A config of {} cannot be read. {fault}", file.editor.label);
+        Some(DoctorFinding::new(BrokenFile, &file.path, summary, MEND))
+    })
+}

@@ -1,0 +1,83 @@
+//! Finds a program as the system would, without running it.
+
+use std::env;
+use std::fs::File;
+use std::io::Read;
+use std::path::{self, Path, PathBuf};
+
+/// What the C library searches when there is no `PATH`.
+pub const DEFAULT_PATH: &str = if cfg!(unix) { "/bin:/usr/bin" } else { "" };
+/// The most that a kernel reads of a script's first line.
+const SHEBANG_BYTES: u64 = 512;
+
+pub fn is_bare(program: &str) -> bool {
+    !program.contains(path::is_separator)
+}
+
+/// The first match that can be run, or else the first that cannot.
+pub fn find(program: &str, path: &str, folder: &Path) -> Option<PathBuf> {
+    let places = if is_bare(program) {
+        env::split_paths(path).map(|it| folder.join(it).join(program)).collect()
+    } else {
+        vec![folder.join(program)]
+    };
+    let files = places.into_iter().flat_map(spellings).filter(|it| it.is_file());
+    files.min_by_key(|it| !is_executable(it))
+}
+
+fn spellings(file: PathBuf) -> Vec<PathBuf> {
+    let endings: &[&str] = if cfg!(windows) { &["com", "exe", "bat", "cmd"] } else { &[] };
+    let mut spellings: Vec<_> = endings.iter().map(|it| file.with_added_extension(it)).collect();
+    spellings.push(file);
+    spellings
+}
+
+#[cfg(unix)]
+pub fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    file.metadata().is_ok_and(|it| it.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+pub fn is_executable(file: &Path) -> bool {
+    file.is_file()
+}
+
+/// The program that a script's first line asks for.
+pub fn interpreter(script: &Path) -> Option<String> {
+    if cfg!(windows) {
+        return None;
+    }
+    let mut head = Vec::new();
+    File::open(script).ok()?.take(SHEBANG_BYTES).read_to_end(&mut head).ok()?;
+    named_in(&String::from_utf8_lossy(&head)).map(String::from)
+}
+
+/// A carriage return stays part of the name, as it does for the kernel.
+fn named_in(head: &str) -> Option<&str> {
+    let line = head.strip_prefix("#!")?.split('\n').next()?;
+    let mut words = line.split([' ', '\t']).filter(|it| !it.is_empty());
+    let first = words.next()?;
+    if !first.ends_with("/env") {
+        return Some(first);
+    }
+    // Any other option of `env` may take a value, or change the search.
+    words.find(|it| *it != "-S" && !it.contains('=')).filter(|it| !it.starts_with('-'))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_first_line_names_its_interpreter() {
+        for (head, name) in [
+            ("#!/usr/bin/env node\nx", Some("node")),
+            ("#! /bin/sh -e\n", Some("/bin/sh")),
+            ("#!/usr/bin/env -S A=1 deno run\n", Some("deno")),
+            ("#!/usr/bin/env node\r\n", Some("node\r")),
+            ("#!/usr/bin/env -u A node\n", None),
+            ("\x7fELF", None),
+        ] {
+            assert_eq!(super::named_in(head), name, "{head:?}");
+        }
+    }
+}

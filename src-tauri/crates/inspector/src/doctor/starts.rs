@@ -1,0 +1,43 @@
+//! What editors really gave their servers, from the tops of the logs.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+
+use midwire_capture::{Body, Home, LogName, Record, Start};
+use midwire_protocol::Micros;
+
+use crate::history::is_imported;
+use crate::replay::OPENING_ID;
+
+/// The `start` and the first message are within this much of a log.
+const TOP_BYTES: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub struct Started {
+    pub time: Micros,
+    pub start: Start,
+}
+
+/// Newest first, without imports and the servers that Midwire started itself.
+pub fn by_editors(home: &Home) -> Vec<Started> {
+    let mut logs = LogName::list(home).unwrap_or_default();
+    logs.dedup_by(|later, first| later.session == first.session);
+    let own = logs.iter().filter(|log| !is_imported(&log.session));
+    let mut starts: Vec<_> = own.filter_map(|log| read(home, log)).collect();
+    starts.sort_by_key(|it| std::cmp::Reverse(it.time));
+    starts
+}
+
+fn read(home: &Home, log: &LogName) -> Option<Started> {
+    let top = BufReader::new(File::open(log.path(home)).ok()?.take(TOP_BYTES));
+    let mut started = None;
+    for line in top.split(b'\n').map_while(Result::ok) {
+        let Some(Record { t, body }) = Record::decode(&line) else { continue };
+        match body {
+            Body::Start(start) => started = Some(Started { time: t, start: *start }),
+            Body::Msg { text, .. } => return started.filter(|_| !text.contains(OPENING_ID)),
+            _ => {}
+        }
+    }
+    started
+}

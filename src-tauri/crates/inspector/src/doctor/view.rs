@@ -1,0 +1,112 @@
+//! What the window and the command line are told by the doctor.
+
+use std::path::PathBuf;
+
+use midwire_protocol::Micros;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Checkup {
+    pub findings: Vec<DoctorFinding>,
+    pub servers: Vec<CheckedServer>,
+    /// Why no `PATH` could be compared with the login shell's.
+    pub shell_fault: Option<String>,
+    /// For showing paths with `~`.
+    pub user_home: PathBuf,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct DoctorFinding {
+    pub kind: DoctorFindingKind,
+    pub file: PathBuf,
+    /// The entry's key in `file`.
+    pub server: Option<String>,
+    pub summary: String,
+    pub advice: String,
+    /// What `advice` says to put into the entry, in the syntax of `file`.
+    pub paste: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum DoctorFindingKind {
+    ProgramMissing,
+    InterpreterMissing,
+    NotExecutable,
+    FileMissing,
+    FolderGone,
+    NeverStarted,
+    ProxyGone,
+    StableCopyMissing,
+    StableCopyStale,
+    HomeUnwritable,
+    BrokenFile,
+}
+
+impl DoctorFinding {
+    pub(super) fn new(
+        kind: DoctorFindingKind,
+        file: impl Into<PathBuf>,
+        summary: impl Into<String>,
+        advice: impl Into<String>,
+    ) -> Self {
+        let (summary, advice) = (summary.into(), advice.into());
+        Self { kind, file: file.into(), server: None, summary, advice, paste: None }
+    }
+
+    /// A new stable copy mends it.
+    pub fn is_about_stable_copy(&self) -> bool {
+        use DoctorFindingKind::{StableCopyMissing, StableCopyStale};
+        matches!(self.kind, StableCopyMissing | StableCopyStale)
+    }
+}
+
+/// An entry of an editor's config, or an upstream of a gateway file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(export)]
+pub struct EntryRef {
+    pub file: PathBuf,
+    pub server: String,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct CheckedServer {
+    pub entry: EntryRef,
+    pub editor: String,
+    pub command: Vec<String>,
+    pub last_start: Option<EditorStart>,
+}
+
+/// What the editor gave a server when it last started it.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct EditorStart {
+    #[ts(type = "number")]
+    pub time: Micros,
+    pub folder: String,
+    pub path: Option<String>,
+    /// The folders of the login shell's `PATH` that `path` does not have.
+    pub lacks: Vec<PathBuf>,
+}
+
+/// How a test start went.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct TestStart {
+    pub has_started: bool,
+    pub verdict: String,
+    pub command: String,
+    pub folder: String,
+    pub path: Option<String>,
+    /// Where the folder, the `PATH` and the variables came from. Never the variables' values.
+    pub conditions: String,
+    /// The request and its reply, each after `>` or `<`, with any stray output between them.
+    pub handshake: Vec<String>,
+    /// Its last lines.
+    pub stderr: Vec<String>,
+}

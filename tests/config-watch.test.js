@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { rename } from "node:fs/promises";
+import { test } from "node:test";
+import { Machine, openWindow, servers } from "./support/index.js";
+
+const CURSOR = ".cursor/mcp.json";
+const NOTICE = { css: "main > .notice" };
+const button = (name) => ({ role: "button", name });
+
+test("an overwritten wrap and a new server are offered, and Midwire's own unwrap is not", async (t) => {
+  const machine = await Machine.create(t);
+  const clock = servers.clock();
+  const save = async (mcpServers) =>
+    rename(await machine.write(`${CURSOR}.tmp`, { mcpServers }), machine.path(CURSOR));
+  await save({ clock, left: clock });
+  await machine.midwire("wrap", "--yes", "--only", "clock");
+  const window = await openWindow(machine, { theme: "dark", size: [900, 600] });
+  await window.click(button("Editors"));
+  await window.waitForText("1 of 2 servers wrapped");
+
+  await save({ clock, left: clock, fresh: clock });
+  await window.waitForText("no longer wrapped: clock in Cursor.", NOTICE);
+  await window.waitForText("not wrapped yet: fresh in Cursor.", NOTICE);
+  await window.screenshot("config-news");
+  await window.click(button("Review and wrap…"));
+  await window.click(button("Review changes"));
+  await window.click(button("Wrap 2 servers"));
+  await window.click(button("Done"));
+  await window.waitUntilGone(NOTICE);
+
+  await machine.midwire("unwrap", "--yes", "--only", "clock");
+  const { mcpServers } = JSON.parse(await machine.read(CURSOR));
+  await save({ ...mcpServers, unwanted: clock });
+  await window.waitForText("unwanted in Cursor", NOTICE);
+  assert.doesNotMatch(await window.text(NOTICE), /clock/);
+  await window.click(button("Dismiss"));
+  await window.waitUntilGone(NOTICE);
+  await save({ ...mcpServers, unwanted: clock, last: clock });
+  await window.waitForText("not wrapped yet: last in Cursor.", NOTICE);
+
+  await window.click(button("Rules"));
+  await window.waitForText("No rules yet");
+  await machine.write(".midwire/rules.json", "{");
+  await window.waitForText("The rules cannot be read");
+});

@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { chmod, readdir, rm, symlink } from "node:fs/promises";
+import { test } from "node:test";
+import { connect, Machine, openWindow, SIDECAR, servers } from "./support/index.js";
+
+const CURSOR = ".cursor/mcp.json";
+const SECRET = "hunter2-of-the-clock";
+const button = (name) => ({ role: "button", name });
+
+async function script(machine, file, text) {
+  await chmod(await machine.write(file, text), 0o755);
+}
+
+/** A user whose `tick` and its interpreter are on the PATH of their login shell alone. */
+async function user(t, command = () => "tick") {
+  const machine = await Machine.create(t);
+  const [clock] = servers.clock().args;
+  await script(
+    machine,
+    "tools/tick",
+    `#!/usr/bin/env own-node
+console.error("starting with", process.env.TOKEN);
+import(${JSON.stringify(clock)});`,
+  );
+  await machine.write("runtime/.keep", "");
+  await symlink(process.execPath, machine.path("runtime/own-node"));
+  await machine.write(
+    ".profile",
+    'printf Welcome\nexport PATH="$HOME/tools:$HOME/runtime:$PATH"\n',
+  );
+  machine.env.SHELL = "/bin/sh";
+  const entry = { command: command(machine), args: ["now"], env: { TOKEN: SECRET } };
+  await machine.write(CURSOR, { mcpServers: { clock: entry } });
+  await machine.midwire("wrap", "--yes");
+  return machine;
+}
+
+const entryOf = async (machine) => JSON.parse(await machine.read(CURSOR)).mcpServers.clock;
+
+async function startAsEditor(machine) {
+  const entry = await entryOf(machine);
+  return connect(machine, { ...entry, env: { PATH: "/usr/bin:/bin", ...entry.env } });
+}
+
+async function paste(machine, text) {
+  const entry = await entryOf(machine);
+  Object.assign(entry.env, JSON.parse(`{${text}}`).env);
+  await machine.write(CURSOR, { mcpServers: { clock: entry } });
+}
+
+async function doctor(machine, ...args) {
+  const ended = await machine.midwire("doctor", "--json", ...args).catch((error) => error);
+  assert.ok(!(ended.stdout + ended.stderr).includes(SECRET), "no variable's value is printed");
+  const lines = ended.stdout.split("\n").filter(Boolean).map(JSON.parse);
+  return { code: ended.code ?? 0, lines, kinds: lines.map(({ kind }) => kind) };
+}
+
+for (const [kind, command] of [
+  ["program_missing", () => "tick"],
+  ["interpreter_missing", (machine) => machine.path("tools/tick")],
+]) {
+  test(`${kind}: the fix that is offered works in a test start and in the editor`, async (t) => {
+    const machine = await user(t, command);
+    await assert.rejects(startAsEditor(machine));
+    const found = await doctor(machine);
+    assert.deepEqual([found.code, found.kinds], [1, [kind]]);
+    const failed = await doctor(machine, "--test", "clock");
+    assert.deepEqual([failed.code, failed.lines[0].path], [1, "/usr/bin:/bin"]);
+    assert.match(JSON.stringify(failed.lines), /No such file/);
+
+    await paste(machine, found.lines[0].paste);
+    const { code, lines } = await doctor(machine, "--test", "clock");
+    assert.equal(code, 0);
+    assert.deepEqual(lines[0].stderr, ["starting with <TOKEN>"]);
+    assert.match(lines[0].handshake.join("\n"), /^> .*"initialize".*\n< .*"clock"[^\n]*$/);
+    const logs = await readdir(machine.path(".midwire/sessions"));
+    assert.equal(logs.length, 1, "test starts stay out of the history");
+    assert.equal((await doctor(machine)).code, 0);
+    assert.equal((await (await startAsEditor(machine)).listTools()).tools[0].name, "now");
+  });
+}
+
+test("a server that never started is tested with the login shell's PATH", async (t) => {
+  const machine = await user(t);
+  assert.equal((await doctor(machine, "--test", "clock")).code, 0);
+  assert.deepEqual((await doctor(machine)).kinds, ["never_started"]);
+});
+
+test("a missing or stale copy is found and renewed, and a proxy that is gone is found", async (t) => {
+  const machine = await user(t);
+  await rm(machine.path(".midwire/bin/midwire"));
+  assert.deepEqual((await doctor(machine)).kinds, ["stable_copy_missing", "never_started"]);
+  await script(machine, ".midwire/bin/midwire", "#!/bin/sh\necho midwire 0.0.1\n");
+  assert.deepEqual((await doctor(machine)).kinds, ["stable_copy_stale", "never_started"]);
+  assert.deepEqual((await doctor(machine, "--renew")).kinds, ["never_started"]);
+
+  const clock = { ...(await entryOf(machine)), command: machine.path("moved/midwire") };
+  await machine.write(CURSOR, JSON.stringify({ mcpServers: { clock } }));
+  assert.deepEqual((await doctor(machine)).kinds, ["proxy_gone", "never_started"]);
+});
+
+test("broken files and an unusable home are named, and nothing of them is quoted", async (t) => {
+  const machine = await Machine.create(t);
+  assert.equal((await doctor(machine)).code, 0);
+  const files = [
+    await machine.write(".midwire/settings.json", "{"),
+    await machine.write(".midwire/rules.json", "{"),
+    await machine.write(".midwire/wraps.json", { version: 1, files: SECRET }),
+    await machine.write(".midwire/gateway.json", "{"),
+  ];
+  assert.deepEqual(
+    (await doctor(machine)).lines.map(({ file }) => file),
+    files,
+  );
+  const args = ["doctor", "--home", await machine.write("a-file", "")];
+  await assert.rejects(machine.run(SIDECAR, args), { code: 1, stdout: /cannot write to .*a-file/ });
+});
+
+test("the window shows the cause, and tries the fix without the editor", async (t) => {
+  const machine = await user(t);
+  await assert.rejects(startAsEditor(machine));
+  const window = await openWindow(machine, { size: [900, 600] });
+  await window.click(button("Doctor"));
+  await window.waitForText("tick is not on the PATH that Cursor gives clock");
+  await window.screenshot("doctor");
+  await paste(machine, await window.text({ css: ".paste pre" }));
+  await window.waitForText("0 findings");
+  await window.click(button("Test start of clock"));
+  await window.waitForText("starting with <TOKEN>", { role: "dialog" });
+  await window.waitForText("answered the handshake", { role: "dialog" });
+  await window.screenshot("doctor-test-start");
+});

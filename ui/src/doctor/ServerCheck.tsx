@@ -1,0 +1,62 @@
+import { Check, Circle, Play, TriangleAlert } from "lucide-react";
+import type { ReactElement } from "react";
+import type { CheckedServer } from "../bindings/CheckedServer";
+import type { DoctorFinding } from "../bindings/DoctorFinding";
+import { Badge } from "../controls/Badge";
+import { Button } from "../controls/Button";
+import { commandLine } from "../editors/wording";
+import { visible } from "../text/visible";
+import { Facts } from "./Facts";
+import { Finding } from "./Finding";
+
+const STATES = {
+  ailing: { icon: TriangleAlert, tone: "warning", word: "needs attention" },
+  sound: { icon: Check, tone: "success", word: "no finding" },
+  unknown: { icon: Circle, tone: "neutral", word: "not started" },
+} as const;
+
+interface Props {
+  server: CheckedServer;
+  findings: DoctorFinding[];
+  onTest: () => void;
+}
+
+/** A server with its findings, and what its editor gave it. */
+export function ServerCheck({ server, findings, onTest }: Props): ReactElement {
+  const { last_start: start } = server;
+  const name = visible(server.entry.server);
+  const command = commandLine(server.command);
+  const { icon: Icon, tone, word } = STATES[findings[0] ? "ailing" : start ? "sound" : "unknown"];
+  return (
+    <>
+      <div className="server-line" data-tone={tone}>
+        <Icon aria-hidden />
+        <span className="server-line-name truncate" title={name}>
+          {name}
+        </span>
+        <code className="server-line-detail truncate" title={command}>
+          {command}
+        </code>
+        <Badge tone={tone}>{word}</Badge>
+        <Button icon={Play} aria-label={`Test start of ${name}`} onClick={onTest}>
+          Test start
+        </Button>
+        {start && (
+          <details className="server-line-more" open={findings.length > 0}>
+            <summary>What {server.editor} gave it at its last start</summary>
+            <Facts
+              facts={{
+                Folder: start.folder,
+                PATH: start.path ?? "(not set)",
+                "Only in your shell": start.lacks.join("\n"),
+              }}
+            />
+          </details>
+        )}
+      </div>
+      {findings.map((finding) => (
+        <Finding key={finding.kind} finding={finding} />
+      ))}
+    </>
+  );
+}
