@@ -153,7 +153,7 @@ const GOOSE: Client = Client {
         args: ArgsAre::Required,
         env: "envs",
         naming: Naming::KeyAndField,
-        preset: &[STDIO, ("enabled", "true"), ("timeout", "300")],
+        preset: &[STDIO, ("enabled", "true"), ("description", r#""""#), ("timeout", "300")],
         off: NOT_ENABLED,
         http: Http { urls: &["uri"], headers: "headers" },
         ..Shape::USUAL

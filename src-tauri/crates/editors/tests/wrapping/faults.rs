@@ -20,7 +20,7 @@ fn a_faulty_file_is_untouched_and_stops_no_other() {
         ("a.json", b"{\n  \"mcpServers\": {", Syntax, "Line 2, column"),
         ("a.json", b"{\"a\": 1\n \"b\": 2}", Syntax, "Expected comma"),
         ("a.json", deep.as_bytes(), Syntax, "nesting"),
-        ("a.json", b"{\"context_servers\": {}}", Shape, "none of the keys"),
+        ("a.json", b"{\"tools\": {}}", Shape, "none of the keys"),
         ("a.json", b"[]", Shape, "not a JSON object"),
         ("a.json", b"{\"servers\": []}", Shape, "Line 1, column 13: \"servers\" is not an object"),
         ("a.json", b"{\"servers\": {},\n \"servers\": {}}", Shape, "Line 2, column 2"),
