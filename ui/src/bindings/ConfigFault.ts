@@ -16,4 +16,8 @@ line: number | null,
 /**
  * Counted from 1.
  */
-column: number | null, };
+column: number | null, 
+/**
+ * What to write into the file by hand, in its own syntax, where Midwire cannot.
+ */
+paste?: string, };

@@ -7,9 +7,13 @@ import type { WrapState } from "./WrapState";
  */
 export type ConfigServer = { 
 /**
- * The entry's key in the file.
+ * The entry's key in the file, then its project in brackets if it has one.
  */
-name: string, state: WrapState, 
+name: string, 
+/**
+ * The folder that it is for, in a file that has servers for many.
+ */
+project?: string, state: WrapState, 
 /**
  * Why it is skipped.
  */
