@@ -2,14 +2,19 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-use std::{env, path::PathBuf, sync::Arc};
+mod instance;
+mod menu;
+
+use std::sync::{Arc, LazyLock};
+use std::{env, path::PathBuf, thread};
 
 use anyhow::Context;
 use clap::Parser;
 use midwire_capture::Home;
 use midwire_inspector::{Failure, Inspector};
 use serde_json::{Value, json};
-use tauri::{Emitter, Manager, State, async_runtime::spawn_blocking};
+use tauri::{AppHandle, Emitter, Manager, State, async_runtime::spawn_blocking};
+use tauri_plugin_window_state::StateFlags;
 
 /// Shows and controls what AI editors say to their MCP servers.
 #[derive(Parser)]
@@ -22,17 +27,31 @@ struct Options {
 
 /// A failure to open is kept and answers every command, so the window can say what is wrong:
 /// a desktop launch has no terminal.
-type Opened = Arc<Result<Inspector, Failure>>;
+type Opened = Arc<LazyLock<Result<Inspector, Failure>, Opener>>;
+type Opener = Box<dyn FnOnce() -> Result<Inspector, Failure> + Send>;
 
 #[tauri::command]
 async fn rpc(opened: State<'_, Opened>, command: String, request: Value) -> Result<Value, Value> {
     let opened = Arc::clone(&opened);
-    spawn_blocking(move || match &*opened {
+    spawn_blocking(move || match &**opened {
         Ok(inspector) => inspector.call(&command, &request).map_err(|failure| json!(failure)),
         Err(failure) => Err(json!(failure)),
     })
     .await
     .unwrap_or_else(|crash| Err(json!({ "code": "internal", "message": crash.to_string() })))
+}
+
+/// On a thread of its own, so that the window never waits for the disk.
+fn open(app: AppHandle, home: Home, sidecar: PathBuf) -> Opened {
+    let opened = Opened::new(LazyLock::new(Box::new(move || {
+        Inspector::open(home, sidecar, move |event| {
+            // This fails only while the window is closing.
+            let _ = app.emit("midwire", event);
+        })
+    })));
+    let opening = Arc::clone(&opened);
+    thread::spawn(move || _ = LazyLock::force(&opening));
+    opened
 }
 
 fn main() -> anyhow::Result<()> {
@@ -41,20 +60,26 @@ fn main() -> anyhow::Result<()> {
         .context("cannot tell where Midwire is installed")?
         .with_file_name(format!("midwire{}", env::consts::EXE_SUFFIX));
 
-    tauri::Builder::default()
+    let mut context = tauri::generate_context!();
+    instance::scope_to(&home, context.config_mut());
+    let remembered = StateFlags::SIZE | StateFlags::POSITION | StateFlags::MAXIMIZED;
+
+    let mut builder = tauri::Builder::default()
+        // First, so that a second launch ends before it has done anything.
+        .plugin(tauri_plugin_single_instance::init(|app, _, _| _ = instance::raise(app)))
+        .plugin(tauri_plugin_window_state::Builder::new().with_state_flags(remembered).build())
         .plugin(tauri_plugin_clipboard_manager::init())
         .plugin(tauri_plugin_dialog::init())
-        .plugin(tauri_plugin_notification::init())
+        .plugin(tauri_plugin_notification::init());
+    if cfg!(target_os = "macos") {
+        builder = builder.menu(menu::build).on_menu_event(|app, event| menu::handle(app, &event));
+    }
+    builder
         .setup(|app| {
-            let window = app.handle().clone();
-            let opened = Inspector::open(home, sidecar, move |event| {
-                // This fails only while the window is closing.
-                let _ = window.emit("midwire", event);
-            });
-            app.manage(Opened::new(opened));
+            app.manage(open(app.handle().clone(), home, sidecar));
             Ok(())
         })
         .invoke_handler(tauri::generate_handler![rpc])
-        .run(tauri::generate_context!())
+        .run(context)
         .context("cannot open the window")
 }

@@ -34,6 +34,16 @@ export async function startDisplay(machine) {
   throw new Error("Xvfb ended before it opened a display");
 }
 
+/** Starts a private session bus and returns its address. */
+export async function startBus(machine) {
+  const address = `--address=unix:path=${machine.path("bus")}`;
+  const args = ["--session", "--nofork", "--print-address", address];
+  const options = { env: machine.env, stdio: ["ignore", "pipe", "ignore"] };
+  const bus = await start(machine, "dbus-daemon", args, options);
+  for await (const line of createInterface(bus.stdout)) return line;
+  throw new Error("dbus-daemon ended before it opened a bus");
+}
+
 async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -43,7 +53,7 @@ async function freePort() {
 }
 
 /** Launches the app under WebKitWebDriver and returns its `pid` and `send(method, path, body)`. */
-export async function startSession(machine, { args, env }) {
+export async function startSession(machine, { app = APP, args, env }) {
   const port = await freePort();
   const driver = await start(machine, "WebKitWebDriver", [`--port=${port}`], {
     cwd: machine.home,
@@ -62,7 +72,7 @@ export async function startSession(machine, { args, env }) {
   };
   await until("WebKitWebDriver to listen", () => send("GET", "/status"));
   const { sessionId } = await send("POST", "/session", {
-    capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary: APP, args } } },
+    capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary: app, args } } },
   });
   const { stdout } = await machine.run("pgrep", ["-P", `${driver.pid}`]);
   return {

@@ -49,7 +49,7 @@ const KEYS = {
 };
 
 /** Opens the app on a display of its own. It is closed with the machine. */
-export async function openWindow(machine, { theme = "light", size, args = [], env } = {}) {
+export async function openWindow(machine, { theme = "light", size, app, args = [], env } = {}) {
   const display = await startDisplay(machine);
   const desktop = {
     DISPLAY: display,
@@ -60,10 +60,11 @@ export async function openWindow(machine, { theme = "light", size, args = [], en
     GSETTINGS_BACKEND: "memory",
     NO_AT_BRIDGE: "1",
   };
-  const session = await startSession(machine, { args, env: { ...desktop, ...env } });
+  const session = await startSession(machine, { app, args, env: { ...desktop, ...env } });
   const window = new Window(session, (...words) =>
     machine.run("xdotool", words, { env: { DISPLAY: display } }),
   );
+  window.display = display;
   await until("the first screen", () => window.text());
   await window.send("POST", "/execute/sync", {
     script: await readFile(join(TESTS, TESTING_LIBRARY), "utf8"),

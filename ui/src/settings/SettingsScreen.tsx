@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import { RedactionTerms } from "../share/RedactionTerms";
 import { HistorySections } from "./HistorySections";
+import { RemoveMidwire } from "./RemoveMidwire";
 import "./SettingsScreen.css";
 
 export function SettingsScreen(): ReactElement {
@@ -12,6 +13,7 @@ export function SettingsScreen(): ReactElement {
       <div className="settings-page">
         <HistorySections />
         <RedactionTerms />
+        <RemoveMidwire />
       </div>
     </div>
   );

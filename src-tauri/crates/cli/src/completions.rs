@@ -1,11 +1,22 @@
-//! To be written.
+//! `midwire completions`.
 
-#[derive(clap::Args)]
-pub struct CompletionsArgs {}
+use std::io::{self, Write};
+use std::process::ExitCode;
 
-pub fn run(
-    _: CompletionsArgs,
-    _: &midwire_capture::Home,
-) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("to be written")
+use anyhow::Result;
+use clap::{Args, CommandFactory};
+use clap_complete::Shell;
+use midwire_capture::Home;
+
+#[derive(Args)]
+pub struct CompletionsArgs {
+    shell: Shell,
+}
+
+pub fn run(CompletionsArgs { shell }: CompletionsArgs, _: &Home) -> Result<ExitCode> {
+    // Into memory first: the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut crate::Cli::command(), "midwire", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }

@@ -5,7 +5,31 @@ use std::{fs, io};
 
 use semver::Version;
 
-use crate::{Error, disk, program};
+use crate::{Error, Wrapping, disk, program};
+
+/// How the name of a copy begins that was moved aside while it ran.
+const RETIRED: &str = "midwire-retired-";
+
+impl Wrapping {
+    /// Where the stable copy is, or would be.
+    pub fn stable_copy(&self) -> PathBuf {
+        path_in(&self.roots().home)
+    }
+
+    /// Servers that run from it go on. The caller has made sure that no config names it.
+    pub fn remove_stable_copy(&self) -> io::Result<()> {
+        let (path, folder) = (self.stable_copy(), self.roots().home.join("bin"));
+        match fs::remove_file(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(_) if cfg!(windows) => drop(retire(&path, &std::env::temp_dir())?),
+            outcome => outcome?,
+        }
+        sweep(&folder);
+        // Fails, as it should, when the user keeps something else there.
+        fs::remove_dir(folder).ok();
+        Ok(())
+    }
+}
 
 pub(crate) fn path_in(home: &Path) -> PathBuf {
     home.join("bin").join(format!("midwire{}", std::env::consts::EXE_SUFFIX))
@@ -31,20 +55,61 @@ pub(crate) fn refresh(home: &Path, sidecar: &Path) -> Result<(), Error> {
 
 /// By rename, so that running proxies keep the old file and none starts from half a new one.
 fn install(home: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    disk::create_private_dir(&home.join("bin"))?;
+    let folder = home.join("bin");
+    disk::create_private_dir(&folder)?;
     let staged = disk::stage(path, bytes)?;
     #[cfg(unix)]
     staged.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-    // Windows lets a running program be renamed, but not replaced.
-    #[cfg(windows)]
-    if path.exists() {
-        fs::rename(path, path.with_extension("old"))?;
+    let retired = (cfg!(windows) && path.exists()).then(|| retire(path, &folder)).transpose()?;
+    if let Err(error) = disk::commit(staged, path) {
+        // An old proxy is better than none.
+        if let Some(retired) = retired {
+            fs::rename(retired, path).ok();
+        }
+        return Err(error);
     }
-    disk::commit(staged, path)
+    sweep(&folder);
+    Ok(())
+}
+
+/// Windows lets a running program be renamed, but not replaced or deleted. The name is new each
+/// time, because the copy of the update before may still be running too.
+fn retire(path: &Path, folder: &Path) -> io::Result<PathBuf> {
+    let aside = tempfile::Builder::new().prefix(RETIRED).tempfile_in(folder)?.path().to_owned();
+    fs::rename(path, &aside).map(|()| aside)
+}
+
+/// Deletes the retired copies that no longer run.
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(RETIRED) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// None when the file is missing or does not run.
 fn version_of(path: &Path) -> Option<Version> {
     let output = program::quiet(path).arg("--version").output().ok()?;
     str::from_utf8(&output.stdout).ok()?.trim().strip_prefix("midwire ")?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retired_copies_never_collide_and_the_next_update_sweeps_them() {
+        let home = tempfile::tempdir().unwrap();
+        let (path, folder) = (path_in(home.path()), home.path().join("bin"));
+        install(home.path(), &path, b"first").unwrap();
+        let first = retire(&path, &folder).unwrap();
+        fs::write(&path, "second").unwrap();
+        retire(&path, &folder).unwrap();
+        assert_eq!(fs::read(first).unwrap(), b"first");
+
+        install(home.path(), &path, b"third").unwrap();
+        assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+        assert_eq!(fs::read(path).unwrap(), b"third");
+    }
 }

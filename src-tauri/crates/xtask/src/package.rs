@@ -1,6 +1,6 @@
 //! `cargo xtask package`: this system's installer, made by Tauri's bundler from built binaries.
 
-use std::{env, env::consts::EXE_SUFFIX, fs, path::Path, process::Command};
+use std::{env::consts::EXE_SUFFIX, fs, path::Path, process::Command};
 
 use anyhow::{Context, Result, ensure};
 

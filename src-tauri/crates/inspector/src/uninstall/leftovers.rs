@@ -1,0 +1,106 @@
+//! The files that Midwire made, in the order in which they go.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use midwire_capture::Home;
+use midwire_editors::{ConfigFile, Wrapping};
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::records::Records;
+
+/// Files and folders of the home that hold tokens or keys. A feature that stores any lists it here.
+const TOKEN_STORES: &[&str] = &[];
+
+const BACKUP_SUFFIX: &str = ".midwire-backup";
+
+#[derive(Debug, Hash, Serialize, TS)]
+#[ts(export)]
+pub struct Leftover {
+    pub path: PathBuf,
+    /// What it is, in a few words.
+    pub label: &'static str,
+    #[serde(skip)]
+    kind: Kind,
+}
+
+#[derive(Debug, Hash)]
+enum Kind {
+    Backup { config: PathBuf },
+    GitExclude { line: String },
+    Private,
+    Bookkeeping,
+    StableCopy,
+}
+
+pub fn list(
+    wrapping: &Wrapping,
+    records: &Records,
+    configs: &[ConfigFile],
+    with_recordings: bool,
+) -> Vec<Leftover> {
+    let home = &wrapping.roots().home;
+    let mut found: Vec<Leftover> = Vec::new();
+    let mut add = |label, path: PathBuf, kind| {
+        if path.symlink_metadata().is_ok() && found.iter().all(|it| it.path != path) {
+            found.push(Leftover { path, label, kind });
+        }
+    };
+    for config in configs {
+        let mut backup = config.path.clone().into_os_string();
+        backup.push(BACKUP_SUFFIX);
+        add("Backup", backup.into(), Kind::Backup { config: config.path.clone() });
+    }
+    for record in &records.files {
+        let is_ours = |path: &PathBuf| path.to_string_lossy().ends_with(BACKUP_SUFFIX);
+        if let Some(backup) = record.backup.clone().filter(is_ours) {
+            add("Backup", backup, Kind::Backup { config: record.path.clone() });
+        }
+    }
+    for exclude in records.files.iter().filter_map(|record| record.git_exclude.clone()) {
+        add("Midwire's line in", exclude.file, Kind::GitExclude { line: exclude.line });
+    }
+    for store in TOKEN_STORES {
+        add("Stored tokens", home.join(store), Kind::Private);
+    }
+    if with_recordings {
+        add("Recordings", home.join(Home::SESSIONS), Kind::Private);
+        add("Fingerprints and caches", home.join(Home::STATE), Kind::Private);
+    }
+    add("Control sockets", home.join(Home::RUN), Kind::Bookkeeping);
+    add("List of wraps", Records::path(wrapping), Kind::Bookkeeping);
+    add("Stable copy", wrapping.stable_copy(), Kind::StableCopy);
+    found
+}
+
+impl Leftover {
+    /// Whether it has to stay while these files are not dealt with.
+    pub(super) fn is_needed_by(&self, obstacles: &[super::Obstacle]) -> bool {
+        match &self.kind {
+            Kind::Backup { config } => obstacles.iter().any(|it| it.path == *config),
+            Kind::Private => false,
+            Kind::GitExclude { .. } | Kind::Bookkeeping | Kind::StableCopy => !obstacles.is_empty(),
+        }
+    }
+
+    pub(super) fn remove(&self, wrapping: &Wrapping) -> io::Result<()> {
+        match &self.kind {
+            Kind::GitExclude { line } => remove_line(&self.path, line),
+            Kind::StableCopy => wrapping.remove_stable_copy(),
+            Kind::Private | Kind::Bookkeeping if self.path.is_dir() => {
+                fs::remove_dir_all(&self.path)
+            }
+            _ => fs::remove_file(&self.path),
+        }
+    }
+}
+
+fn remove_line(path: &Path, line: &str) -> io::Result<()> {
+    let bytes = fs::read(path)?;
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    let kept: Vec<_> = lines.filter(|it| it.trim_ascii_end() != line.as_bytes()).collect();
+    let permissions = fs::metadata(path)?.permissions();
+    midwire_editors::disk::write_private(path, &kept.concat())?;
+    fs::set_permissions(path, permissions)
+}

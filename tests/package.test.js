@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { appendFile, readFile, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { APP, connect, Machine, openWindow, SIDECAR, servers, until } from "./support/index.js";
+import { startBus } from "./support/webdriver.js";
+
+const CURSOR = ".cursor/mcp.json";
+const STABLE = ".midwire/bin/midwire";
+
+const run = promisify(execFile);
+const button = (name) => ({ role: "button", name });
+const dpkg = (...args) =>
+  process.getuid() === 0 ? run("dpkg", args) : run("sudo", ["-n", "dpkg", ...args]);
+const isInstalled = () => run("dpkg-query", ["--status", "midwire"]).then(Boolean, () => false);
+
+test("the installed .deb wraps, records and unwraps, and removing it breaks no editor", async (t) => {
+  if (await isInstalled()) return t.skip("Midwire is installed here, and is left alone");
+  const { stdout } = await run(join(dirname(APP), "xtask"), ["package", "--debug"]);
+  const machine = await Machine.create(t);
+  machine.defer(() => dpkg("--purge", "midwire"));
+  await dpkg("--install", stdout.trim().split("\n").at(-1));
+
+  const files = (await run("dpkg-query", ["--listfiles", "midwire"])).stdout.split("\n");
+  const installed = (ending) => files.find((file) => file.endsWith(ending));
+  const desktop = await readFile(installed(".desktop"), "utf8");
+  const field = (key) => desktop.match(new RegExp(`^${key}=(.*)$`, "m"))[1];
+  assert.equal(field("Name"), "Midwire");
+  assert.ok(installed(`128x128/apps/${field("Icon")}.png`), files.join("\n"));
+  for (const script of ["completions/midwire", "/_midwire", "/midwire.fish"]) {
+    assert.match(await readFile(installed(script), "utf8"), /uninstall/);
+  }
+
+  const mcpServers = { kept: servers.clock("kept_time"), undone: servers.clock() };
+  await machine.write(CURSOR, { mcpServers });
+  const entries = async () => JSON.parse(await machine.read(CURSOR)).mcpServers;
+  const [program, ...args] = field("Exec").split(" ");
+  const window = await openWindow(machine, { app: installed(`/bin/${program}`), args });
+  await window.click(button("Review changes"));
+  await window.click(button("Wrap 2 servers"));
+  await window.click(button("Done"));
+  assert.ok((await readFile(machine.path(STABLE))).equals(await readFile("/usr/bin/midwire")));
+  await (await connect(machine, (await entries()).kept)).callTool({ name: "kept_time" });
+  await window.find({ role: "row", containing: "kept_time" });
+  await window.click({ text: "Editors", within: { role: "navigation" } });
+  await window.click(button("Unwrap undone"));
+  await window.click(button("Unwrap 1 server"));
+  await window.waitForText("not wrapped", { css: ".server-line", containing: /^undone/ });
+  assert.deepEqual((await entries()).undone, mcpServers.undone);
+  await window.quitBy(() => window.click(button("Quit")));
+
+  await dpkg("--purge", "midwire");
+  assert.ok(!existsSync("/usr/bin/midwire"));
+  await (await connect(machine, (await entries()).kept)).callTool({ name: "kept_time" });
+  assert.equal((await machine.log("--filter", "tool:kept_time")).length, 2);
+  await machine.run(machine.path(STABLE), ["uninstall", "--yes"]);
+  assert.deepEqual(await entries(), mcpServers);
+});
+
+test("the app refreshes the stable copy under a running server", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write(CURSOR, { mcpServers: { clock: servers.clock() } });
+  await machine.midwire("wrap", "--yes");
+  // Another build of the same version.
+  await appendFile(machine.path(STABLE), "built earlier");
+  const client = await connect(machine, JSON.parse(await machine.read(CURSOR)).mcpServers.clock);
+
+  await openWindow(machine);
+  const { size } = await stat(SIDECAR);
+  await until("the new copy", async () => (await stat(machine.path(STABLE))).size === size);
+  assert.ok((await client.callTool({ name: "now" })).content.length > 0);
+});
+
+test("each home has one window, which keeps its size and is confined", async (t) => {
+  const machine = await Machine.create(t);
+  const env = { DBUS_SESSION_BUS_ADDRESS: await startBus(machine), GTK_USE_PORTAL: "0" };
+  const first = await openWindow(machine, { env, size: [1010, 710] });
+  // It would never end if it opened a window.
+  await machine.run(APP, [], { env: { ...env, DISPLAY: first.display, NO_AT_BRIDGE: "1" } });
+  await openWindow(machine, { env, args: ["--home", machine.path("other")] });
+
+  const ranInline = await first.evaluate(() => {
+    const script = document.createElement("script");
+    script.textContent = "window.ranInline = true";
+    document.head.append(script);
+    return window.ranInline === true;
+  });
+  assert.equal(ranInline, false);
+  const refusal = await first.evaluate(() =>
+    window.__TAURI_INTERNALS__.invoke("plugin:clipboard-manager|read_text").catch(String),
+  );
+  assert.match(refusal, /not allowed/);
+
+  await first.quitBy(() => first.press("q"));
+  const again = await openWindow(machine);
+  await again.until("the old size", () => again.evaluate(() => innerWidth === 1010));
+});

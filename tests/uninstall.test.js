@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { test } from "node:test";
+import { connect, Machine, openWindow, servers } from "./support/index.js";
+
+const CURSOR = ".cursor/mcp.json";
+const PROJECT = "wörk/app/.mcp.json";
+const EXCLUDE = "wörk/app/.git/info/exclude";
+const STABLE = ".midwire/bin/midwire";
+const mcpServers = { a: servers.clock(), b: servers.clock() };
+const ORIGINAL = `\uFEFF${JSON.stringify({ mcpServers }, null, "\t").replaceAll("\n", "\r\n")}`;
+
+const button = (name) => ({ role: "button", name });
+const has = (machine, file) => existsSync(machine.path(file));
+
+/** A global config, and a project's in a repository, both wrapped. */
+async function wrappedMachine(t) {
+  const machine = await Machine.create(t);
+  const configs = [await machine.write(CURSOR, ORIGINAL), await machine.write(PROJECT, ORIGINAL)];
+  await machine.run("git", ["init", "--quiet", "wörk/app"]);
+  await machine.write(EXCLUDE, "mine\r\n");
+  await machine.midwire("wrap", "--yes", ...configs);
+  return machine;
+}
+
+async function assertRemoved(machine) {
+  for (const config of [CURSOR, PROJECT]) {
+    assert.equal(await machine.read(config), ORIGINAL);
+    assert.ok(!has(machine, `${config}.midwire-backup`));
+  }
+  assert.equal(await machine.read(EXCLUDE), "mine\r\n");
+  assert.ok(!has(machine, STABLE));
+}
+
+test("uninstall previews, then undoes wraps and registrations in any folder", async (t) => {
+  const machine = await wrappedMachine(t);
+  const client = await connect(
+    machine,
+    JSON.parse((await machine.read(CURSOR)).trim()).mcpServers.a,
+  );
+  await machine.midwire("gateway", "register", "cursor", "--yes");
+  const registered = await machine.read(CURSOR);
+
+  const { stdout } = await machine.midwire("uninstall", "--dry-run");
+  for (const file of [CURSOR, PROJECT, EXCLUDE, STABLE]) assert.ok(stdout.includes(file), stdout);
+  await assert.rejects(machine.midwire("uninstall"), { code: 1, stderr: /--yes/ });
+  assert.equal(await machine.read(CURSOR), registered);
+
+  await machine.run(machine.path(STABLE), ["uninstall", "--yes"]);
+  await assertRemoved(machine);
+  await client.callTool({ name: "now" });
+  assert.equal((await machine.log("--filter", "tool:now")).length, 1);
+  await client.close();
+  await machine.midwire("uninstall", "--yes", "--delete-recordings");
+  assert.ok(!has(machine, ".midwire/sessions"));
+});
+
+test("the stable copy stays until no config can point at it", async (t) => {
+  const machine = await wrappedMachine(t);
+  const byHand = { mcpServers: { own: { command: `~/${STABLE}`, args: ["gateway"] } } };
+  for (const [file, damage] of [
+    [PROJECT, (text) => text.slice(0, -1)],
+    [".midwire/wraps.json", () => "{"],
+    [CURSOR, () => byHand],
+  ]) {
+    const whole = await machine.read(file);
+    await machine.write(file, damage(whole));
+    const failure = await machine.midwire("uninstall", "--yes").catch((error) => error);
+    assert.equal(failure.code, 1, file);
+    assert.ok(failure.stdout.includes(`because of ${machine.path(file)}`), failure.stdout);
+    assert.ok(has(machine, STABLE));
+    await machine.write(file, whole);
+  }
+  await machine.midwire("uninstall", "--yes");
+  await assertRemoved(machine);
+});
+
+test("uninstall on a clean machine creates nothing", async (t) => {
+  const machine = await Machine.create(t);
+  assert.match((await machine.midwire("uninstall", "--yes")).stdout, /Nothing to do/);
+  assert.ok(!has(machine, ".midwire"));
+});
+
+test("Remove Midwire in Settings", async (t) => {
+  const machine = await wrappedMachine(t);
+  const theme = process.env.MIDWIRE_TEST_THEME;
+  const window = await openWindow(machine, { theme, size: [900, 600] });
+  await window.click({ text: "Settings", within: { role: "navigation" } });
+  await window.click(button("Remove Midwire…"));
+  await window.waitForText(`~/${PROJECT}`, { role: "dialog" });
+  await window.click({ role: "checkbox", name: "Delete the recordings too" });
+  await window.waitForText("~/.midwire/sessions", { role: "dialog" });
+  await window.screenshot("remove");
+  await window.click(button("Remove"));
+  await window.find(button("Quit Midwire"));
+  await window.screenshot("removed");
+  await window.quitBy(() => window.click(button("Quit Midwire")));
+  await assertRemoved(machine);
+});
+
+test("bash completes subcommands", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write("script", (await machine.midwire("completions", "bash")).stdout);
+  const complete = "COMP_WORDS=(midwire unin) COMP_CWORD=1; _midwire midwire unin midwire";
+  const { stdout } = await machine.run("bash", ["-c", `. ./script; ${complete}; echo $COMPREPLY`]);
+  assert.equal(stdout, "uninstall\n");
+});
