@@ -39,7 +39,7 @@ pub fn all() -> Vec<Trial> {
         the_server_has_no_console_window,
         the_control_pipe_admits_one_user,
     ];
-    // Wine's `cmd` expands `%` by rules of its own, which the quoting for Windows does not survive.
+    // Wine's `cmd` expands a batch file's arguments twice, with or without the proxy.
     let is_wine = env::var_os("WINEPREFIX").is_some();
     let percent = crate::trials![percent_signs_pass_a_batch_file_intact];
     all.extend(percent.into_iter().map(|test| test.with_ignored_flag(is_wine)));
