@@ -76,6 +76,8 @@ test("the app refreshes the stable copy under a running server", async (t) => {
 
 test("each home has one window, which keeps its size and is confined", async (t) => {
   const machine = await Machine.create(t);
+  // With history, the wizard does not cover the Quit button.
+  await machine.midwire("demo");
   const env = { DBUS_SESSION_BUS_ADDRESS: await startBus(machine), GTK_USE_PORTAL: "0" };
   const first = await openWindow(machine, { env, size: [1010, 710] });
   // It would never end if it opened a window.
@@ -94,7 +96,7 @@ test("each home has one window, which keeps its size and is confined", async (t)
   );
   assert.match(refusal, /not allowed/);
 
-  await first.quitBy(() => first.press("q"));
+  await first.quitBy(() => first.click(button("Quit")));
   const again = await openWindow(machine);
   await again.until("the old size", () => again.evaluate(() => innerWidth === 1010));
 });

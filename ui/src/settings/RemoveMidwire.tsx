@@ -94,12 +94,8 @@ function Preview({ plan }: { plan: RemovalPlan }): ReactElement {
           {visible(message)}
         </Notice>
       ))}
-      <h3>Configs to restore</h3>
-      {configs.length === 0 && <p className="muted">None.</p>}
-      {configs.map((file) => (
-        <FileDiff key={file.path + file.token} file={file} userHome={userHome} />
-      ))}
       <h3>To be deleted</h3>
+      {deletions.length === 0 && <p className="muted">Nothing.</p>}
       <dl className="settings-deletions">
         {deletions.map(({ label, path }) => (
           <Fragment key={path}>
@@ -112,6 +108,11 @@ function Preview({ plan }: { plan: RemovalPlan }): ReactElement {
       </dl>
       {notes.map((note) => (
         <Notice key={note}>{visible(note)}</Notice>
+      ))}
+      <h3>Configs to restore</h3>
+      {configs.length === 0 && <p className="muted">None.</p>}
+      {configs.map((file) => (
+        <FileDiff key={file.path + file.token} file={file} userHome={userHome} />
       ))}
     </>
   );
