@@ -124,6 +124,7 @@ test("the window shows the cause, and tries the fix without the editor", async (
   await window.waitForText("tick is not on the PATH that Cursor gives clock");
   await window.screenshot("doctor");
   await paste(machine, await window.text({ css: ".paste pre" }));
+  await window.click(button("Check again"));
   await window.waitForText("0 findings");
   await window.click(button("Test start of clock"));
   await window.waitForText("starting with <TOKEN>", { role: "dialog" });

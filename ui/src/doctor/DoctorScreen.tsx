@@ -8,6 +8,7 @@ import { ErrorNotice, Notice } from "../controls/Notice";
 import { FileCard } from "../editors/Card";
 import { shortPath } from "../editors/wording";
 import { useKeys } from "../keys/useKeys";
+import { useOnFocus } from "../shell/useOnFocus";
 import { plural } from "../text/format";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
@@ -22,6 +23,8 @@ export function DoctorScreen({ onWrap }: { onWrap: () => void }): ReactElement {
   // Not on traffic: each checkup starts the login shell.
   const isCause = ({ type }: { type: string }): boolean => type === "configs" || type === "rules";
   const { data, error, reload } = useQuery("doctor", null, isCause);
+  // A fix to `env` or to a profile changes no server, so it brings no event.
+  useOnFocus(reload);
   const [tested, setTested] = useState<EntryRef>();
   const renewal = useAction(() => call("doctor_renew_copy", null).finally(reload));
   const { findings = [], servers = [], user_home: userHome = "" } = data ?? {};

@@ -1,10 +1,11 @@
-import { type ReactElement, useEffect } from "react";
+import type { ReactElement } from "react";
 import { call } from "../backend";
 import type { ConfigNews } from "../bindings/ConfigNews";
 import type { ServerChoice } from "../bindings/ServerChoice";
 import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
+import { useOnFocus } from "../shell/useOnFocus";
 import { formatCount } from "../text/format";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
@@ -19,10 +20,7 @@ export function ConfigNewsNotice(props: {
   const { data: news = [], reload } = useQuery("config_news", null, (it) => it.type === "configs");
   const dismissal = useAction(() => call("config_news_dismiss", news).finally(reload));
   // Some file systems report no changes.
-  useEffect(() => {
-    window.addEventListener("focus", reload);
-    return () => window.removeEventListener("focus", reload);
-  }, [reload]);
+  useOnFocus(reload);
 
   const dismiss = (): void => dismissal.run();
   const wrap = (): void =>

@@ -31,7 +31,7 @@ pub fn test_start(
         Failure::new(FailureCode::NotFound, message)
     })?;
     let origin = match patient.started {
-        Some(_) => format!("The folder and PATH are those of {}", patient.editor_label()),
+        Some(_) => format!("Started as {} last did", patient.editor_label()),
         None => "No start is recorded, so an editor's folder and PATH may differ from these".into(),
     };
     let launch = launch(patient)?;
