@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { appendFile, readFile, stat } from "node:fs/promises";
+import { appendFile, chmod, readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -72,6 +72,15 @@ test("the app refreshes the stable copy under a running server", async (t) => {
   const { size } = await stat(SIDECAR);
   await until("the new copy", async () => (await stat(machine.path(STABLE))).size === size);
   assert.ok((await client.callTool({ name: "now" })).content.length > 0);
+});
+
+test("a newer stable copy is never replaced", async (t) => {
+  const machine = await Machine.create(t);
+  const newer = "#!/bin/sh\necho midwire 999.0.0\n";
+  await chmod(await machine.write(STABLE, newer), 0o700);
+  await machine.write(CURSOR, { mcpServers: { clock: servers.clock() } });
+  await machine.midwire("wrap", "--yes");
+  assert.equal(await machine.read(STABLE), newer);
 });
 
 test("each home has one window, which keeps its size and is confined", async (t) => {
