@@ -12,7 +12,7 @@ pub const BUILD_PACKAGES: &[&str] =
 
 /// What driving the real window takes.
 pub const TEST_PACKAGES: &[&str] =
-    &["webkit2gtk-driver", "xvfb", "xdotool", "fonts-dejavu-core", "git", "procps"];
+    &["webkit2gtk-driver", "xvfb", "xdotool", "fonts-dejavu-core", "git", "procps", "dbus-daemon"];
 
 /// Installs those of `packages` that are missing. Without apt, it names them instead.
 pub fn install_packages(packages: &[&str]) -> Result<()> {
