@@ -99,6 +99,21 @@ test("a missing or stale copy is found and renewed, and a proxy that is gone is 
   assert.deepEqual((await doctor(machine)).kinds, ["proxy_gone", "never_started"]);
 });
 
+test("a proxy that is gone is found in TOML and in YAML too", async (t) => {
+  const machine = await Machine.create(t);
+  const configs = {
+    ".codex/config.toml": '[mcp_servers.a]\ncommand = "x"\n',
+    ".config/goose/config.yaml": "extensions:\n  b:\n    type: stdio\n    cmd: x\n    args: []\n",
+  };
+  for (const [file, text] of Object.entries(configs)) await machine.write(file, text);
+  await machine.midwire("wrap", "--yes");
+  for (const file of Object.keys(configs)) {
+    await machine.write(file, (await machine.read(file)).replace(".midwire/bin", "moved"));
+  }
+  const gone = (await doctor(machine)).lines.filter(({ kind }) => kind === "proxy_gone");
+  assert.deepEqual(gone.map(({ server }) => server).sort(), ["a", "b"]);
+});
+
 test("broken files and an unusable home are named, and nothing of them is quoted", async (t) => {
   const machine = await Machine.create(t);
   assert.equal((await doctor(machine)).code, 0);

@@ -51,8 +51,12 @@ pub fn proxy_of(wrapping: &Wrapping, file: &Path, server: &str) -> Option<PathBu
 }
 
 fn midwires(line: &str) -> impl Iterator<Item = PathBuf> {
-    let texts = line.split('"').filter_map(|it| serde_json::from_str(&format!("\"{it}\"")).ok());
-    texts.filter(|path: &PathBuf| {
+    let quoted = line.split('"').filter_map(|it| serde_json::from_str(&format!("\"{it}\"")).ok());
+    // YAML needs no quotes, and it and TOML have single ones too.
+    let plain = line.split_once(": ").or_else(|| line.split_once("= ")).map(|(_, value)| {
+        value.split(" #").next().unwrap_or(value).trim().trim_matches('\'').into()
+    });
+    quoted.chain(plain).filter(|path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         path.is_absolute() && name.starts_with("midwire") && !path.to_string_lossy().contains("${")
     })
