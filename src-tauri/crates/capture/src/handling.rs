@@ -63,6 +63,8 @@ pub enum Cause {
     /// The duplicate-call guard.
     Guard,
     Rule,
+    /// A remote server gave no answer.
+    Transport,
     Replay,
     Restart,
     #[serde(other)]

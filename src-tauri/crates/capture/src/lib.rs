@@ -2,6 +2,7 @@
 
 mod handling;
 mod home;
+mod http;
 mod listing;
 mod privacy;
 mod reader;
@@ -12,6 +13,7 @@ mod writer;
 
 pub use handling::{Action, Cause, Fate, Handling, Release, Releaser, Ruled};
 pub use home::{Home, HomeError, owner_only};
+pub use http::{Header, Http};
 pub use listing::{Hashed, Listing};
 pub use privacy::{Depth, Privacy, Reduced};
 pub use reader::{Line, LogReader};

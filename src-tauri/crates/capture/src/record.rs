@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use midwire_protocol::{Direction, Json, Micros};
 use serde::{Deserialize, Serialize};
 
-use crate::{Handling, Listing, Privacy, Reduced, Release};
+use crate::{Handling, Http, Listing, Privacy, Reduced, Release};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -34,6 +34,7 @@ pub enum Body<'a> {
     Stderr(Stderr<'a>),
     Gap(Gap),
     Release(Release),
+    Http(Box<Http>),
     Listing(Box<Listing>),
     Exit(Exit),
 }
@@ -70,6 +71,9 @@ pub struct Start {
     pub command: String,
     pub args: Vec<String>,
     pub cwd: String,
+    /// Of a remote server, which has no command. Its credentials are masked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
     /// The `PATH` that the editor gave: the only value of the environment that is recorded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -219,6 +223,7 @@ impl<'a> Record<'a> {
             Body::Gap(gap) => self.encode_tagged("gap", gap, out),
             Body::Release(release) => self.encode_tagged("release", release, out),
             Body::Listing(listing) => self.encode_tagged("listing", listing, out),
+            Body::Http(http) => self.encode_tagged("http", http, out),
             Body::Exit(exit) => self.encode_tagged("exit", exit, out),
         }
         out.push(b'\n');
@@ -298,6 +303,7 @@ impl<'a> Record<'a> {
             "gap" => Body::Gap(parse(line)?),
             "release" => Body::Release(parse(line)?),
             "listing" => Body::Listing(parse(line)?),
+            "http" => Body::Http(parse(line)?),
             "exit" => Body::Exit(parse(line)?),
             _ => return None,
         };

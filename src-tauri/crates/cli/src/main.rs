@@ -9,6 +9,8 @@ mod gateway;
 mod import;
 mod intercept;
 mod log;
+mod login;
+mod logout;
 mod maintain;
 mod proxy;
 mod replay;
@@ -34,7 +36,7 @@ use midwire_capture::Home;
 #[command(
     version,
     arg_required_else_help = true,
-    override_usage = "midwire [OPTIONS] -- COMMAND...\n       midwire <SUBCOMMAND> [OPTIONS]",
+    override_usage = "midwire [OPTIONS] -- COMMAND...\n       midwire [OPTIONS] --url URL\n       midwire <SUBCOMMAND> [OPTIONS]",
     subcommand_help_heading = "Subcommands"
 )]
 struct Cli {
@@ -79,6 +81,10 @@ enum Command {
     Uninstall(uninstall::UninstallArgs),
     /// Print a completion script for a shell
     Completions(completions::CompletionsArgs),
+    /// Sign in to a remote server
+    Login(login::LoginArgs),
+    /// Forget the sign-in to a remote server
+    Logout(logout::LogoutArgs),
     /// Record some sample traffic, with no editor
     Demo,
     #[command(hide = true)]
@@ -88,7 +94,9 @@ enum Command {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let home = Home::locate(cli.home);
-    let Some(command) = cli.command else { return proxy::run(cli.proxy, home.ok()) };
+    let Some(command) = cli.command else {
+        return proxy::run(cli.proxy, home.ok()).unwrap_or_else(|it| report(&it));
+    };
     if cli.proxy != proxy::ProxyArgs::default() {
         let kind = clap::error::ErrorKind::ArgumentConflict;
         clap::Error::raw(kind, "a subcommand's options go after its name\n").exit();
@@ -113,6 +121,8 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args, home),
         Command::Uninstall(args) => uninstall::run(args, home),
         Command::Completions(args) => completions::run(args, home),
+        Command::Login(args) => login::run(args, home),
+        Command::Logout(args) => logout::run(args, home),
         Command::Demo => demo::run(home),
         Command::DemoServer { server } => demo::serve(server),
     }

@@ -1,9 +1,13 @@
 //! `midwire -- COMMAND...`: the sidecar that editors start.
 
+use std::env;
 use std::ffi::OsString;
+use std::net::SocketAddr;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use midwire_capture::{Depth, Home, Limits, Privacy};
+use midwire_proxy::http::{Bridge, Remote};
 use midwire_proxy::{Relay, relay};
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
@@ -28,29 +32,77 @@ pub struct ProxyArgs {
     #[arg(long)]
     pub redact_parameters: bool,
 
+    /// A remote server to reach over HTTP, in place of a command
+    #[arg(long)]
+    pub url: Option<String>,
+
+    /// A header to send to it. Others on this machine can read it here: prefer --header-env
+    #[arg(long, value_name = "'K: V'", requires = "url")]
+    pub header: Vec<String>,
+
+    /// A header whose value is in an environment variable
+    #[arg(long, value_name = "K=VARIABLE", requires = "url")]
+    pub header_env: Vec<String>,
+
+    /// Be an HTTP proxy on this loopback address, instead of a stdio server
+    #[arg(long, value_name = "127.0.0.1:PORT", requires = "url")]
+    pub listen: Option<SocketAddr>,
+
     /// The server to start, with its arguments
-    #[arg(last = true, value_name = "COMMAND")]
+    #[arg(last = true, value_name = "COMMAND", conflicts_with = "url")]
     pub command: Vec<OsString>,
 }
 
-pub fn run(args: ProxyArgs, home: Option<Home>) -> ExitCode {
-    let ProxyArgs { client, name, intercept, record, redact_parameters, command } = args;
+pub fn run(args: ProxyArgs, home: Option<Home>) -> Result<ExitCode> {
+    let remote =
+        args.url.as_ref().map(|url| args.remote(url).unwrap_or_else(|it| wrong_usage(&it)));
+    let ProxyArgs { client, name, intercept, record, redact_parameters, listen, command, .. } =
+        args;
+    let record = if record.as_deref() == Some("calls") { Depth::Calls } else { Depth::Full };
+    let (limits, privacy) = (Limits::default(), Privacy { record, redact_parameters });
+
+    if let Some(remote) = remote {
+        let bridge = Bridge { remote, client, name, home, limits, intercept, privacy };
+        listen.map_or_else(|| bridge.serve_stdio(), |address| bridge.listen(address))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let mut command = command.into_iter();
     let Some(program) = command.next() else {
-        let message = "name the server after `--`, as in `midwire -- npx -y some-server`\n";
-        clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, message).exit();
+        wrong_usage(
+            "name the server after `--`, as in `midwire -- npx -y some-server`, or give --url",
+        )
     };
-    relay(&Relay {
+    Ok(relay(&Relay {
         program,
         args: command.collect(),
         client,
         name,
         home,
-        limits: Limits::default(),
+        limits,
         intercept,
-        privacy: Privacy {
-            record: if record.as_deref() == Some("calls") { Depth::Calls } else { Depth::Full },
-            redact_parameters,
-        },
-    })
+        privacy,
+    }))
+}
+
+impl ProxyArgs {
+    /// No message repeats what was given, as clap's own would.
+    fn remote(&self, url: &str) -> Result<Remote, String> {
+        let mut headers = Vec::new();
+        for header in &self.header {
+            let (name, value) = header.split_once(':').ok_or("--header takes 'Name: value'")?;
+            headers.push((name, value.to_owned()));
+        }
+        for header in &self.header_env {
+            let (name, variable) =
+                header.split_once('=').ok_or("--header-env takes Name=VARIABLE")?;
+            let unset = |_| format!("the variable for the header {name} is not set");
+            headers.push((name, env::var(variable).map_err(unset)?));
+        }
+        let headers = headers.iter().map(|(name, value)| (*name, value.as_str()));
+        Remote::new(url, headers).map_err(|error| error.to_string())
+    }
+}
+
+fn wrong_usage(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).exit()
 }

@@ -29,6 +29,7 @@ mod selection;
 mod sentence;
 pub mod settings;
 pub mod setup;
+pub mod sign_in;
 mod summary;
 mod tail;
 pub mod tools;

@@ -55,7 +55,9 @@ impl KnownClient {
         let server = server.chars().count();
         match client.map(|client| client.id) {
             // Its prefix is cut at 18, and the whole at 64.
-            Some("vscode" | "vscode-insiders" | "vscodium") => 64 - ("mcp_".len() + server + "_".len()).min(18),
+            Some("vscode" | "vscode-insiders" | "vscodium") => {
+                64 - ("mcp_".len() + server + "_".len()).min(18)
+            }
             Some("claude-code") => 64usize.saturating_sub("mcp__".len() + server + "__".len()),
             // It leaves a tool out when the two names together reach 60.
             Some("cursor") => 59usize.saturating_sub(server),

@@ -6,7 +6,9 @@
 
 pub mod control;
 pub mod drift;
+mod framing;
 pub mod gateway;
+pub mod http;
 mod launch;
 mod lines;
 mod maintenance;

@@ -117,7 +117,7 @@ impl Censor {
                 let msg = edit.and_then(|(dir, text)| self.reduce_line(dir, text));
                 Censored::Other(Body::Release(Release { msg, ..release.clone() }))
             }
-            Body::Start(_) | Body::Gap(_) | Body::Listing(_) | Body::Exit(_) => {
+            Body::Start(_) | Body::Http(_) | Body::Gap(_) | Body::Listing(_) | Body::Exit(_) => {
                 Censored::Other(body.clone())
             }
         })

@@ -11,6 +11,7 @@ mod replay;
 mod rules;
 mod setup;
 mod share;
+mod sign_in;
 mod table;
 mod traffic;
 mod uninstall;
@@ -89,6 +90,8 @@ struct Commands {
     #[ts(flatten)]
     uninstall: uninstall::Commands,
     #[ts(flatten)]
+    sign_in: sign_in::Commands,
+    #[ts(flatten)]
     setup: setup::Commands,
     #[ts(flatten)]
     share: share::Commands,
@@ -107,6 +110,7 @@ const GROUPS: &[table::Group] = &[
     rules::call,
     doctor::call,
     uninstall::call,
+    sign_in::call,
     setup::call,
     share::call,
     traffic::call,

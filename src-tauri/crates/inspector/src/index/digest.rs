@@ -98,6 +98,7 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
             Body::Start(start) => (whole(Kind::Start, None, 0), Content::Start(start)),
             // It is part of the message that it releases, and gets no entry of its own.
             Body::Release(release) => (whole(Kind::Gap, None, 0), Content::Release(release)),
+            Body::Http(_) => continue,
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
             // The `tools/list` call is its row.
             Body::Listing(_) => continue,

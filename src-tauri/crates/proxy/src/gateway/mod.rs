@@ -5,7 +5,6 @@
 
 mod cache;
 mod config;
-mod framing;
 mod hub;
 mod names;
 mod router;
@@ -18,11 +17,11 @@ use std::sync::Arc;
 use midwire_capture::{Home, Limits};
 
 pub use self::config::{Config, ConfigError, Timing, Transport, UpstreamConfig};
-use self::framing::LineSink;
 use self::hub::Hub;
 pub use self::names::offered_name;
 use self::router::Input;
 use crate::MaintenanceWatch;
+use crate::framing::LineSink;
 use crate::os::{ClientWatch, Signals, Stream};
 use crate::pump::pump;
 use crate::supervisor::{say, spawn};

@@ -10,9 +10,9 @@ use midwire_policy::redact::Redactor;
 use midwire_protocol::Direction::{ToClient, ToServer};
 
 use super::config::{Transport, UpstreamConfig};
-use super::framing::LineSink;
 use super::hub::Hub;
 use super::router::Input;
+use crate::framing::LineSink;
 use crate::launch::Launch;
 use crate::os::{Group, Signal};
 use crate::pipeline::{Pipeline, Recording};

@@ -22,7 +22,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{io, mem, thread};
 
-use midwire_capture::{Body, Exit, Home, Limits, LogWriter, SessionId, SessionLock, Start, now};
+use midwire_capture::{
+    Body, Cause, Ending, Exit, Fate, Handling, Home, Limits, LogWriter, SessionId, SessionLock,
+    Start, now,
+};
 use midwire_protocol::Direction::{self, ToClient, ToServer};
 use midwire_protocol::{MILLISECOND, Micros};
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -149,6 +152,30 @@ impl Pipeline {
     /// A way into the log for the server's stderr.
     pub(crate) fn stderr_tap(&self) -> Tap {
         self.shared.recorder.tap(Lines::stderr())
+    }
+
+    pub(crate) fn record(&self, body: Body) {
+        self.shared.recorder.append(&[body]);
+    }
+
+    /// Records a message of a handshake that the transport repeats, and that the client never sees.
+    pub(crate) fn record_aside(&self, direction: Direction, text: &str) {
+        let fate = if direction == ToServer { Fate::Made } else { Fate::Withheld };
+        self.record(
+            Body::msg(direction, text, Ending::Lf)
+                .handled(Some(Handling::new(fate, Cause::Restart))),
+        );
+    }
+
+    /// Sends an error in place of a reply that a remote server did not give.
+    pub(crate) fn answer_for_server(self: &Arc<Self>, error: String) {
+        let mut desk = self.desk.lock();
+        desk.answer_for_server(error);
+        let _ = self.leave(desk, Some(ToClient));
+    }
+
+    pub(crate) fn notice(&self, notice: String) {
+        (self.shared.notice)(notice);
     }
 
     /// Keeps the last line of the server's stderr, in memory only.

@@ -1,7 +1,7 @@
 //! The messages that Midwire sends itself.
 
 use midwire_capture::{Cause, Fate, Handling, now};
-use midwire_protocol::Direction::{self, ToServer};
+use midwire_protocol::Direction::{self, ToClient, ToServer};
 use midwire_protocol::{Json, Message, compose};
 
 use super::Desk;
@@ -42,6 +42,20 @@ impl Desk {
         self.post.record_line(ToServer, line.as_bytes(), Some(handling));
         self.post.send(ToServer, line.into());
         Ok(call)
+    }
+
+    pub fn answer_for_server(&mut self, error: String) {
+        let own =
+            Message::parse(Json::new(&error)).filter(|it| self.own_calls.cause_of(it).is_some());
+        let Some(reply) = own else {
+            return self.make(ToClient, error, Handling::new(Fate::Made, Cause::Transport));
+        };
+        self.post.record_line(
+            ToClient,
+            format!("{error}\n").as_bytes(),
+            Some(Handling::new(Fate::Withheld, Cause::Transport)),
+        );
+        self.own_calls.hand_over(&reply);
     }
 
     pub fn give_up(&mut self, call: &OwnCall) {

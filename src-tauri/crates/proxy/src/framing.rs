@@ -1,4 +1,4 @@
-//! Cuts a stream into the lines that the router takes.
+//! Cuts a stream into lines, for a receiver that is no pipe: the gateway or the HTTP bridge.
 
 use std::io::{self, Write};
 
@@ -8,7 +8,7 @@ use crate::pipeline::Receiver;
 const LONGEST: usize = 256 << 20;
 
 /// Calls its function with each whole line that is written to it, without the line ending.
-pub(super) struct LineSink<F> {
+pub(crate) struct LineSink<F> {
     on_line: F,
     unfinished: Vec<u8>,
     is_discarding: bool,

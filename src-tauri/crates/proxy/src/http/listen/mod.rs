@@ -1,0 +1,7 @@
+//! To be written.
+
+impl super::Bridge {
+    pub fn listen(&self, _: std::net::SocketAddr) -> std::io::Result<()> {
+        Err(std::io::Error::other("to be written"))
+    }
+}

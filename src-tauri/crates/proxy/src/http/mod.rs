@@ -1,0 +1,88 @@
+//! Remote servers. `docs/http.md` describes the behaviour.
+//!
+//! The [`bridge`] stands where a server's process would: it is the receiver of a pipeline's
+//! client-to-server lane, and the sender of the other.
+
+mod bridge;
+mod exchange;
+mod fault;
+pub mod listen;
+mod mirror;
+pub mod oauth;
+mod remote;
+mod streams;
+
+use std::io;
+use std::sync::{Arc, mpsc};
+
+use midwire_capture::{Exit, Home, Limits, Privacy, Start};
+use midwire_protocol::Direction::{ToClient, ToServer};
+
+pub(crate) use self::bridge::attend;
+pub use self::remote::{Remote, RemoteError};
+use crate::MaintenanceWatch;
+use crate::os::{ClientWatch, Signals, Stream};
+use crate::pipeline::{Pipeline, Recording};
+use crate::pump::pump;
+use crate::supervisor::{Event, reporter, spawn};
+
+/// What to reach, and how to record it.
+#[derive(Clone, Debug)]
+pub struct Bridge {
+    pub remote: Remote,
+    pub client: Option<String>,
+    /// The server's host when absent.
+    pub name: Option<String>,
+    pub home: Option<Home>,
+    pub limits: Limits,
+    pub intercept: bool,
+    pub privacy: Privacy,
+}
+
+impl Bridge {
+    fn recording(&self) -> Recording {
+        let name = self.name.clone().unwrap_or_else(|| self.remote.host().into());
+        let start = Start {
+            client: self.client.clone(),
+            name,
+            privacy: self.privacy,
+            ..self.remote.start_record()
+        };
+        Recording { home: self.home.clone(), start, limits: self.limits, intercept: self.intercept }
+    }
+
+    /// Is a stdio server on this process's standard streams, until the client or a signal ends it.
+    ///
+    /// It takes over the process's signals, so call it once, before any other thread exists.
+    pub fn serve_stdio(&self) -> io::Result<()> {
+        let signals = Signals::take_over();
+        let (events, inbox) = mpsc::channel();
+        let report = reporter(&events);
+        let pipeline =
+            Pipeline::open(self.recording(), move |notice| report(Event::Notice(notice)));
+        pipeline.connect(ToClient, Box::new(Stream::stdout()));
+        let _watch = self.home.clone().map(|home| MaintenanceWatch::start(home, None));
+
+        let outcome = attend(&self.remote, self.home.as_ref(), &pipeline, inbox, || {
+            let report = reporter(&events);
+            signals.listen(move |signal| report(Event::Signal(signal)))?;
+            let report = reporter(&events);
+            let client = ClientWatch::start(move || report(Event::ClientGone))?;
+            let (report, input) = (reporter(&events), Arc::clone(&pipeline));
+            spawn("input", move || {
+                pump(&mut Stream::stdin(), |chunk| input.feed(ToServer, chunk));
+                input.end(ToServer);
+                client.input_ended();
+                report(Event::InputEnded);
+            })
+            .map(drop)
+        });
+        pipeline.finish(exit_record(&outcome));
+        outcome
+    }
+}
+
+pub(crate) fn exit_record(outcome: &io::Result<()>) -> Exit {
+    let error = outcome.as_ref().err().map(ToString::to_string);
+    Exit { code: Some(error.is_some().into()), signal: None, error }
+}

@@ -1,0 +1,180 @@
+//! A remote server's address and headers, and what of them may be shown or recorded.
+
+use std::fmt;
+
+use midwire_capture::{FORMAT_VERSION, Header, Start};
+use midwire_policy::redact::REDACTED;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::redirect::Policy;
+use reqwest::{Client, StatusCode, Url};
+
+const CONNECT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
+const MOST_REDIRECTS: usize = 5;
+/// A path segment this long, of letters and digits mixed, is taken for a key.
+const KEY_LENGTH: usize = 16;
+/// Any other header could carry a credential or an argument, so only its name is recorded.
+const HARMLESS: [&str; 15] = [
+    "accept",
+    "allow",
+    "cache-control",
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "date",
+    "mcp-method",
+    "mcp-protocol-version",
+    "retry-after",
+    "server",
+    "transfer-encoding",
+    "user-agent",
+    "x-request-id",
+];
+
+/// Neither says what was given: it may hold a credential.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RemoteError {
+    #[error("the URL has to be a whole one that starts with http:// or https://")]
+    Url,
+    #[error("header {0} is not of the form 'Name: value', or holds a line break")]
+    Header(usize),
+}
+
+#[derive(Clone)]
+pub struct Remote {
+    pub(crate) url: Url,
+    pub(crate) headers: HeaderMap,
+}
+
+impl Remote {
+    pub fn new<'a>(
+        url: &str,
+        headers: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Self, RemoteError> {
+        let url =
+            Url::parse(url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let headers = (1..).zip(headers).map(|(number, (name, value))| {
+            let header = HeaderName::try_from(name.trim())
+                .ok()
+                .zip(HeaderValue::try_from(value.trim()).ok());
+            let (name, mut value) = header.ok_or(RemoteError::Header(number))?;
+            value.set_sensitive(true);
+            Ok((name, value))
+        });
+        Ok(Self { url: url.ok_or(RemoteError::Url)?, headers: headers.collect::<Result<_, _>>()? })
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    /// The URL without its credentials.
+    pub fn shown(&self) -> String {
+        masked(&self.url)
+    }
+
+    /// It has no name and no client yet.
+    pub(crate) fn start_record(&self) -> Start {
+        Start {
+            v: FORMAT_VERSION,
+            url: Some(self.shown()),
+            midwire: Some(env!("CARGO_PKG_VERSION").into()),
+            ..Start::default()
+        }
+    }
+
+    /// With the system's certificates and proxy. Streams have no time limit.
+    pub(crate) fn client(&self, redirects: Policy) -> reqwest::Result<Client> {
+        // It fails only when that has been done already.
+        #[cfg(not(any(windows, target_vendor = "apple")))]
+        #[expect(deprecated, reason = "aws-lc would add minutes of C to every build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let builder =
+            Client::builder().redirect(redirects).referer(false).connect_timeout(CONNECT_PATIENCE);
+        let builder = builder.user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
+        if is_loopback(&self.url) { builder.no_proxy() } else { builder }.build()
+    }
+
+    pub(crate) fn recordable(&self, headers: &HeaderMap) -> Vec<Header> {
+        let shown = headers.iter().map(|(name, value)| {
+            let is_harmless = HARMLESS.contains(&name.as_str()) && !self.headers.contains_key(name);
+            let value = if is_harmless {
+                String::from_utf8_lossy(value.as_bytes())
+            } else {
+                REDACTED.into()
+            };
+            Header { name: name.to_string(), value: value.into() }
+        });
+        shown.collect()
+    }
+}
+
+impl fmt::Debug for Remote {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.shown())
+    }
+}
+
+/// Only within the origin, so that no header reaches another, and only where a POST stays one.
+pub(crate) fn same_origin_redirects() -> Policy {
+    Policy::custom(|attempt| {
+        let keeps_method = matches!(
+            attempt.status(),
+            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT
+        );
+        let stays =
+            attempt.previous().iter().all(|before| before.origin() == attempt.url().origin());
+        if keeps_method && stays && attempt.previous().len() <= MOST_REDIRECTS {
+            attempt.follow()
+        } else {
+            attempt.stop()
+        }
+    })
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    host == "localhost"
+        || host
+            .trim_matches(['[', ']'])
+            .parse()
+            .is_ok_and(|address: std::net::IpAddr| address.is_loopback())
+}
+
+pub(crate) fn masked(url: &Url) -> String {
+    let is_key = |segment: &str| {
+        segment.len() >= KEY_LENGTH
+            && segment.contains(|it: char| it.is_ascii_digit() || it.is_ascii_uppercase())
+    };
+    let path: Vec<_> = url
+        .path()
+        .split('/')
+        .map(|segment| if is_key(segment) { REDACTED } else { segment })
+        .collect();
+    let pairs = url.query().into_iter().flat_map(|query| query.split('&'));
+    let pairs: Vec<_> = pairs
+        .map(|pair| {
+            pair.split_once('=').map_or(REDACTED.into(), |(key, _)| format!("{key}={REDACTED}"))
+        })
+        .collect();
+    let query = if pairs.is_empty() { String::new() } else { format!("?{}", pairs.join("&")) };
+    format!("{}{}{query}", url.origin().ascii_serialization(), path.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_credential_in_a_url_is_shown() {
+        let remote = Remote::new(
+            "https://me:pw@x.test:8443/api/s/Zm9vYmFyMTIzNDU2Nzg5/mcp?key=abc&bare#f",
+            [],
+        )
+        .unwrap();
+        assert_eq!(
+            remote.shown().replace(REDACTED, "_"),
+            "https://x.test:8443/api/s/_/mcp?key=_&_"
+        );
+    }
+}

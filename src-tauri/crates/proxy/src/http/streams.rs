@@ -1,0 +1,181 @@
+//! Event streams: a request's own, the server's unasked one, and that of the older HTTP+SSE.
+
+use std::pin::pin;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::{Stream, StreamExt, TryStreamExt};
+use midwire_protocol::Id;
+use reqwest::header::{ACCEPT, HeaderValue};
+use reqwest::{Method, Response, StatusCode, Url};
+use sse_stream::{Sse, SseByteStream};
+use tokio::task::spawn_local;
+use tokio::time::{sleep, timeout};
+
+use super::exchange::{EVENT_STREAM, Link, is_event_stream};
+use super::fault::{Fault, innermost};
+
+const FIRST_DELAY: Duration = Duration::from_millis(250);
+const LONGEST_DELAY: Duration = Duration::from_mins(1);
+/// How often in a row a call's stream is asked for again without bringing anything.
+const MOST_RESUMPTIONS: u32 = 5;
+const ENDPOINT_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Where a stream stands, to go on from there on another connection.
+#[derive(Default)]
+struct Cursor {
+    last_id: Option<HeaderValue>,
+    /// The server's own wish.
+    retry: Option<Duration>,
+    failures: u32,
+}
+
+impl Cursor {
+    async fn pause(&mut self) {
+        let backoff = FIRST_DELAY.saturating_mul(1 << self.failures.min(16)).min(LONGEST_DELAY);
+        sleep(self.retry.map_or(backoff, |wished| {
+            if self.failures == 0 { wished } else { wished.max(backoff) }
+        }))
+        .await;
+        self.failures += 1;
+    }
+}
+
+fn events(response: Response) -> impl Stream<Item = Result<Sse, Fault>> {
+    let bytes = response.bytes_stream().map_err(reqwest::Error::without_url);
+    SseByteStream::new(bytes).map_err(|error| Fault::Broken(innermost(&error)))
+}
+
+impl Link {
+    /// Reads a request's stream until its replies have come, over more connections if need be.
+    pub async fn follow(&self, first: Response, ids: &[Id], can_resume: bool) -> Result<(), Fault> {
+        let (mut cursor, mut response) = (Cursor::default(), Ok(first));
+        let mut is_resumed = false;
+        let is_open = || self.awaits_any(ids);
+        loop {
+            // The first is read to its end, for a late reply and to keep its connection. A server
+            // need not end a resumed one.
+            let ending = match response {
+                Ok(response) => {
+                    self.read(events(response), &mut cursor, || is_resumed && !is_open()).await
+                }
+                Err(fault @ (Fault::Unreachable(_) | Fault::Broken(_))) => Err(fault),
+                Err(fault) => {
+                    return Err(Fault::Broken(format!("it could not be resumed, as {fault}")));
+                }
+            };
+            if !is_open() {
+                return Ok(());
+            }
+            if !can_resume || cursor.last_id.is_none() || cursor.failures >= MOST_RESUMPTIONS {
+                return Err(match ending {
+                    Err(Fault::Unreachable(cause) | Fault::Broken(cause)) => Fault::Broken(cause),
+                    _ => Fault::Broken("the server closed the stream".into()),
+                });
+            }
+            cursor.pause().await;
+            (response, is_resumed) = (self.get(&cursor).await, true);
+        }
+    }
+
+    /// Keeps a stream open for what a legacy server says unasked, if it offers one.
+    pub fn listen(self: &Rc<Self>) {
+        let link = Rc::clone(self);
+        let listener = spawn_local(async move {
+            let (mut cursor, mut was_open) = (Cursor::default(), false);
+            loop {
+                match link.get(&cursor).await {
+                    Ok(response) => {
+                        was_open = true;
+                        let _ = link.read(events(response), &mut cursor, || false).await;
+                    }
+                    // From a server that never had this stream, it says nothing of the session.
+                    Err(Fault::Status {
+                        status: StatusCode::NOT_FOUND | StatusCode::BAD_REQUEST,
+                        ..
+                    }) if was_open => {
+                        link.session.borrow_mut().has_expired = true;
+                        break;
+                    }
+                    Err(Fault::Unreachable(_) | Fault::Broken(_)) => {}
+                    Err(Fault::Status { status, .. })
+                        if status.is_server_error() || status == StatusCode::CONFLICT => {}
+                    Err(_) => break,
+                }
+                cursor.pause().await;
+            }
+            link.session.borrow_mut().listener = None;
+        });
+        if let Some(earlier) = self.session.borrow_mut().listener.replace(listener.abort_handle()) {
+            earlier.abort();
+        }
+    }
+
+    /// Opens the one stream of the HTTP+SSE transport, and returns where to post.
+    pub async fn open_sse(self: &Rc<Self>) -> Result<Url, Fault> {
+        let mut events = Box::pin(events(self.get(&Cursor::default()).await?));
+        let mut named =
+            events.by_ref().try_filter(|event| std::future::ready(event.data.is_some()));
+        let first = timeout(ENDPOINT_PATIENCE, named.try_next()).await.unwrap_or(Ok(None))?;
+        let endpoint = first
+            .filter(|event| event.event.as_deref() == Some("endpoint"))
+            .and_then(|event| event.data);
+        let endpoint = endpoint.and_then(|endpoint| self.remote.url.join(endpoint.trim()).ok());
+        let endpoint = endpoint.filter(|endpoint| endpoint.origin() == self.remote.url.origin());
+        let endpoint = endpoint.ok_or_else(|| {
+            Fault::NotMcp("its stream names no endpoint on its own origin".into())
+        })?;
+
+        let link = Rc::clone(self);
+        let listener = spawn_local(async move {
+            let ending = link.read(events, &mut Cursor::default(), || false).await;
+            // This transport cannot resume: the session is its stream.
+            link.session.borrow_mut().has_expired = true;
+            link.fail_all(
+                &ending
+                    .err()
+                    .unwrap_or_else(|| Fault::Broken("the server closed the stream".into())),
+            );
+        });
+        let mut session = self.session.borrow_mut();
+        (session.endpoint, session.listener) =
+            (Some(endpoint.clone()), Some(listener.abort_handle()));
+        Ok(endpoint)
+    }
+
+    async fn get(&self, cursor: &Cursor) -> Result<Response, Fault> {
+        let mut headers = self.session_headers();
+        headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
+        if let Some(id) = &cursor.last_id {
+            headers.insert("last-event-id", id.clone());
+        }
+        let response = self.request(Method::GET, &self.remote.url, headers, None, "").await?;
+        if response.status().is_success() && is_event_stream(&response) {
+            return Ok(response);
+        }
+        Err(Fault::Status { status: response.status(), said: String::new() })
+    }
+
+    /// Passes on each message as it arrives, until the stream ends or `is_done`.
+    async fn read(
+        &self,
+        events: impl Stream<Item = Result<Sse, Fault>>,
+        cursor: &mut Cursor,
+        is_done: impl Fn() -> bool,
+    ) -> Result<(), Fault> {
+        let mut events = pin!(events);
+        while !is_done()
+            && let Some(event) = events.next().await.transpose()?
+        {
+            if let Some(data) = event.data.as_ref().filter(|_| event.is_message()) {
+                self.deliver(data);
+            }
+            if let Some(id) = &event.id {
+                cursor.last_id = id.parse().ok().filter(|_| !id.is_empty());
+            }
+            cursor.retry = event.retry.map(Duration::from_millis).or(cursor.retry);
+            cursor.failures = 0;
+        }
+        Ok(())
+    }
+}
