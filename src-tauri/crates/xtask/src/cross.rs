@@ -24,7 +24,7 @@ pub fn run(test_args: &[String]) -> Result<()> {
     // A failure does not hide the other system's.
     let windows = test_for_windows(&toolchain, test_args);
     let macos = lint_for_macos(&toolchain);
-    windows.context("Windows").and(macos.context("macOS"))
+    windows.context("the Windows tests failed").and(macos.context("the macOS lints failed"))
 }
 
 fn test_for_windows(toolchain: &Toolchain, test_args: &[String]) -> Result<()> {
