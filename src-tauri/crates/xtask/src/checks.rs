@@ -112,7 +112,7 @@ fn end_to_end_tests() -> Result<()> {
         }
     }
     run(Command::new("node")
-        .args(["--test", "--test-concurrency=1", "--test-reporter=spec"])
+        .args(["--test", "--test-concurrency=2", "--test-reporter=spec"])
         .args(files)
         .env("MIDWIRE_BIN_DIR", workspace::target()?.join("debug"))
         .current_dir(tests))
