@@ -23,6 +23,10 @@ reason: string | null,
  */
 command: Array<string>, 
 /**
+ * The scheme and host of an HTTP server, which is wrapped only when the user asks.
+ */
+origin?: string, 
+/**
  * The `--client` that its traffic is recorded under once it is wrapped.
  */
 traffic_client: string, 

@@ -3,4 +3,4 @@
 /**
  * In the order in which they are shown.
  */
-export type ProblemKind = "could_not_start" | "crash" | "unanswered_handshake" | "risky_retry" | "stdout_noise" | "timeout" | "late_reply" | "long_pending" | "no_response" | "reused_id" | "stray_reply" | "invalid_arguments" | "name_too_long" | "error" | "tool_error" | "read_only_retry";
+export type ProblemKind = "could_not_start" | "could_not_connect" | "crash" | "unanswered_handshake" | "risky_retry" | "stdout_noise" | "http_failure" | "timeout" | "late_reply" | "long_pending" | "no_response" | "reused_id" | "stray_reply" | "invalid_arguments" | "name_too_long" | "error" | "tool_error" | "read_only_retry";

@@ -28,7 +28,7 @@ from: Side | null,
  */
 id: string | null, method: string | null, tool: string | null, 
 /**
- * For an event: `start`, `exit` or `gap`.
+ * For an event: `start`, `exit`, `gap` or `http`.
  */
 event: string | null, 
 /**

@@ -25,6 +25,7 @@ import { RowTitle } from "../traffic/RowTitle";
 import { CompareDialog, originOf } from "./CompareDialog";
 import { Exchange } from "./Exchange";
 import { FindBar } from "./FindBar";
+import { HttpButton } from "./HttpDialog";
 import { SessionDialog } from "./SessionDialog";
 import { useComparison } from "./useComparison";
 import { useFind } from "./useFind";
@@ -64,7 +65,7 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
     { keys: ["Mod+f"], label: "Find within", run: () => setIsFinding(true) },
     { keys: ["a"], label: "Fold or unfold the JSON", run: () => setIsFolded(!isFolded) },
     { keys: ["c"], label: "Compare with another call", run: compare },
-    { keys: ["e"], label: "Show the session and its command", run: () => setShowsSession(true) },
+    { keys: ["e"], label: "Show the session and its server", run: () => setShowsSession(true) },
     {
       keys: ["g"],
       label: "Go to a retry's first call",
@@ -119,6 +120,7 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
         </div>
         <div className="details-tools">
           {row && <RowActions row={row} onShow={onJump} />}
+          {outline && <HttpButton exchanges={outline.http} />}
           {row && <RowNote row={row} onJump={onJump} />}
           {row?.replay_of && (
             <Button

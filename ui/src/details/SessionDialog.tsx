@@ -5,6 +5,8 @@ import { peerName } from "../text/format";
 import { visible } from "../text/visible";
 import "./SessionDialog.css";
 
+type Fact = [name: string, values: (string | null)[]];
+
 interface Props {
   session: SessionFacts;
   onClose: () => void;
@@ -12,13 +14,19 @@ interface Props {
 
 /** Who talked to whom, and exactly how the editor started the server. */
 export function SessionDialog({ session, onClose }: Props): ReactElement {
-  const facts: [string, (string | null)[]][] = [
+  const origin: Fact[] =
+    session.url === null
+      ? [
+          ["Command", [session.command]],
+          ["Arguments", session.args],
+          ["Folder", [session.cwd]],
+          ["PATH", [session.path]],
+        ]
+      : [["URL", [session.url]]];
+  const facts: Fact[] = [
     ["Client", [session.client && peerName(session.client)]],
     ["Server", [session.server && peerName(session.server)]],
-    ["Command", [session.command]],
-    ["Arguments", session.args],
-    ["Folder", [session.cwd]],
-    ["PATH", [session.path]],
+    ...origin,
     ["Recorded", [session.recording]],
     ["Session", [session.id]],
   ];

@@ -39,6 +39,7 @@ export function ChooseStep({ scan, ticks, onTicks }: Props): ReactElement {
           }
         />
         <ServerFacts server={server} />
+        {server.origin && <Badge>HTTP</Badge>}
       </label>
     );
   }
@@ -49,6 +50,11 @@ export function ChooseStep({ scan, ticks, onTicks }: Props): ReactElement {
         A wrapped server starts through Midwire, which records its traffic and passes it on
         unchanged. Your editor keeps working while this app is closed.
       </p>
+      {scan.files.some((file) => file.servers.some((it) => it.origin && canWrap(file, it))) && (
+        <p className="muted">
+          HTTP servers start unticked: a sign-in made in the editor has to be made again in Midwire.
+        </p>
+      )}
       {scan.files.length === 0 && <NothingFound />}
       <ConfigList
         scan={scan}

@@ -3,10 +3,10 @@ import type { ConfigServer } from "../bindings/ConfigServer";
 import { visible } from "../text/visible";
 import { commandLine } from "./wording";
 
-/** The middle of a server's line: its name, then its command or why it is skipped. */
+/** The middle of a server's line: its name, then its command or host, or why it is skipped. */
 export function ServerFacts({ server }: { server: ConfigServer }): ReactElement {
   const name = visible(server.name);
-  const command = commandLine(server.command);
+  const command = server.origin ? visible(server.origin) : commandLine(server.command);
   return (
     <>
       <span className="server-line-name truncate" title={name}>

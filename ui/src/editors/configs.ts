@@ -14,9 +14,13 @@ export function canWrap(file: ConfigFile, server: ConfigServer): boolean {
   return server.state === "unwrapped" && !file.fault;
 }
 
-/** A file that git tracks starts unticked: this user's path in it would break teammates. */
+/**
+ * A file that git tracks starts unticked: this user's path in it would break teammates.
+ * So does an HTTP server, which may need a new sign-in.
+ */
 export function isTicked(ticks: Ticks, file: ConfigFile, server: ConfigServer): boolean {
-  return canWrap(file, server) && (ticks[serverKey(file, server)] ?? !file.git_tracked);
+  const isUsual = !file.git_tracked && !server.origin;
+  return canWrap(file, server) && (ticks[serverKey(file, server)] ?? isUsual);
 }
 
 /** Unticks every server but these, which keep their usual tick. */

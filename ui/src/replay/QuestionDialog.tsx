@@ -24,7 +24,7 @@ export function QuestionDialog({ verb, question, onAnswer }: Props): ReactElemen
             Cancel
           </Button>
           <Button variant="primary" autoFocus={!start?.is_imported} onClick={() => onAnswer(true)}>
-            {start ? "Start and send" : "Send"}
+            {start && !start.url ? "Start and send" : "Send"}
           </Button>
         </>
       }
@@ -35,7 +35,17 @@ export function QuestionDialog({ verb, question, onAnswer }: Props): ReactElemen
             {visible(risk)}
           </Notice>
         ))}
-        {start ? (
+        {start?.url ? (
+          <>
+            <p>Midwire connects to the server for this, and disconnects afterwards.</p>
+            <dl>
+              <dt>URL</dt>
+              <dd className="data">{visible(start.url)}</dd>
+              <dt>Headers</dt>
+              <dd>{visible(start.environment)}</dd>
+            </dl>
+          </>
+        ) : start ? (
           <>
             <p>Midwire starts the server for this, and ends it afterwards.</p>
             <dl>

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import { RedactionTerms } from "../share/RedactionTerms";
+import { SignIns } from "../signin/SignIns";
 import { HistorySections } from "./HistorySections";
 import { RemoveMidwire } from "./RemoveMidwire";
 import "./SettingsScreen.css";
@@ -11,6 +12,7 @@ export function SettingsScreen(): ReactElement {
         <h1>Settings</h1>
       </header>
       <div className="settings-page">
+        <SignIns />
         <HistorySections />
         <RedactionTerms />
         <RemoveMidwire />

@@ -18,6 +18,7 @@ import { RuleDialog } from "../rules/RuleDialog";
 import { RulesProvider, useRules } from "../rules/RulesProvider";
 import { RulesScreen } from "../rules/RulesScreen";
 import { SettingsScreen } from "../settings/SettingsScreen";
+import { SignInNotice } from "../signin/SignInNotice";
 import { nowMicros } from "../text/format";
 import { visible } from "../text/visible";
 import { ToolsScreen } from "../tools/ToolsScreen";
@@ -115,6 +116,7 @@ function Shell(): ReactElement {
       {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
       <InterceptError />
+      {screen !== "settings" && <SignInNotice />}
       <ConfigNewsNotice onWrap={setOffered} />
       {/* Hidden, not removed, so that the selection and the scroll position wait for the user. */}
       <Activity mode={screen === "traffic" ? "visible" : "hidden"}>

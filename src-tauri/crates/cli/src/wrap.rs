@@ -24,6 +24,9 @@ pub struct WrapArgs {
     /// Point entries at this program where it is, not at its stable copy
     #[arg(long)]
     local: bool,
+    /// Wrap HTTP servers too. A sign-in made in the editor has to be made again in Midwire
+    #[arg(long)]
+    http: bool,
 }
 
 #[derive(Debug, Args)]
@@ -58,13 +61,13 @@ pub struct StatusArgs {
     json: bool,
 }
 
-pub fn wrap(WrapArgs { change: args, local }: WrapArgs, home: &Home) -> Result<ExitCode> {
+pub fn wrap(WrapArgs { change: args, local, http }: WrapArgs, home: &Home) -> Result<ExitCode> {
     let wrapping = open(home, if local { ProxyPath::Local } else { ProxyPath::Stable })?;
-    change(WrapAction::Wrap, &args, &wrapping)
+    change(WrapAction::Wrap, &args, http, &wrapping)
 }
 
 pub fn unwrap(UnwrapArgs { change: args }: UnwrapArgs, home: &Home) -> Result<ExitCode> {
-    change(WrapAction::Unwrap, &args, &open(home, ProxyPath::Stable)?)
+    change(WrapAction::Unwrap, &args, false, &open(home, ProxyPath::Stable)?)
 }
 
 pub fn status(StatusArgs { files: named, json }: StatusArgs, home: &Home) -> Result<ExitCode> {
@@ -73,7 +76,8 @@ pub fn status(StatusArgs { files: named, json }: StatusArgs, home: &Home) -> Res
     if named.is_empty() {
         paths.extend(wrapping.wrapped_files().unwrap_or_default());
     }
-    let files = wrapping.inspect(&paths);
+    let mut files = wrapping.inspect(&paths);
+    skip_http(&mut files);
     let mut report = Report::new();
     if json {
         report.json(&files)?;
@@ -83,8 +87,16 @@ pub fn status(StatusArgs { files: named, json }: StatusArgs, home: &Home) -> Res
     Ok(exit_code(files.iter().any(|file| is_unusable(file, !named.is_empty()))))
 }
 
-fn change(action: WrapAction, args: &ChangeArgs, wrapping: &Wrapping) -> Result<ExitCode> {
+fn change(
+    action: WrapAction,
+    args: &ChangeArgs,
+    http: bool,
+    wrapping: &Wrapping,
+) -> Result<ExitCode> {
     let mut files = wrapping.inspect(&paths(&args.files, wrapping)?);
+    if !http {
+        skip_http(&mut files);
+    }
     let mut report = Report::new();
     let mut failed = files.iter().any(|file| is_unusable(file, !args.files.is_empty()));
     report.findings(&files)?;
@@ -136,6 +148,15 @@ fn paths(named: &[PathBuf], wrapping: &Wrapping) -> Result<Vec<PathBuf>> {
     Ok(wrapping.roots().discover(&[folder]))
 }
 
+fn skip_http(files: &mut [ConfigFile]) {
+    for server in files.iter_mut().flat_map(|file| &mut file.servers) {
+        if server.origin.is_some() && server.state == WrapState::Unwrapped {
+            server.state = WrapState::Skipped;
+            server.reason = Some("It is an HTTP server. `midwire wrap --http` takes it.".into());
+        }
+    }
+}
+
 fn keep_only(files: &mut [ConfigFile], names: &[String]) -> Result<()> {
     let mut names: Vec<&str> = names.iter().map(|name| name.trim()).collect();
     for file in &mut *files {
@@ -154,7 +175,8 @@ fn is_named(server: &ConfigServer, name: &str) -> bool {
 }
 
 fn choice(file: &ConfigFile) -> ServerChoice {
-    let servers = file.servers.iter().map(|server| server.name.clone()).collect();
+    let servers = file.servers.iter().filter(|server| server.state != WrapState::Skipped);
+    let servers = servers.map(|server| server.name.clone()).collect();
     ServerChoice { path: file.path.clone(), servers }
 }
 

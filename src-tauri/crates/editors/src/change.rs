@@ -11,8 +11,11 @@ use crate::entry::Entry;
 use crate::invocation::Proxy;
 use crate::ledger::{EntryRecord, Ledger};
 use crate::splice::LaunchText;
-use crate::view::{ConfigFault, ConfigFaultKind, FilePlan, GitExclude, WrapAction, WrapState};
-use crate::{diff, git};
+use crate::view::{
+    ConfigFault, ConfigFaultKind, ConfigNotice, ConfigNoticeKind, FilePlan, GitExclude, WrapAction,
+    WrapState,
+};
+use crate::{diff, git, http};
 
 pub(crate) struct Change {
     pub action: WrapAction,
@@ -50,8 +53,13 @@ impl Change {
 
         let known = ledger.file(&location.path);
         let (new, records) = match action {
-            WrapAction::Wrap => wrap(document, &entries, proxy)
-                .map_err(|fault| fault.with_paste(document.wrapped_by_hand(&entries, proxy)))?,
+            WrapAction::Wrap => wrap(document, &entries, proxy).map_err(|fault| {
+                // Lines for an HTTP entry would have to show its headers.
+                if entries.iter().any(|entry| entry.is_remote) {
+                    return fault;
+                }
+                fault.with_paste(document.wrapped_by_hand(&entries, proxy))
+            })?,
             WrapAction::Unwrap => {
                 let record = |entry: &Entry| known.and_then(|file| file.entries.get(&entry.name));
                 let entries: Vec<_> = entries.iter().map(|&entry| (entry, record(entry))).collect();
@@ -76,9 +84,13 @@ impl Change {
     }
 
     pub fn preview(self) -> FilePlan {
+        let mut notices = self.old.notices(self.action);
+        if self.records.values().any(|record| record.http.is_some()) {
+            notices.push(ConfigNotice::new(ConfigNoticeKind::Caution, http::SIGN_IN_AGAIN));
+        }
         FilePlan {
             token: self.token(),
-            notices: self.old.notices(self.action),
+            notices,
             hunks: diff::hunks(&self.old.document, &self.new),
             path: self.old.location.path,
             editor: self.new.client.editor(),
@@ -105,16 +117,23 @@ fn wrap(
     entries: &[&Entry],
     proxy: &Proxy,
 ) -> Result<(Document, BTreeMap<String, EntryRecord>), ConfigFault> {
-    let new = old.wrapped(entries, proxy)?;
+    let (remote, local): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.is_remote);
+    let mut new = old.wrapped(&local, proxy)?;
     let record = |entry: &&Entry| {
         let record = EntryRecord {
             original: LaunchText::of(&old.text, entry.launch.as_ref()?),
             wrapped: LaunchText::of(&new.text, new.entry(&entry.name)?.launch.as_ref()?),
+            http: None,
         };
         Some((entry.name.clone(), record))
     };
-    let records: BTreeMap<_, _> =
-        entries.iter().map(record).collect::<Option<_>>().ok_or_else(not_lossless)?;
+    let mut records: BTreeMap<_, _> =
+        local.iter().map(record).collect::<Option<_>>().ok_or_else(not_lossless)?;
+    for entry in remote {
+        let (next, record) = new.http_wrapped(&entry.name, proxy)?;
+        records.insert(entry.name.clone(), record);
+        new = next;
+    }
     let undo: Vec<_> = (new.entries.iter())
         .filter_map(|entry| Some((entry, Some(records.get(&entry.name)?))))
         .collect();

@@ -11,6 +11,7 @@ use crate::document::{Document, fault_after};
 use crate::entry::Entry;
 use crate::gateway::{self, movable};
 use crate::git;
+use crate::http::Remote;
 use crate::invocation::{Proxy, traffic_name};
 use crate::view::{
     ConfigFault, ConfigFaultKind, ConfigFile, ConfigNotice, ConfigNoticeKind, ConfigScope,
@@ -107,6 +108,7 @@ impl Config {
             state: WrapState::Unwrapped,
             reason: None,
             command: entry.server_command(),
+            origin: entry.remote.as_ref().map(Remote::origin),
             traffic_client: client.id.into(),
             traffic_name: traffic_name(client, &entry.key),
             logging: entry.wrapped().map(|wrapped| wrapped.logging),

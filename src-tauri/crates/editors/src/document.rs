@@ -262,7 +262,7 @@ fn without_repeats(read: impl Iterator<Item = Entry>) -> Vec<Entry> {
     for mut entry in read {
         let position = *positions.entry(entry.name.clone()).or_insert(entries.len());
         if let Some(first) = entries.get_mut(position) {
-            first.launch = None;
+            (first.launch, first.remote) = (None, None);
             first.obstacle = Some("The name appears twice in the file. Remove one.".into());
             first.secrets.append(&mut entry.secrets);
         } else {

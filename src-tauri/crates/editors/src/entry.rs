@@ -8,6 +8,7 @@ use jsonc_parser::common::Ranged;
 
 use crate::clients::{ArgsAre, Client, HTTP_TYPES, Quirk, Shape};
 use crate::document::{named, span};
+use crate::http::Remote;
 use crate::invocation::{self, Wrapped};
 
 #[derive(Default)]
@@ -21,9 +22,12 @@ pub(crate) struct Entry {
     pub span: Range<usize>,
     /// Flat, and with `command` and `env` under these names.
     pub fields: serde_json::Map<String, serde_json::Value>,
+    /// The editor connects to it by itself.
     pub is_remote: bool,
+    /// Of an HTTP server that is wrapped or could be.
+    pub remote: Option<Remote>,
     pub launch: Option<Launch>,
-    /// Why it must not be wrapped. Always set when there is no `launch`.
+    /// Why it must not be wrapped. Always set when there is no `launch` and no `remote`.
     pub obstacle: Option<String>,
     pub sandboxed: bool,
     /// The values of `env` and `headers`, which a preview does not show.
@@ -74,11 +78,15 @@ impl Entry {
             Err(fault) => (None, Some(fault)),
         };
         let is_remote = is_remote(inner, launch.as_ref(), shape);
-        let obstacle = if is_remote {
-            Some("It is an HTTP server. Only servers that the editor starts can be wrapped.")
-        } else {
-            obstacle(object, launch.as_ref(), client)
+        let (remote, fault) = match is_remote.then(|| Remote::read(object, client)) {
+            Some(Ok(remote)) => (Some(remote), None),
+            Some(Err(reason)) => (None, Some(reason)),
+            None => {
+                let wrapped = launch.as_ref().and_then(invocation::recognise);
+                (wrapped.and_then(|it| Remote::behind(&it, inner.get_object(shape.env))), fault)
+            }
         };
+        let obstacle = obstacle(object, launch.as_ref(), client);
 
         let levels = || std::iter::once(object).chain(nested.map(|(inner, _)| inner));
         let fields = levels().flat_map(|level| &level.properties).map(|field| {
@@ -92,6 +100,7 @@ impl Entry {
         Self {
             fields: fields.collect(),
             is_remote,
+            remote,
             launch,
             obstacle: obstacle.map(String::from).or(fault),
             sandboxed: says(object, "sandboxEnabled", true),
@@ -111,7 +120,7 @@ impl Entry {
 
     /// The server's own program and arguments.
     pub fn server_command(&self) -> Vec<String> {
-        let Some(launch) = &self.launch else { return Vec::new() };
+        let (Some(launch), None) = (&self.launch, &self.remote) else { return Vec::new() };
         let wrapper_words = self.wrapped().map_or(0, |wrapped| wrapped.program_index + 1);
         launch.words().skip(wrapper_words).map(|word| word.value.clone()).collect()
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::clients::Variables;
 use crate::config::Config;
 use crate::discovery::{Roots, distinct};
+use crate::entry::Entry;
+use crate::http::HeaderValue;
 use crate::invocation::Proxy;
 use crate::view::ConfigScope;
 
@@ -26,6 +28,14 @@ pub struct Environment {
     pub unresolved: Vec<String>,
 }
 
+/// Where an HTTP server is. It has no `Debug` and no `Serialize` either.
+pub struct Endpoint {
+    /// None when only the editor can fill it in.
+    pub url: Option<String>,
+    /// The headers, by name.
+    pub headers: Environment,
+}
+
 struct Candidate {
     /// A project's own entry overrides a global one. `None` in another project.
     nearness: Option<usize>,
@@ -40,16 +50,55 @@ pub(crate) fn find(
     paths: &[PathBuf],
     trace: &ServerTrace,
 ) -> Option<Environment> {
+    filled(roots, proxy, paths, trace, |entry| match entry.remote {
+        Some(_) if !trace.is_trusted => None,
+        _ => Some(entry.env.clone()),
+    })
+}
+
+/// Only for a session that was recorded here, whose `command` is left empty.
+pub(crate) fn endpoint(
+    roots: &Roots,
+    proxy: &Proxy,
+    paths: &[PathBuf],
+    trace: &ServerTrace,
+) -> Option<Endpoint> {
+    /// No header can have this name.
+    const URL: &str = ":url";
+    let mut headers = filled(roots, proxy, paths, trace, |entry| {
+        let remote = entry.remote.as_ref().filter(|_| trace.is_trusted)?;
+        let headers = remote.headers.iter().map(|header| match &header.value {
+            HeaderValue::Written { text, .. } => (header.name.clone(), text.clone()),
+            HeaderValue::Inherited(name) => (header.name.clone(), format!("${{{name}}}")),
+        });
+        Some(headers.chain([(URL.into(), remote.url.clone())]).collect())
+    })?;
+    headers.unresolved.retain(|name| name != URL);
+    let url = headers.values.pop_if(|(name, _)| name == URL).map(|(_, url)| url);
+    Some(Endpoint { url, headers })
+}
+
+/// The `values` of the entry that fits best, with their variables filled in.
+fn filled(
+    roots: &Roots,
+    proxy: &Proxy,
+    paths: &[PathBuf],
+    trace: &ServerTrace,
+    values: impl Fn(&Entry) -> Option<Vec<(String, String)>>,
+) -> Option<Environment> {
     let mut candidates = Vec::new();
     for config in distinct(paths).into_iter().filter_map(|it| Config::read(&roots.locate(it)).ok())
     {
         for entry in &config.document.entries {
             let server = config.server(entry, proxy);
-            let has_same_command = server.command == trace.command;
+            let has_same_command = entry.remote.is_none() && server.command == trace.command;
             let is_named =
                 server.traffic_client == trace.client && server.traffic_name == trace.name;
-            if is_named && (has_same_command || trace.is_trusted) {
-                let (file, env) = (config.location.path.clone(), entry.env.clone());
+            if is_named
+                && (has_same_command || trace.is_trusted)
+                && let Some(env) = values(entry)
+            {
+                let file = config.location.path.clone();
                 let env = if matches!(config.document.client.variables, Variables::Curly) {
                     env.into_iter().map(braced).collect()
                 } else {

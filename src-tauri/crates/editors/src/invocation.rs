@@ -5,7 +5,8 @@ use crate::entry::Launch;
 use crate::view::{Logging, RecordDepth};
 
 /// The proxy's options that take the next word as their value.
-const VALUE_OPTIONS: [&str; 4] = ["--client", "--name", "--home", "--record"];
+const VALUE_OPTIONS: [&str; 6] =
+    ["--client", "--name", "--home", "--record", "--url", "--header-env"];
 
 /// The program that wrapped entries start.
 pub(crate) struct Proxy {
@@ -17,6 +18,11 @@ pub(crate) struct Proxy {
 impl Proxy {
     /// The arguments that go before the server's own command, `--` included.
     pub fn arguments(&self, client: &Client, key: &str) -> Vec<String> {
+        [self.options(client, key), vec!["--".into()]].concat()
+    }
+
+    /// The arguments that say whose server it is.
+    pub fn options(&self, client: &Client, key: &str) -> Vec<String> {
         let mut arguments = vec!["--client".into(), client.id.into()];
         let name = traffic_name(client, key);
         // As a word of its own, `-x` would be read as an option and `~` expanded by VS Code.
@@ -28,7 +34,6 @@ impl Proxy {
         if let Some(home) = &self.home {
             arguments.extend(["--home".into(), home.clone()]);
         }
-        arguments.push("--".into());
         arguments
     }
 
@@ -59,8 +64,11 @@ pub(crate) fn traffic_name(client: &Client, key: &str) -> String {
 pub(crate) struct Wrapped<'a> {
     pub client: Option<&'a str>,
     pub name: Option<&'a str>,
-    /// The position in `args` of the server's program.
+    /// The position in `args` of the server's program, or of its URL.
     pub program_index: usize,
+    pub url: Option<&'a str>,
+    /// The name of each header, and of the variable that holds its value.
+    pub headers: Vec<(&'a str, &'a str)>,
     pub logging: Logging,
     /// The positions in `args` of the words that choose it.
     pub logging_words: Vec<usize>,
@@ -73,10 +81,11 @@ pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
     let (mut client, mut name) = (None, None);
     let (mut logging, mut logging_words) = (Logging::default(), Vec::new());
     let mut words = launch.arguments().iter().map(|word| word.value.as_str()).enumerate();
-    loop {
-        let (first, word) = words.next()?;
+    let (mut url, mut headers) = (None, Vec::new());
+    let program_index = loop {
+        let Some((first, word)) = words.next() else { break url.map(|(index, _)| index)? };
         let (option, (last, value)) = match word.split_once('=') {
-            _ if word == "--" => break,
+            _ if word == "--" => break words.next().filter(|_| url.is_none())?.0,
             _ if !word.starts_with("--") => return None,
             Some((option, value)) => (option, (first, value)),
             None if VALUE_OPTIONS.contains(&word) => (word, words.next()?),
@@ -85,6 +94,10 @@ pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
         match option {
             "--client" => client = Some(value),
             "--name" => name = Some(value),
+            "--url" if last > first => url = Some((last, value)),
+            "--header-env" => headers.push(value.split_once('=')?),
+            // Written by hand, with what unwrapping would lose.
+            "--header" | "--listen" => return None,
             "--record" if value == "calls" => logging.record = RecordDepth::Calls,
             "--redact-parameters" => logging.redact_parameters = true,
             _ => {}
@@ -92,8 +105,9 @@ pub(crate) fn recognise(launch: &Launch) -> Option<Wrapped<'_>> {
         if matches!(option, "--record" | "--redact-parameters") {
             logging_words.extend(first..=last);
         }
-    }
-    Some(Wrapped { client, name, program_index: words.next()?.0, logging, logging_words })
+    };
+    let url = url.map(|(_, url)| url);
+    Some(Wrapped { client, name, program_index, url, headers, logging, logging_words })
 }
 
 pub(crate) fn starts_midwire(launch: &Launch) -> bool {

@@ -7,11 +7,26 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use crate::discovery::resolved;
+use crate::http::HttpRecord;
 use crate::splice::LaunchText;
 use crate::view::GitExclude;
 use crate::{Error, disk};
 
 const VERSION: u32 = 1;
+
+/// In Midwire's home folder.
+pub const WRAPS_FILE: &str = "wraps.json";
+
+/// What is known of a config that was ever changed, even if it is whole again.
+pub struct ChangedConfig {
+    pub path: PathBuf,
+    pub backup: Option<PathBuf>,
+    pub git_exclude: Option<GitExclude>,
+    /// The entries that were wrapped and never unwrapped.
+    pub wrapped: Vec<String>,
+    /// The servers' text as the last move behind the gateway left it.
+    pub last_move: Option<String>,
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Ledger {
@@ -51,6 +66,9 @@ pub(crate) struct MovedEntry {
 pub(crate) struct EntryRecord {
     pub original: LaunchText,
     pub wrapped: LaunchText,
+    /// Takes the place of `original` for an HTTP server.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub http: Option<HttpRecord>,
 }
 
 impl Default for Ledger {
@@ -105,6 +123,17 @@ impl Ledger {
             .map(|file| file.path)
     }
 
+    pub fn changed_configs(self) -> Vec<ChangedConfig> {
+        let summary = |mut file: FileRecord| ChangedConfig {
+            last_move: file.moves.pop().map(|step| step.after),
+            wrapped: file.entries.into_keys().collect(),
+            path: file.path,
+            backup: file.backup,
+            git_exclude: file.git_exclude,
+        };
+        self.files.into_iter().map(summary).collect()
+    }
+
     fn position(&self, path: &Path) -> Option<usize> {
         let target = resolved(path);
         self.files.iter().position(|file| resolved(&file.path) == target)
@@ -112,5 +141,5 @@ impl Ledger {
 }
 
 fn path_in(home: &Path) -> PathBuf {
-    home.join("wraps.json")
+    home.join(WRAPS_FILE)
 }

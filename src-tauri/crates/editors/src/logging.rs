@@ -23,11 +23,13 @@ pub(crate) fn draft(config: &Config, name: &str, logging: Logging) -> Result<Dra
     options.extend(logging.redact_parameters.then_some("--redact-parameters"));
 
     let words = launch.arguments();
+    // The place of `--`, or of `--url`.
     let dashes = wrapped.program_index - 1;
     if let Some(source) = &old.source {
         let kept = (0..dashes).filter(|index| !wrapped.logging_words.contains(index));
         let kept = kept.map(|index| words[index].value.as_str());
-        let arguments: Vec<_> = kept.chain(options).chain(["--"]).map(String::from).collect();
+        let arguments: Vec<_> =
+            kept.chain(options).chain([words[dashes].value.as_str()]).map(String::from).collect();
         draft.new = old.rewrapped(source, entry, &arguments)?;
     } else {
         let gap = &old.text[words[dashes].span.end..words[dashes + 1].span.start];

@@ -35,6 +35,19 @@ impl Document {
         &self,
         entries: &[(&Entry, Option<&EntryRecord>)],
     ) -> Result<Self, ConfigFault> {
+        let (remote, local): (Vec<_>, Vec<_>) =
+            entries.iter().partition(|it| it.0.remote.is_some());
+        remote
+            .into_iter()
+            .try_fold(self.programs_unwrapped(&local)?, |document, (entry, record)| {
+                document.http_unwrapped(&entry.name, record)
+            })
+    }
+
+    fn programs_unwrapped(
+        &self,
+        entries: &[(&Entry, Option<&EntryRecord>)],
+    ) -> Result<Self, ConfigFault> {
         let Some(source) = &self.source else {
             let edits =
                 entries.iter().filter_map(|&(entry, record)| self.unwrapping(entry, record));

@@ -16,21 +16,32 @@ use crate::paste;
 use crate::splice::{self, Edit};
 use crate::view::ConfigFault;
 
-/// How a server starts, in no client's shape.
+/// How a server starts or is reached, in no client's shape.
 #[derive(Clone, Default, PartialEq, Eq, serde::Deserialize)]
 pub struct Program {
+    /// Empty for an HTTP server.
+    #[serde(default)]
     pub command: String,
     #[serde(default)]
     pub args: Vec<String>,
     #[serde(default)]
     pub env: BTreeMap<String, String>,
     pub cwd: Option<String>,
+    pub url: Option<String>,
+    #[serde(default)]
+    pub http_headers: BTreeMap<String, String>,
 }
 
 pub(crate) type Fields = Vec<(String, CstInputValue)>;
 
 impl Program {
     pub(crate) fn fields(&self) -> Fields {
+        if let Some(url) = &self.url {
+            let mut fields: Fields =
+                vec![("transport".into(), "http".into()), ("url".into(), url.clone().into())];
+            fields.extend(self.headers().map(|it| ("http_headers".into(), input(it))));
+            return fields;
+        }
         let mut fields: Fields = vec![("command".into(), self.command.clone().into())];
         if !self.args.is_empty() {
             fields.push(("args".into(), self.args.clone().into()));
@@ -48,12 +59,25 @@ impl Program {
         let mut fields = Vec::new();
         fields.extend((shape.naming != Naming::Key).then(|| ("name", name.into())));
         fields.extend(shape.presets());
+        if let Some(url) = &self.url {
+            let (key, kind) = shape.http.usual_for(url);
+            let is_typed = shape.http.needs_kind || fields.iter().any(|it| it.0 == "type");
+            fields.retain(|it| it.0 != "type");
+            fields.extend(is_typed.then(|| ("type", kind.into())));
+            fields.push((key, url.clone().into()));
+            fields.extend(self.headers().map(|headers| (shape.http.headers, headers)));
+            return fields;
+        }
         fields.extend(self.launch(shape));
         if !self.env.is_empty() {
             fields.push((shape.env, self.env.clone().into_iter().collect()));
         }
         fields.extend(self.cwd.clone().map(|cwd| ("cwd", cwd.into())));
         fields
+    }
+
+    fn headers(&self) -> Option<Value> {
+        (!self.http_headers.is_empty()).then(|| self.http_headers.clone().into_iter().collect())
     }
 
     /// Its command and arguments alone.
@@ -72,7 +96,7 @@ impl Program {
     }
 }
 
-fn input(value: Value) -> CstInputValue {
+pub(crate) fn input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => value.into(),
@@ -94,7 +118,7 @@ impl Document {
             let added =
                 source.with_entry(self.keys, self.holder(), name, &fields).map_err(|fault| {
                     // What comes back from the gateway may hold secrets.
-                    if program.env.is_empty() {
+                    if program.env.is_empty() && program.url.is_none() {
                         fault.with_paste(paste::entry(self, name, program))
                     } else {
                         fault

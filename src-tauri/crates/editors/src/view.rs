@@ -60,6 +60,10 @@ pub struct ConfigServer {
     pub reason: Option<String>,
     /// The server's own program and arguments, without Midwire. Empty when it has none.
     pub command: Vec<String>,
+    /// The scheme and host of an HTTP server, which is wrapped only when the user asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub origin: Option<String>,
     /// The `--client` that its traffic is recorded under once it is wrapped.
     pub traffic_client: String,
     /// The `--name` that its traffic is recorded under once it is wrapped.

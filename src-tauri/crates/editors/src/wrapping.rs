@@ -7,9 +7,9 @@ use crate::apply::{self, Books};
 use crate::change::Change;
 use crate::config::{self, Config};
 use crate::discovery::{Roots, absolute, distinct};
-use crate::environment::{self, Environment, ServerTrace};
+use crate::environment::{self, Endpoint, Environment, ServerTrace};
 use crate::invocation::Proxy;
-use crate::ledger::Ledger;
+use crate::ledger::{ChangedConfig, Ledger};
 use crate::lock::EditorLock;
 use crate::view::{
     ConfigFault, ConfigFile, FilePlan, FileResult, RefusedFile, ServerChoice, WrapAction, WrapPlan,
@@ -55,6 +55,11 @@ impl Wrapping {
         Ok(Ledger::load(&self.roots.home)?.wrapped_files().filter(|path| path.exists()).collect())
     }
 
+    /// Fails when `wraps.json` is damaged or from a later release.
+    pub fn changed_configs(&self) -> Result<Vec<ChangedConfig>, Error> {
+        Ok(Ledger::load(&self.roots.home)?.changed_configs())
+    }
+
     /// Reads each file, once however many of the paths lead to it.
     pub fn inspect(&self, paths: &[PathBuf]) -> Vec<ConfigFile> {
         let describe = |path: &PathBuf| config::describe(self.roots.locate(path), &self.proxy);
@@ -64,6 +69,11 @@ impl Wrapping {
     /// The `env` of the one entry in these files that stands for a recorded server.
     pub fn environment(&self, paths: &[PathBuf], trace: &ServerTrace) -> Option<Environment> {
         environment::find(&self.roots, &self.proxy, paths, trace)
+    }
+
+    /// The URL and headers of the one entry in these files that stands for a recorded server.
+    pub fn endpoint(&self, paths: &[PathBuf], trace: &ServerTrace) -> Option<Endpoint> {
+        environment::endpoint(&self.roots, &self.proxy, paths, trace)
     }
 
     /// Changes nothing.

@@ -25,6 +25,7 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
     let event = match item.entry.kind {
         Kind::Start => Some("start"),
         Kind::Gap => Some("gap"),
+        Kind::Http { .. } => Some("http"),
         Kind::Exit => Some("exit"),
         _ => None,
     };
@@ -97,6 +98,7 @@ pub fn session_facts(session: &Session) -> SessionFacts {
     SessionFacts {
         id: session.id.to_string(),
         is_live: session.is_live,
+        url: start.url,
         command: start.command,
         args: start.args,
         cwd: start.cwd,
@@ -125,6 +127,11 @@ fn sent_text(item: &Item, payloads: &mut Payloads) -> Option<String> {
 fn of_line(item: &Item, text: &str) -> String {
     let is_event = item.entry.direction.is_none();
     match is_event.then(|| Record::decode(text.as_bytes())).flatten() {
+        Some(Record { body: Body::Exit(exit), .. })
+            if item.session.url().is_some() && exit.code == Some(0) =>
+        {
+            "Disconnected".into()
+        }
         Some(record) => summary::of_text(&of_event(&record.body)),
         None => summary::of_text(text),
     }
@@ -132,7 +139,11 @@ fn of_line(item: &Item, text: &str) -> String {
 
 pub fn of_event(event: &Body) -> String {
     match event {
-        Body::Start(start) => format!("Started {} {}", start.command, start.args.join(" ")),
+        Body::Start(start) => match &start.url {
+            Some(url) => format!("Opened {url}"),
+            None => format!("Started {} {}", start.command, start.args.join(" ")),
+        },
+        Body::Http(http) => format!("HTTP {} for {} {}", http.status, http.method, http.url),
         Body::Gap(gap) => format!("Not recorded: {}", gap.reason),
         Body::Exit(exit) => sentence::of_exit(exit),
         _ => String::new(),
@@ -140,12 +151,17 @@ pub fn of_event(event: &Body) -> String {
 }
 
 fn join(first: Option<String>, second: Option<String>) -> Option<String> {
-    first.into_iter().chain(second).reduce(|first, second| format!("{first}. {second}"))
+    first
+        .into_iter()
+        .chain(second)
+        .reduce(|first, second| format!("{}. {second}", first.trim_end_matches('.')))
 }
 
 fn explain(item: &Item, payloads: &mut Payloads) -> Option<String> {
     match (item.entry.kind, item.outcome()) {
-        (_, Some(Outcome::Error)) if item.method() == Some(mcp::DISCOVER) => {
+        (_, Some(Outcome::Error))
+            if item.method() == Some(mcp::DISCOVER) && !item.failed_in_transport() =>
+        {
             Some("Normal: the server speaks an earlier revision of MCP".into())
         }
         (_, Some(Outcome::Error | Outcome::ToolError)) => {

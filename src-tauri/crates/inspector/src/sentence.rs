@@ -63,6 +63,7 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
                 "Not sent: the duplicate-call guard answered it".into()
             }
             (Fate::Made, Cause::Restart, _) => format!("{subject} sent by Midwire for a restart"),
+            (_, Cause::Transport, _) => "Midwire gave this error in the server's place".into(),
             (Fate::Made, Cause::Replay, _) if !is_reply => "Replay, unseen by the client".into(),
             _ => return None,
         });

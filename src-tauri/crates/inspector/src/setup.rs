@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use midwire_capture::Home;
 use midwire_editors::{
-    ConfigFile, EntryChange, EntryPlan, Environment, FileResult, ProxyPath, Roots, ServerChoice,
-    ServerTrace, WrapAction, WrapPlan, Wrapping,
+    ConfigFile, Endpoint, EntryChange, EntryPlan, Environment, FileResult, ProxyPath, Roots,
+    ServerChoice, ServerTrace, WrapAction, WrapPlan, Wrapping,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -52,11 +52,20 @@ impl Setup {
 
     /// The `env` of a recorded server's entry, from the known configs and those of its folder.
     pub fn environment(&self, trace: &ServerTrace) -> Option<Environment> {
+        self.wrapping.environment(&self.configs_for(trace), trace)
+    }
+
+    /// The URL and headers of the entry behind an HTTP session that was recorded here.
+    pub fn endpoint(&self, trace: &ServerTrace) -> Option<Endpoint> {
+        self.wrapping.endpoint(&self.configs_for(trace), trace)
+    }
+
+    fn configs_for(&self, trace: &ServerTrace) -> Vec<PathBuf> {
         let (mut folders, mut paths) = remembered(&self.home).unwrap_or_default();
         folders.extend(trace.is_trusted.then(|| trace.folder.to_owned()));
         paths.extend(self.wrapping.roots().discover(&folders));
         paths.extend(self.wrapping.wrapped_files().unwrap_or_default());
-        self.wrapping.environment(&paths, trace)
+        paths
     }
 
     /// For the app's start: after an update, wrapped entries get the new proxy.

@@ -126,7 +126,7 @@ pub enum RowKind {
     /// A line that is not JSON-RPC.
     Raw,
     Stderr,
-    /// A start, an exit or a gap.
+    /// A start, an exit, a gap, or a failed HTTP request that carried no call.
     Event,
 }
 
@@ -181,7 +181,7 @@ pub struct Row {
     pub id: Option<String>,
     pub method: Option<String>,
     pub tool: Option<String>,
-    /// For an event: `start`, `exit` or `gap`.
+    /// For an event: `start`, `exit`, `gap` or `http`.
     pub event: Option<String>,
     /// One line: the arguments, the text of a line, or what the event was.
     pub summary: String,
@@ -282,6 +282,8 @@ pub struct Payload {
 pub struct SessionFacts {
     pub id: String,
     pub is_live: bool,
+    /// Of a remote server, which has no command. Its credentials are masked.
+    pub url: Option<String>,
     pub command: String,
     pub args: Vec<String>,
     pub cwd: String,

@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 
+use midwire_protocol::is_json;
+
 use crate::pipeline::Receiver;
 
 /// A longer line is discarded, so that an endless one costs bounded memory.
 const LONGEST: usize = 256 << 20;
 
 /// Calls its function with each whole line that is written to it, without the line ending.
-pub(crate) struct LineSink<F> {
+pub(crate) struct LineSink<F: FnMut(&str)> {
     on_line: F,
     unfinished: Vec<u8>,
     is_discarding: bool,
@@ -21,6 +23,15 @@ impl<F: FnMut(&str)> LineSink<F> {
 }
 
 impl<F: FnMut(&str) + Send> Receiver for LineSink<F> {}
+
+/// The last message of a stream needs no newline.
+impl<F: FnMut(&str)> Drop for LineSink<F> {
+    fn drop(&mut self) {
+        if is_json(&self.unfinished) {
+            let _ = self.write(b"\n");
+        }
+    }
+}
 
 impl<F: FnMut(&str)> Write for LineSink<F> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -162,7 +162,8 @@ impl Report {
                 WrapState::Unwrapped => (PLAIN, "unwrapped"),
                 WrapState::Skipped => (YELLOW, "skipped"),
             };
-            let detail = server.reason.clone().unwrap_or_else(|| server.command.join(" "));
+            let detail = server.reason.as_ref().or(server.origin.as_ref()).cloned();
+            let detail = detail.unwrap_or_else(|| server.command.join(" "));
             let detail = match server.logging.filter(|it| *it != Logging::default()) {
                 Some(logging) => format!("[{}] {detail}", logging_words(logging)),
                 None => detail,

@@ -101,6 +101,12 @@ pub(crate) enum Quirk {
     DevContainers,
     /// Starts an entry with `"remote": true` on another machine.
     RunsRemotely,
+    /// Takes no HTTP entries in its file.
+    NoHttp,
+    /// Fills in variables in every string of its file.
+    ExpandsEverywhere,
+    /// Is not known to fill in variables in `args`.
+    PlainArgs,
 }
 
 pub(crate) fn by_id(id: &str) -> Option<&'static Client> {
@@ -119,6 +125,17 @@ impl Client {
             Variables::Braced => text.contains("${"),
             Variables::Bare => text.contains('$'),
             Variables::Curly => text.contains("{env:") || text.contains("{file:"),
+        }
+    }
+
+    /// How its file asks for the value of an environment variable.
+    pub fn reference_to(&self, variable: &str) -> String {
+        let has_prefix = self.id.starts_with("vscod")
+            || ["cursor", "windsurf", "devin", "cline"].contains(&self.id);
+        match self.variables {
+            Variables::Curly => format!("{{env:{variable}}}"),
+            _ if has_prefix => format!("${{env:{variable}}}"),
+            _ => format!("${{{variable}}}"),
         }
     }
 

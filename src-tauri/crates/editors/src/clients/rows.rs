@@ -10,8 +10,13 @@ pub(crate) const DEV_CONTAINER_TABLE: &[&str] = &["customizations", "vscode", "m
 const STDIO: (&str, &str) = ("type", r#""stdio""#);
 const LOCAL: (&str, &str) = ("type", r#""local""#);
 const NOT_ENABLED: Option<(&str, bool)> = Some(("enabled", false));
-const URL: Http = Http { urls: &["url"], headers: "headers" };
-const SERVER_URL: Http = Http { urls: &["serverUrl", "url"], headers: "headers" };
+const URL: Http = Http::URL;
+
+const fn typed(kind: &'static str) -> Http {
+    Http { kind, needs_kind: true, ..URL }
+}
+
+const SERVER_URL: Http = Http { urls: &["serverUrl", "url"], ..URL };
 
 /// The user's file and those of the profiles, in one build of VS Code.
 macro_rules! vscode_places {
@@ -37,7 +42,7 @@ const VSCODE: Client = Client {
     recognised: &[".vscode/settings.json", "User/settings.json"],
     syntax: Syntax::Jsonc,
     tables: &[&["servers"], &["mcp", "servers"], &["mcp.servers"], DEV_CONTAINER_TABLE],
-    shape: Shape { preset: &[STDIO], off: None, ..Shape::USUAL },
+    shape: Shape { preset: &[STDIO], off: None, http: typed("http"), ..Shape::USUAL },
     variables: Variables::Braced,
     quirks: &[Quirk::DevContainers],
     ..OTHER
@@ -49,7 +54,7 @@ const CLAUDE_CODE: Client = Client {
     restart: "Exit Claude Code and start it again. It may ask you to approve each changed \
               server again.",
     syntax: Syntax::Json,
-    shape: Shape { off: None, ..Shape::USUAL },
+    shape: Shape { off: None, http: typed("http"), ..Shape::USUAL },
     variables: Variables::Braced,
     quirks: &[Quirk::RejectsBom],
     ..OTHER
@@ -128,7 +133,7 @@ const OPENCODE: Client = Client {
         env: "environment",
         preset: &[LOCAL],
         off: NOT_ENABLED,
-        http: URL,
+        http: typed("remote"),
         ..Shape::USUAL
     },
     variables: Variables::Curly,
@@ -155,7 +160,7 @@ const GOOSE: Client = Client {
         naming: Naming::KeyAndField,
         preset: &[STDIO, ("enabled", "true"), ("description", r#""""#), ("timeout", "300")],
         off: NOT_ENABLED,
-        http: Http { urls: &["uri"], headers: "headers" },
+        http: Http { urls: &["uri"], ..typed("streamable_http") },
         ..Shape::USUAL
     },
     ..OTHER
@@ -213,7 +218,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         syntax: Syntax::Json,
         shape: Shape { off: None, ..Shape::USUAL },
         variables: Variables::None,
-        quirks: &[Quirk::LosesEdits, Quirk::RejectsBom],
+        quirks: &[Quirk::LosesEdits, Quirk::RejectsBom, Quirk::NoHttp],
         ..OTHER
     },
     Client {
@@ -247,7 +252,8 @@ pub(crate) static CLIENTS: &[Client] = &[
         ])],
         project: &[".gemini/settings.json"],
         syntax: Syntax::JsonWithComments,
-        shape: Shape { off: None, ..Shape::USUAL },
+        quirks: &[Quirk::ExpandsEverywhere],
+        shape: Shape { off: None, http: Http { urls: &["httpUrl", "url"], ..URL }, ..Shape::USUAL },
         server_lists: &[
             ServerList::Allowed(&["mcp", "allowed"]),
             ServerList::Excluded(&["mcp", "excluded"]),
@@ -278,7 +284,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         tables: &[&["mcp_servers"]],
         shape: Shape {
             off: NOT_ENABLED,
-            http: Http { urls: &["url"], headers: "http_headers" },
+            http: Http { urls: &["url"], headers: "http_headers", ..URL },
             ..Shape::USUAL
         },
         variables: Variables::None,
@@ -319,7 +325,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         shape: Shape {
             nested: Some(("transport", "command")),
             preset: &[("timeout", "60")],
-            http: URL,
+            http: typed("streamableHttp"),
             ..Shape::USUAL
         },
         lock: Some(Lock::Marked),
@@ -333,6 +339,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         global: &[Home(".kiro/settings/mcp.json")],
         project: &[".kiro/settings/mcp.json"],
         shape: Shape { args: ArgsAre::Required, http: URL, ..Shape::USUAL },
+        quirks: &[Quirk::PlainArgs],
         variables: Variables::Braced,
         ..OTHER
     },
@@ -347,7 +354,12 @@ pub(crate) static CLIENTS: &[Client] = &[
         recognised: &["*.yaml", "*.yml"],
         syntax: Syntax::Yaml,
         blank: "name: Local Config\nversion: 1.0.0\nschema: v1\n",
-        shape: Shape { naming: Naming::Field, off: None, http: URL, ..Shape::USUAL },
+        shape: Shape {
+            naming: Naming::Field,
+            off: None,
+            http: typed("streamable-http"),
+            ..Shape::USUAL
+        },
         or_else: Some(&GOOSE),
         ..CONTINUE
     },

@@ -36,6 +36,23 @@ pub(crate) struct Http {
     /// The keys that may hold its address, the preferred one first.
     pub urls: &'static [&'static str],
     pub headers: &'static str,
+    /// Its `type` for Streamable HTTP, and whether the client insists on one.
+    pub kind: &'static str,
+    pub needs_kind: bool,
+}
+
+impl Http {
+    pub const URL: Self =
+        Self { urls: &["url"], headers: "headers", kind: "http", needs_kind: false };
+
+    /// The key for this address and the `type`, where nothing but the address is known.
+    pub fn usual_for(&self, url: &str) -> (&'static str, &'static str) {
+        let path = url.split(['?', '#']).next().unwrap_or_default();
+        let is_sse = path.trim_end_matches('/').ends_with("/sse");
+        // `httpUrl` and `remote` have no counterpart that names SSE.
+        let key = if is_sse && self.urls[0] == "httpUrl" { "url" } else { self.urls[0] };
+        (key, if is_sse && self.kind != "remote" { "sse" } else { self.kind })
+    }
 }
 
 /// In lower case.
@@ -51,7 +68,7 @@ impl Shape {
         naming: Naming::Key,
         preset: &[],
         off: Some(("disabled", true)),
-        http: Http { urls: &["url", "httpUrl", "serverUrl"], headers: "headers" },
+        http: Http { urls: &["url", "httpUrl", "serverUrl"], ..Http::URL },
     };
 
     pub fn presets(&self) -> impl Iterator<Item = (&'static str, serde_json::Value)> {

@@ -32,6 +32,30 @@ impl Source {
         self.adding(table, holder, name, entry, None)
     }
 
+    /// With a member of the map at `path` written where `place` is, or else last.
+    pub(crate) fn with_member(
+        &self,
+        path: &[&str],
+        place: &str,
+        key: &str,
+        value: &Value,
+    ) -> Result<Self, ConfigFault> {
+        let member = Node::of(key, value);
+        let line = self.format.flow_child(&Kind::Map, &member);
+        match self.editable(path)?.child(place) {
+            Some(old) if old.style == Style::Flow && member.children.is_empty() => {
+                let expected = self.root.changed(&[path, &[place]].concat(), |it| *it = member);
+                let edit = Edit::replace(&(old.key_span.start..old.span.end), line);
+                self.verified(vec![edit], &expected)
+            }
+            Some(_) => self.without_entry(path, place)?.with_member(path, key, key, value),
+            None => {
+                let written = (self.format == Format::Toml).then_some(line.as_str());
+                self.adding(path, Holder::Map, key, member, written)
+            }
+        }
+    }
+
     /// With a new last entry that reads as [`Self::entry_text`] gave it. Where the table is now
     /// laid out so that the text does not fit, the same values are written anew.
     pub fn with_entry_text(

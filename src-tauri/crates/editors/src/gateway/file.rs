@@ -81,9 +81,14 @@ impl GatewayFile {
         self.object.array_value(UPSTREAMS).is_none_or(|list| list.elements().is_empty())
     }
 
-    /// None unless there is such an upstream and it is a program.
+    /// None unless there is such an upstream and an editor's entry can say the same.
     pub fn program(&self, name: &str) -> Option<Program> {
-        serde_json::from_value(self.upstream(name)?.to_serde_value()?).ok()
+        let upstream = self.upstream(name)?;
+        let reads_variables = ["bearer_token_env_var", "env_http_headers"]
+            .iter()
+            .any(|key| upstream.get(key).is_some());
+        let program: Program = serde_json::from_value(upstream.to_serde_value()?).ok()?;
+        (!reads_variables && program.command.is_empty() == program.url.is_some()).then_some(program)
     }
 
     pub fn add(&self, name: &str, program: &Program, logging: Option<Logging>) {

@@ -5,9 +5,10 @@ use std::path::Path;
 use serde_json::{Map, Value};
 
 use super::ENTRY_NAME;
-use crate::clients::{Naming, ServerList, Variables};
+use crate::clients::{Client, Naming, ServerList, Variables};
 use crate::config::Config;
 use crate::entry::Entry;
+use crate::http::Remote;
 use crate::table::Program;
 
 /// What the gateway takes over, or what changes nothing.
@@ -23,9 +24,6 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
     if entry.project.is_some() {
         return Err("It is for one project, and the gateway would offer it in all.".into());
     }
-    if entry.is_remote {
-        return Err(format!("It is an HTTP server, and {label} handles its sign-in."));
-    }
     // The obstacle of a wrapped entry is only that it starts Midwire.
     if let Some(obstacle) = entry.obstacle.as_ref().filter(|_| entry.wrapped().is_none()) {
         return Err(obstacle.clone());
@@ -35,6 +33,8 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
     }
     let is_portable = |key: &str, value: &Value| {
         PORTABLE_FIELDS.contains(&key)
+            || (entry.is_remote
+                && (key == client.shape.http.headers || client.shape.http.urls.contains(&key)))
             || is_idle(key, value)
             || (key == "name" && client.shape.naming != Naming::Key)
             || client.shape.presets().any(|preset| preset.0 == key && preset.1 == *value)
@@ -49,6 +49,10 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
         return Err(format!("{label} decides by \"{}\" whether it runs.", keys.join(".")));
     }
 
+    if let Some(remote) = &entry.remote {
+        return upstream(remote, client);
+    }
+
     let split = entry.launch.as_ref().and_then(|launch| launch.split_command.clone());
     let mut words = split.unwrap_or_else(|| entry.server_command()).into_iter();
     let program = Program {
@@ -56,6 +60,7 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
         args: words.collect(),
         env: entry.env.iter().cloned().collect(),
         cwd: entry.fields.get("cwd").and_then(Value::as_str).map(String::from),
+        ..Program::default()
     };
     let variables = entry.fields.get("env").and_then(Value::as_object).map_or(0, Map::len);
     let words = || std::iter::once(&program.command).chain(&program.args).chain(&program.cwd);
@@ -73,6 +78,18 @@ pub(crate) fn program(config: &Config, entry: &Entry) -> Result<Program, String>
     } else {
         Ok(program)
     }
+}
+
+fn upstream(remote: &Remote, client: &Client) -> Result<Program, String> {
+    let mut texts = remote.written().map(|(_, text, _)| text).chain([&remote.url]);
+    if remote.written().count() < remote.headers.len()
+        || texts.any(|text| client.would_expand(text) || text.contains("${"))
+    {
+        return Err(format!("It uses a variable that {} fills in.", client.label));
+    }
+    let http_headers =
+        remote.written().map(|(name, text, _)| (name.clone(), text.clone())).collect();
+    Ok(Program { url: Some(remote.url.clone()), http_headers, ..Program::default() })
 }
 
 /// Editors write defaults such as `"disabled": false` and `"autoApprove": []`. An empty list of

@@ -7,6 +7,7 @@ use super::{ENTRY_NAME, movable, registered_file};
 use crate::change::not_lossless;
 use crate::config::Config;
 use crate::entries::{Booking, Draft};
+use crate::http::SIGN_IN_AGAIN;
 use crate::invocation::Proxy;
 use crate::ledger::{Move, MovedEntry};
 use crate::view::{ConfigFault, ConfigFaultKind, SkippedServer};
@@ -85,6 +86,9 @@ pub(crate) fn draft(
              rules that name them no longer match.",
             old.client.label
         ));
+    }
+    if draft.servers.iter().any(|name| old.entry(name).is_some_and(|it| it.is_remote)) {
+        draft.caution(SIGN_IN_AGAIN);
     }
     let (before, after) = match (&old.table, &draft.new.table) {
         (Some(before), Some(after)) => (&old.text[before.clone()], &draft.new.text[after.clone()]),

@@ -2,6 +2,7 @@
 //! and how it differs from another.
 
 mod diff;
+mod http;
 mod render;
 mod step;
 mod thread;
@@ -36,6 +37,7 @@ impl Recordings {
             response,
             timeline: (thread.as_ref().map(|thread| timeline::of(thread, &mut payloads)))
                 .unwrap_or_default(),
+            http: http::of(&item, &mut payloads),
             session: rows::session_facts(item.session),
             is_settled: !self.is_loading()
                 && item.held_part().is_none()

@@ -70,7 +70,7 @@ fn is_meanwhile(thread: &Thread, item: Item) -> bool {
     };
     match item.entry.kind {
         Kind::Stderr => is_within(item.id.entry) || thread.end.is_some_and(is_lagging),
-        Kind::Raw | Kind::Gap | Kind::Exit => is_within(item.id.entry),
+        Kind::Raw | Kind::Gap | Kind::Http { .. } | Kind::Exit => is_within(item.id.entry),
         Kind::Notification { .. } => item.method() == Some(step::LOG) && is_within(item.id.entry),
         Kind::Request(_) | Kind::Reply(_) => {
             let request = item.row_item();

@@ -20,9 +20,29 @@ pub struct Outline {
     /// The reply that ended the last round or the task, when that is not `response`.
     pub final_result: Option<String>,
     pub timeline: Timeline,
+    /// The HTTP requests that carried it.
+    pub http: Vec<HttpExchange>,
     pub session: SessionFacts,
     /// Later traffic cannot change any of this.
     pub is_settled: bool,
+}
+
+/// Credentials were masked before it was recorded.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct HttpExchange {
+    pub method: String,
+    pub url: String,
+    pub status: u16,
+    pub request_headers: Vec<HttpHeader>,
+    pub response_headers: Vec<HttpHeader>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct HttpHeader {
+    pub name: String,
+    pub value: String,
 }
 
 /// What happened while a call ran, through all its rounds and its task.

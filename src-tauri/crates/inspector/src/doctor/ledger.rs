@@ -1,38 +1,24 @@
 //! What Midwire did to an entry, as far as the doctor has to know.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use midwire_editors::{DiffLineKind, ServerChoice, WrapAction, Wrapping};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
+pub use midwire_editors::WRAPS_FILE as FILE;
+use midwire_editors::{ChangedConfig, DiffLineKind, ServerChoice, WrapAction, Wrapping};
 
-pub const FILE: &str = "wraps.json";
-
-/// The names of the entries that were wrapped and never unwrapped. Their texts are not read.
-#[derive(Default, Deserialize)]
-pub struct Wraps {
-    files: Vec<WrappedEntries>,
-}
-
-#[derive(Deserialize)]
-struct WrappedEntries {
-    path: PathBuf,
-    #[allow(clippy::zero_sized_map_values, reason = "it is an object in the file")]
-    entries: BTreeMap<String, IgnoredAny>,
-}
+/// The entries that were wrapped and never unwrapped.
+#[derive(Default)]
+pub struct Wraps(Vec<ChangedConfig>);
 
 impl Wraps {
-    pub fn load(home: &Path) -> Self {
-        let bytes = fs::read(home.join(FILE)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+    pub fn load(wrapping: &Wrapping) -> Self {
+        Self(wrapping.changed_configs().unwrap_or_default())
     }
 
     pub fn has(&self, file: &Path, server: &str) -> bool {
         let real = fs::canonicalize(file).ok();
-        (self.files.iter())
-            .filter(|it| it.entries.contains_key(server))
+        (self.0.iter())
+            .filter(|it| it.wrapped.iter().any(|name| name == server))
             .any(|it| fs::canonicalize(&it.path).ok() == real)
     }
 }

@@ -39,7 +39,7 @@ impl Choice {
             || repeat.is_some_and(Json::is_true)
             || match kind.and_then(Json::as_str).as_deref() {
                 Some("start" | "gap" | "exit") => true,
-                Some("msg" | "raw" | "stderr" | "release") => false,
+                Some("msg" | "raw" | "stderr" | "release" | "http") => false,
                 // A later version's record most likely tells of the message before it.
                 _ => follows_kept,
             }
@@ -131,11 +131,13 @@ fn with_context(index: &Index, slot: Slot, matches: &[u32]) -> Vec<Place> {
             || matches!(item.method(), Some(mcp::INITIALIZE | mcp::INITIALIZED | mcp::DISCOVER))
     });
     let items = matches.iter().map(|&entry| item(entry)).chain(context);
-    let with_release = |item: Item| {
+    let with_records = |item: Item| {
         let release = item.intervention().and_then(|it| it.release);
-        [place_of(&item)].into_iter().chain(release.map(|it| (it.span.part, it.line)))
+        let exchanges = item.exchanges().map(|it| (it.span.part, it.line));
+        let places = [place_of(&item)].into_iter().chain(release.map(|it| (it.span.part, it.line)));
+        places.chain(exchanges).collect::<Vec<_>>()
     };
-    let mut places: Vec<_> = items.flat_map(with_release).collect();
+    let mut places: Vec<_> = items.flat_map(with_records).collect();
     places.sort_unstable();
     places
 }

@@ -68,6 +68,7 @@ impl Outline {
         let own = call.map_or(*item, |call| item.sibling(call.request));
         let subject = own.method().unwrap_or(match own.entry.kind {
             Kind::Exit => "the server ended",
+            Kind::Http { .. } => "an HTTP request failed",
             Kind::Raw => "a line that is not JSON-RPC",
             Kind::StrayReply => "a reply to no request",
             _ => own.kind().as_str(),
@@ -78,6 +79,7 @@ impl Outline {
         let facts = [
             ("What happened", call.and_then(|_| sentence::of_call(&own))),
             ("Retry", own.retry_of().map(|(_, cause)| cause.sentence().into())),
+            ("HTTP status", own.exchanges().last().map(|it| it.status.to_string())),
             ("Time", Some(time(own.entry.time))),
             ("Latency", call.and_then(|call| call.story.latency()).map(units::duration)),
             ("Client", Some(session.client.as_ref().map_or(session.client_title().into(), peer))),
@@ -107,7 +109,7 @@ impl Outline {
                 "End of the session",
                 if is_unanswered { other(last, Kind::Exit) } else { Vec::new() },
             ),
-            ("Command", other(0, Kind::Start)),
+            (if session.url().is_some() { "Address" } else { "Command" }, other(0, Kind::Start)),
         ];
         let items = sections.iter().flat_map(|(_, items)| items);
         Self {

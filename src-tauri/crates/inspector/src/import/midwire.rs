@@ -8,8 +8,8 @@ use super::stage::{DraftId, Stage};
 use super::values::{checked_time, text};
 use super::{Refusal, Translate};
 
-const KNOWN_TYPES: [&str; 8] =
-    ["start", "msg", "raw", "stderr", "gap", "release", "listing", "exit"];
+const KNOWN_TYPES: [&str; 9] =
+    ["start", "msg", "raw", "stderr", "gap", "release", "listing", "http", "exit"];
 
 #[derive(Default)]
 pub struct Translator {

@@ -2,7 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use midwire_capture::{Body, Exit, Handling, Line, Privacy, Raw, Record, Reduced, Release, Start};
+use midwire_capture::{
+    Body, Exit, Handling, Http, Line, Privacy, Raw, Record, Reduced, Release, Start,
+};
 use midwire_policy::redact::REDACTED_PARAMETER;
 use midwire_protocol::mcp::ToolCall;
 use midwire_protocol::{Direction, Message, Micros, ReplyKind, Shape, call_signature};
@@ -25,6 +27,7 @@ pub enum Content<'a> {
     /// A line that is not JSON, and that Midwire did more with than pass on.
     Handled(&'a Handling),
     Release(&'a Release),
+    Http(&'a Http),
     Start(&'a Start),
     Exit(&'a Exit),
     Plain,
@@ -98,7 +101,9 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
             Body::Start(start) => (whole(Kind::Start, None, 0), Content::Start(start)),
             // It is part of the message that it releases, and gets no entry of its own.
             Body::Release(release) => (whole(Kind::Gap, None, 0), Content::Release(release)),
-            Body::Http(_) => continue,
+            Body::Http(http) => {
+                (whole(Kind::Http { status: http.status }, None, 0), Content::Http(http))
+            }
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
             // The `tools/list` call is its row.
             Body::Listing(_) => continue,

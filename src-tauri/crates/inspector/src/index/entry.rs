@@ -39,12 +39,19 @@ pub type CallIndex = u32;
 pub enum Kind {
     Request(CallIndex),
     Reply(CallIndex),
-    Notification { method: Symbol, about: Option<CallIndex> },
+    Notification {
+        method: Symbol,
+        about: Option<CallIndex>,
+    },
     StrayReply,
     Raw,
     Stderr,
     Start,
     Gap,
+    /// A failed HTTP request that carried no call.
+    Http {
+        status: u16,
+    },
     Exit,
 }
 

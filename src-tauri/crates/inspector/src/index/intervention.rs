@@ -11,6 +11,8 @@ pub struct Intervention {
     pub release: Option<Released>,
     /// Of a held reply, which answers its call only when it is sent on.
     pub(super) reply: Option<ReplyKind>,
+    /// Of an error for a failure in transport: the server may have got the request.
+    pub(super) may_have_run: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

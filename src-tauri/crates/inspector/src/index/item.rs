@@ -1,8 +1,9 @@
 //! One entry together with its session: the thing that a row shows and a filter tests.
 
+use midwire_capture::Cause;
 use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
 
-use super::{CallEntry, Entry, Index, Intervention, Kind, Mark, Session, Slot, Span};
+use super::{CallEntry, Entry, Exchange, Index, Intervention, Kind, Mark, Session, Slot, Span};
 use crate::view::RowKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +41,7 @@ impl<'a> Item<'a> {
             Kind::StrayReply => RowKind::Reply,
             Kind::Raw => RowKind::Raw,
             Kind::Stderr => RowKind::Stderr,
-            Kind::Start | Kind::Gap | Kind::Exit => RowKind::Event,
+            Kind::Start | Kind::Gap | Kind::Http { .. } | Kind::Exit => RowKind::Event,
         }
     }
 
@@ -118,6 +119,22 @@ impl<'a> Item<'a> {
         self.row_item().intervention().and_then(Intervention::made_for).is_some()
     }
 
+    /// The HTTP requests that carried this row's call.
+    pub fn exchanges(&self) -> impl Iterator<Item = &'a Exchange> + use<'a> {
+        let (call, session) = (self.call().and(self.entry.kind.call()), self.session);
+        call.into_iter().flat_map(|call| session.exchanges.of(call))
+    }
+
+    /// Its reply is Midwire's error, because the remote server gave none.
+    pub fn failed_in_transport(&self) -> bool {
+        let reply = self.reply().and_then(|reply| reply.intervention());
+        let is_refused_probe = || {
+            self.method() == Some(mcp::DISCOVER)
+                && self.exchanges().any(|it| matches!(it.status, 400 | 404 | 405))
+        };
+        reply.is_some_and(|it| it.handling.cause == Cause::Transport) && !is_refused_probe()
+    }
+
     /// Its outcome says nothing about the client or the server.
     fn is_midwires_doing(&self) -> bool {
         let is_ours = |reply: &Intervention| {
@@ -146,11 +163,16 @@ impl<'a> Item<'a> {
             Kind::Raw => self.entry.direction == Some(Direction::ToClient),
             Kind::StrayReply => self.intervention().and_then(Intervention::made_for).is_none(),
             Kind::Exit => self.session.has_failed(),
+            // That is how a server asks for a new token. If there is none, a call says so.
+            Kind::Http { status } => status != 401,
             _ => false,
         }
     }
 
     pub fn call_went_wrong(&self) -> bool {
+        if self.failed_in_transport() && !self.is_own() {
+            return true;
+        }
         let is_fine = match self.outcome() {
             Some(
                 Outcome::Ok

@@ -2,6 +2,7 @@
 
 pub mod digest;
 mod entry;
+mod exchanges;
 mod intervention;
 mod item;
 mod marks;
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::digest::Digest;
 pub use self::entry::{CallEntry, CallIndex, Entry, Kind, Span, count};
+pub use self::exchanges::Exchange;
 pub use self::intervention::Intervention;
 pub use self::item::{Item, ItemId};
 pub use self::marks::Mark;

@@ -4,20 +4,26 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use midwire_capture::{Cause, Exit, Fate, Handling, LogName, Privacy, Release, SessionId, Start};
+use midwire_capture::{
+    Cause, Exit, Fate, Handling, Http, LogName, Privacy, Release, SessionId, Start,
+};
 use midwire_protocol::mcp::{self, Identity};
 use midwire_protocol::{
-    Call, Cancel, Direction, KnownClient, Link, Message, Micros, Pairing, ReplyKind, Shape,
+    Call, Cancel, Direction, Id, Json, KnownClient, Link, Message, Micros, Pairing, ReplyKind,
+    Shape,
 };
 use rustc_hash::FxBuildHasher;
 
 use super::digest::{Content, Digest, Parsed};
 use super::entry::{CallEntry, CallIndex, Entry, Kind, Symbols, count};
+use super::exchanges::{self, Exchanges};
 use super::intervention::{Intervention, Released, is_made};
 use super::marks::Marks;
 
 /// A server names itself in its first replies or not at all, and looking costs a parse.
 const CALLS_THAT_IDENTIFY: CallIndex = 8;
+/// How many calls back the one that an HTTP request carried is looked for.
+const EXCHANGE_REACH: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Session {
@@ -38,6 +44,7 @@ pub struct Session {
     /// By entry.
     pub interventions: BTreeMap<u32, Intervention>,
     pub marks: Marks,
+    pub exchanges: Exchanges,
     /// The entries of each hold that has not ended: more than one for a batch.
     holds: BTreeMap<u64, Range<u32>>,
     pairing: Pairing<CallIndex>,
@@ -61,6 +68,7 @@ impl Session {
             changes: Vec::new(),
             interventions: BTreeMap::new(),
             marks: Marks::default(),
+            exchanges: Exchanges::default(),
             holds: BTreeMap::new(),
             pairing: Pairing::default(),
         }
@@ -80,6 +88,11 @@ impl Session {
     /// The `--client` value. It names a config file, which several clients may read.
     pub fn config(&self) -> Option<&str> {
         self.start.as_ref()?.client.as_deref()
+    }
+
+    /// Of a remote server, with its credentials masked.
+    pub fn url(&self) -> Option<&str> {
+        self.start.as_ref()?.url.as_deref()
     }
 
     pub fn privacy(&self) -> Privacy {
@@ -117,13 +130,15 @@ impl Session {
     }
 
     /// When it became certain that the server's own answer would never reach the client: the user
-    /// dropped it, or restarted the server first.
+    /// dropped it, or restarted the server first, or it was lost in transport.
     pub fn cut_off_at(&self, call: &CallEntry) -> Option<Micros> {
         let place = call.reply?;
         let (reply, time) = (self.interventions.get(&place)?, self.entries[place as usize].time);
         match reply.release {
             Some(release) => (!reply.was_sent()).then(|| time.saturating_add(release.held_for)),
-            None => (reply.made_for() == Some(Cause::Restart)).then_some(time),
+            None => {
+                (reply.may_have_run || reply.made_for() == Some(Cause::Restart)).then_some(time)
+            }
         }
     }
 
@@ -167,26 +182,53 @@ impl Session {
             (Content::Start(start), _) => self.start = Some(start.clone()),
             (Content::Exit(exit), _) => self.exit = Some(exit.clone()),
             (Content::Release(release), _) => return self.release(&entry, release),
+            (Content::Http(http), _) => {
+                if let Some(call) = self.carried_by(http) {
+                    self.exchanges.add(call, &entry, http.status);
+                    let request = self.calls[call as usize].request;
+                    return request..request + 1;
+                }
+                if !exchanges::is_failure(http) {
+                    return 0..0;
+                }
+            }
             (Content::Message { message, repeat, handling }, Some(direction)) => {
                 self.identify(direction, &message, repeat);
                 if repeat {
                     return 0..0;
                 }
-                let reply = message.reply;
+                let (reply, text) = (message.reply, message.message.json.text());
                 entry.kind = self.pair(entry.time, direction, message, handling);
                 if let Some(handling) = handling {
-                    self.intervene(&mut entry, handling, reply);
+                    self.intervene(&mut entry, handling, reply, text);
                 }
             }
-            (Content::Handled(handling), _) => self.intervene(&mut entry, handling, None),
+            (Content::Handled(handling), _) => self.intervene(&mut entry, handling, None, ""),
             (Content::Plain | Content::Message { .. }, _) => {}
         }
         self.entries.push(entry);
         place..place + 1
     }
 
+    /// Its reply may have come already, on another stream.
+    fn carried_by(&self, http: &Http) -> Option<CallIndex> {
+        let id = Id::parse(Json::new(http.id.as_deref()?))?;
+        let mut recent = (0..count(&self.calls)).rev().take(EXCHANGE_REACH);
+        recent.find(|&index| {
+            let call = &self.calls[index as usize];
+            call.id == id
+                && self.entries[call.request as usize].direction == Some(Direction::ToServer)
+        })
+    }
+
     /// For the entry that is about to be added.
-    fn intervene(&mut self, entry: &mut Entry, handling: &Handling, reply: Option<ReplyKind>) {
+    fn intervene(
+        &mut self,
+        entry: &mut Entry,
+        handling: &Handling,
+        reply: Option<ReplyKind>,
+        text: &str,
+    ) {
         entry.mark = self.marks.on_arrival(handling);
         if handling.fate == Fate::Passed {
             return;
@@ -197,8 +239,11 @@ impl Session {
             of: handling.of.clone(),
             ..*handling
         };
-        let intervention = Intervention { handling, release: None, reply };
         let (place, kind) = (count(&self.entries), entry.kind);
+        let status = kind.call().and_then(|call| self.exchanges.last_status(call));
+        let may_have_run =
+            handling.cause == Cause::Transport && exchanges::may_have_run(status, text);
+        let intervention = Intervention { handling, release: None, reply, may_have_run };
         if let Some(hold) = intervention.handling.hold {
             self.holds.entry(hold).or_insert(place..place).end = place + 1;
         }
@@ -270,7 +315,9 @@ impl Session {
             return Kind::Raw;
         }
         self.messages += 1;
-        if direction == Direction::ToClient {
+        if direction == Direction::ToClient
+            && handling.is_none_or(|it| it.cause != Cause::Transport)
+        {
             self.last_heard = Some(time);
         }
 

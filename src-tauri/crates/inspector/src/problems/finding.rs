@@ -40,18 +40,26 @@ impl<'a> Finding<'a> {
     pub fn of_row(item: Item<'a>) -> Option<Self> {
         let never_ran = || item.session.exit.as_ref().is_some_and(|exit| exit.error.is_some());
         let kind = match item.entry.kind {
+            Kind::Http { .. } => ProblemKind::HttpFailure,
+            Kind::Exit if item.session.url().is_some() && never_ran() => {
+                ProblemKind::CouldNotConnect
+            }
             Kind::Raw => ProblemKind::StdoutNoise,
             Kind::StrayReply => ProblemKind::StrayReply,
             Kind::Exit if never_ran() => ProblemKind::CouldNotStart,
             Kind::Exit => ProblemKind::Crash,
             _ if !item.call_went_wrong() => return None,
+            _ if item.failed_in_transport() => match item.method() {
+                Some(mcp::INITIALIZE | mcp::DISCOVER) => ProblemKind::CouldNotConnect,
+                _ => ProblemKind::HttpFailure,
+            },
             _ => match item.outcome()? {
                 Outcome::Error => ProblemKind::Error,
                 Outcome::ToolError => ProblemKind::ToolError,
                 Outcome::LateReply => ProblemKind::LateReply,
                 // The crash explains it, and advice about handshakes would mislead.
                 Outcome::NoResponse if item.session.has_failed() => ProblemKind::NoResponse,
-                _ if is_handshake(&item) => ProblemKind::UnansweredHandshake,
+                _ if is_handshake(&item) => unanswered_handshake(&item),
                 Outcome::NoResponse => ProblemKind::NoResponse,
                 _ => ProblemKind::Timeout,
             },
@@ -66,7 +74,7 @@ impl<'a> Finding<'a> {
             return None;
         }
         let kind = if is_handshake(&item) {
-            ProblemKind::UnansweredHandshake
+            unanswered_handshake(&item)
         } else {
             ProblemKind::LongPending
         };
@@ -76,9 +84,10 @@ impl<'a> Finding<'a> {
 
     pub fn subject(&self) -> Option<&'a str> {
         match self.kind {
-            ProblemKind::ReusedId | ProblemKind::NameTooLong | ProblemKind::UnansweredHandshake => {
-                None
-            }
+            ProblemKind::ReusedId
+            | ProblemKind::NameTooLong
+            | ProblemKind::CouldNotConnect
+            | ProblemKind::UnansweredHandshake => None,
             _ => self.item.tool().or(self.item.method()),
         }
     }
@@ -110,7 +119,12 @@ impl<'a> Finding<'a> {
                 let room = format!("{limit} characters in {}", item.session.client_title());
                 vec![fact("Limit", [room]), fact("Names", names.iter().map(measured))]
             }
-            (_, ProblemKind::CouldNotStart) => launch(item),
+            (
+                _,
+                ProblemKind::CouldNotStart
+                | ProblemKind::CouldNotConnect
+                | ProblemKind::HttpFailure,
+            ) => launch(item),
             (_, ProblemKind::Crash | ProblemKind::UnansweredHandshake) => {
                 [last_stderr(item, payloads)].into_iter().chain(launch(item)).collect()
             }
@@ -132,6 +146,13 @@ fn is_handshake(item: &Item) -> bool {
     item.method() == Some(mcp::INITIALIZE)
 }
 
+fn unanswered_handshake(item: &Item) -> ProblemKind {
+    match item.session.url() {
+        Some(_) => ProblemKind::CouldNotConnect,
+        None => ProblemKind::UnansweredHandshake,
+    }
+}
+
 fn fact(label: &str, lines: impl IntoIterator<Item = String>) -> Evidence {
     let lines = lines.into_iter().filter(|line| !line.is_empty()).collect();
     Evidence { label: label.into(), lines, reference: None }
@@ -145,6 +166,10 @@ fn other_call(label: &str, request: &Item, payloads: &mut Payloads) -> Evidence 
 
 fn launch(item: &Item) -> Vec<Evidence> {
     let Some(start) = &item.session.start else { return Vec::new() };
+    if let Some(url) = &start.url {
+        let statuses = item.exchanges().map(|it| it.status.to_string());
+        return vec![fact("URL", [url.clone()]), fact("HTTP status", statuses)];
+    }
     let command = format!("{} {}", start.command, start.args.join(" "));
     vec![
         fact("Command", [command.trim_end().into()]),

@@ -9,10 +9,12 @@ use ts_rs::TS;
 #[ts(export)]
 pub enum ProblemKind {
     CouldNotStart,
+    CouldNotConnect,
     Crash,
     UnansweredHandshake,
     RiskyRetry,
     StdoutNoise,
+    HttpFailure,
     Timeout,
     LateReply,
     LongPending,
@@ -45,6 +47,7 @@ impl ProblemKind {
     pub fn severity(self) -> Severity {
         match self {
             Self::CouldNotStart
+            | Self::CouldNotConnect
             | Self::Crash
             | Self::UnansweredHandshake
             | Self::RiskyRetry
@@ -60,6 +63,16 @@ impl ProblemKind {
                 "Could not start",
                 "The server's command could not be run with the folder and PATH that the editor gave.",
                 "Put the command's full path in the editor's config, since an editor's PATH is often shorter than a terminal's.",
+            ],
+            Self::CouldNotConnect => [
+                "Could not connect",
+                "No session with the remote server began, so the editor could use none of its tools.",
+                "Check the URL, the headers and their variables in the config, and sign in if the error asks for it.",
+            ],
+            Self::HttpFailure => [
+                "HTTP request failed",
+                "The network failed, or the remote server answered with an HTTP error instead of a message.",
+                "Check the network, or the credentials after a 401 or 403. If the connection broke or the status is 5xx, see whether the call took effect before you repeat it.",
             ],
             Self::Crash => [
                 "Server crashed",

@@ -22,7 +22,7 @@ use crate::setup::Setup;
 pub struct Launch {
     pub client: Option<String>,
     pub name: String,
-    /// The program and its arguments.
+    /// The program and its arguments. A remote server has none.
     pub command: Vec<String>,
     pub folder: PathBuf,
     pub path: Option<String>,
@@ -62,16 +62,17 @@ impl Launch {
         let session = index.session(slot);
         let (name, is_imported) = (session.server_name(), is_foreign(session));
         let cannot = |why: &str| refusal(format!("{name} cannot be started: {why}."));
-        let start = session.start.as_ref().filter(|start| !start.command.is_empty());
+        let start = session.start.as_ref().filter(|it| !it.command.is_empty() || it.url.is_some());
         let start = start.ok_or_else(|| cannot("its session does not name a command"))?;
-        let command: Vec<_> = [&start.command].into_iter().chain(&start.args).cloned().collect();
+        let words = [&start.command].into_iter().chain(&start.args).cloned();
+        let command: Vec<_> = words.filter(|_| start.url.is_none()).collect();
         if is_imported && command.iter().any(|word| has_placeholder(word)) {
             return Err(cannot("parts of its command were redacted. Import a raw export instead"));
         }
         let folder = match Path::new(&start.cwd) {
             folder if folder.is_dir() => folder.to_owned(),
-            // Another machine's folders and PATH mean nothing here.
-            _ if is_imported => env::current_dir().unwrap_or_default(),
+            // Another machine's folders and PATH mean nothing here, and a bridge needs neither.
+            _ if is_imported || start.url.is_some() => env::current_dir().unwrap_or_default(),
             _ => return Err(cannot(&format!("its folder {} is gone", start.cwd))),
         };
 
@@ -132,22 +133,28 @@ impl Launch {
         };
         let environment = match &self.environment {
             None => "Midwire's own, as no config entry was found for it".into(),
-            Some(Environment { file, unresolved, .. }) if unresolved.is_empty() => {
-                format!("With the env of its entry in {}", file.display())
-            }
-            Some(Environment { file, unresolved, .. }) => format!(
-                "With the env of its entry in {}, except {}, which only the editor can fill in",
-                file.display(),
-                unresolved.join(", ")
-            ),
+            Some(environment) => provenance("env", environment),
         };
         ServerStart {
+            url: None,
             command: self.command.iter().map(quoted).collect::<Vec<_>>().join(" "),
             folder: self.folder.display().to_string(),
             environment,
             is_imported: self.is_imported,
         }
     }
+}
+
+/// Where the `values` of an entry come from, and which are missing.
+pub(super) fn provenance(
+    values: &str,
+    Environment { file, unresolved, .. }: &Environment,
+) -> String {
+    let source = format!("With the {values} of its entry in {}", file.display());
+    if unresolved.is_empty() {
+        return source;
+    }
+    format!("{source}, except {}, which only the editor can fill in", unresolved.join(", "))
 }
 
 /// A `${VAR}` comes from the environment that the editor gives the gateway, which is not ours.

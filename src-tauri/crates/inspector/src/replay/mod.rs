@@ -2,6 +2,7 @@
 //!
 //! A [`Plan`] is made first and does nothing. It says what to ask the user, and only then is it run.
 
+mod address;
 mod compare;
 mod launch;
 mod plan;

@@ -8,6 +8,7 @@ use midwire_capture::{Home, SessionId};
 use midwire_protocol::{Json, Message, check_request, mcp, one_line};
 use midwire_proxy::control::Control;
 
+use super::address::Address;
 use super::compare::judge;
 use super::recorded::{Draft, is_foreign, is_later_round, opening_id, requests, servers_reply};
 use super::{Launch, Likeness, ReplayQuestion, ReplaySource, Server, refusal};
@@ -23,6 +24,8 @@ const LEAST_PATIENCE: Duration = Duration::from_mins(1);
 
 pub struct Plan {
     server: String,
+    /// As recorded, so masked.
+    url: Option<String>,
     target: Target,
     steps: Vec<Step>,
     risks: Vec<String>,
@@ -31,6 +34,7 @@ pub struct Plan {
 enum Target {
     Running(SessionId),
     Fresh(Box<Launch>),
+    Remote(Box<Launch>, Address),
 }
 
 pub struct Step {
@@ -77,7 +81,7 @@ impl Recordings {
         }
         let plan = Plan::new(&index, slot, running(&index, slot), vec![step], payloads)?;
         drop(index);
-        Ok(plan.with_environment(setup))
+        plan.with_entry(setup)
     }
 
     /// All that a session's client asked of its server, in order.
@@ -96,7 +100,7 @@ impl Recordings {
         // A trace begins with a new server, so a later session's state would only disturb it.
         let plan = Plan::new(&index, slot, session.is_live.then_some(session), steps, payloads)?;
         drop(index);
-        Ok(plan.with_environment(setup))
+        plan.with_entry(setup)
     }
 }
 
@@ -124,27 +128,43 @@ impl Plan {
 
         let mut risks = Vec::new();
         if is_foreign(session) {
-            let risk = "This comes from an imported file. Start its command only if you trust it.";
-            risks.push(risk.into());
+            let act =
+                if session.url().is_some() { "Connect to its URL" } else { "Start its command" };
+            risks.push(format!("This comes from an imported file. {act} only if you trust it."));
         }
         if !writers.is_empty() {
             let names = Vec::from_iter(writers).join(", ");
             risks.push(format!("This really runs {names}: not known to be read-only."));
         }
-        Ok(Self { server: session.server_name().into(), target, steps, risks })
+        Ok(Self {
+            server: session.server_name().into(),
+            url: session.url().map(Into::into),
+            target,
+            steps,
+            risks,
+        })
     }
 
-    fn with_environment(mut self, setup: &Setup) -> Self {
-        if let Target::Fresh(launch) = &mut self.target {
-            launch.find_environment(setup);
-        }
-        self
+    fn with_entry(self, setup: &Setup) -> Result<Self, Failure> {
+        let target = match (self.target, &self.url) {
+            (Target::Fresh(launch), Some(url)) => {
+                let address = Address::find(url, &launch, setup)?;
+                Target::Remote(launch, address)
+            }
+            (Target::Fresh(mut launch), None) => {
+                launch.find_environment(setup);
+                Target::Fresh(launch)
+            }
+            (target, _) => target,
+        };
+        Ok(Self { target, ..self })
     }
 
     pub fn question(&self) -> ReplayQuestion {
         let start = match &self.target {
             Target::Running(_) => None,
             Target::Fresh(launch) => Some(launch.describe()),
+            Target::Remote(launch, address) => Some(address.describe(launch)),
         };
         ReplayQuestion { server: self.server.clone(), risks: self.risks.clone(), start }
     }
@@ -162,6 +182,10 @@ impl Plan {
             Target::Running(session) => session,
             Target::Fresh(launch) => {
                 server = Server::start(home, sidecar, launch)?;
+                &server.session
+            }
+            Target::Remote(launch, address) => {
+                server = Server::reach(home, sidecar, launch, Some(address))?;
                 &server.session
             }
         };
@@ -250,8 +274,8 @@ fn running(index: &Index, slot: Slot) -> Option<&Session> {
 /// What an imported file says of a server proves nothing.
 fn is_same_server(one: &Session, other: &Session) -> bool {
     let (Some(a), Some(b)) = (&one.start, &other.start) else { return false };
-    (&a.client, &a.name, &a.command, &a.args, &a.cwd)
-        == (&b.client, &b.name, &b.command, &b.args, &b.cwd)
+    (&a.client, &a.name, &a.command, &a.args, &a.cwd, &a.url)
+        == (&b.client, &b.name, &b.command, &b.args, &b.cwd, &b.url)
         && !is_foreign(one)
         && !is_foreign(other)
 }

@@ -138,7 +138,8 @@ pub(super) fn servers_reply(
     payloads: &mut Payloads,
 ) -> Result<Option<String>, Failure> {
     let is_servers = |reply: &Item| reply.intervention().is_none_or(|it| it.made_for().is_none());
-    let reply = request.reply().filter(is_servers).map(|it| payloads.read(&it)).transpose()?;
+    let reply = request.reply().filter(|it| is_servers(it) && !request.failed_in_transport());
+    let reply = reply.map(|it| payloads.read(&it)).transpose()?;
     Ok(reply.filter(|reply| !reply.is_cut && reply.omission.is_none()).map(|reply| reply.text))
 }
 

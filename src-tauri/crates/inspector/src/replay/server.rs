@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -15,6 +15,7 @@ use midwire_protocol::{Json, Message, Shape, compose, is_json, mcp};
 use parking_lot::Mutex;
 use serde_json::json;
 
+use super::address::Address;
 use super::{Launch, Opening, poll};
 use crate::history::IMPORTED;
 use crate::{Failure, FailureCode};
@@ -39,8 +40,18 @@ pub struct Server {
 
 impl Server {
     pub fn start(home: &Home, sidecar: &Path, launch: &Launch) -> Result<Self, Failure> {
+        Self::reach(home, sidecar, launch, None)
+    }
+
+    /// With an `address`, the sidecar is a bridge to it.
+    pub(super) fn reach(
+        home: &Home,
+        sidecar: &Path,
+        launch: &Launch,
+        address: Option<&Address>,
+    ) -> Result<Self, Failure> {
         let known: BTreeSet<_> = LogName::list(home).unwrap_or_default().into_iter().collect();
-        let process = Process::spawn(home, sidecar, launch)?;
+        let process = Process::spawn(home, sidecar, launch, address)?;
         let fail = |what: String| Failure::new(FailureCode::Io, format!("{} {what}", launch.name));
         let origin = if launch.is_imported { IMPORTED } else { "" };
         let id = format!("{OPENING_ID}{origin}{}", SessionId::generate(midwire_capture::now()));
@@ -66,16 +77,26 @@ struct Process {
 }
 
 impl Process {
-    fn spawn(home: &Home, sidecar: &Path, launch: &Launch) -> Result<Self, Failure> {
+    fn spawn(
+        home: &Home,
+        sidecar: &Path,
+        launch: &Launch,
+        address: Option<&Address>,
+    ) -> Result<Self, Failure> {
         let cannot = |error| Failure::io("start", sidecar, &error);
-        let mut proxy = program::quiet(path::absolute(sidecar).map_err(cannot)?)
+        let mut command = program::quiet(path::absolute(sidecar).map_err(cannot)?);
+        command
             .arg("--home")
             .arg(path::absolute(home.root()).map_err(cannot)?)
             .args(launch.client.iter().map(|client| format!("--client={client}")))
             .args((!launch.privacy.record.is_full()).then_some("--record=calls"))
             .args(launch.privacy.redact_parameters.then_some("--redact-parameters"))
-            .args([&format!("--name={}", launch.name), "--"])
-            .args(&launch.command)
+            .arg(format!("--name={}", launch.name));
+        match address {
+            Some(address) => aim(&mut command, address),
+            None => _ = command.arg("--").args(&launch.command),
+        }
+        let mut proxy = command
             .current_dir(&launch.folder)
             .envs(launch.environment.iter().flat_map(|it| it.values.iter().cloned()))
             .envs(launch.path.iter().map(|path| ("PATH", path)))
@@ -140,6 +161,15 @@ impl Drop for Process {
             let _ = self.proxy.kill();
             let _ = self.proxy.wait();
         }
+    }
+}
+
+/// Header values go by the environment, which other users of the machine cannot read.
+fn aim(bridge: &mut Command, address: &Address) {
+    bridge.arg(format!("--url={}", address.url));
+    for (number, (name, value)) in address.headers.iter().flat_map(|it| &it.values).enumerate() {
+        let variable = format!("MIDWIRE_REPLAY_HEADER_{number}");
+        bridge.arg(format!("--header-env={name}={variable}")).env(variable, value);
     }
 }
 

@@ -55,9 +55,11 @@ pub struct ReplayQuestion {
 #[derive(Debug, Serialize, TS)]
 #[ts(export)]
 pub struct ServerStart {
+    /// Of a remote server, for which `command` is the bridge. Its credentials are masked.
+    pub url: Option<String>,
     pub command: String,
     pub folder: String,
-    /// Where its variables come from. Never their values.
+    /// Where its variables or headers come from. Never their values.
     pub environment: String,
     pub is_imported: bool,
 }

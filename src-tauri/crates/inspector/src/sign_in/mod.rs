@@ -1,1 +1,118 @@
-//! To be written.
+//! Signing in to remote servers and out of them, for the window and the command line.
+
+pub mod browser;
+
+use midwire_capture::Home;
+use midwire_proxy::http::Remote;
+use midwire_proxy::http::oauth::{self, Cancel, Flow, Note, SignInError, TokenPlace};
+use parking_lot::Mutex;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Failure, FailureCode};
+
+/// The one sign-in that the window has under way.
+static PENDING: Mutex<Option<Pending>> = Mutex::new(None);
+
+struct Pending {
+    address: String,
+    cancel: Cancel,
+    /// Until somebody waits for it.
+    flow: Option<Flow>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct SignIn {
+    pub id: String,
+    pub server: String,
+    /// Masked.
+    pub url: String,
+    pub is_needed: bool,
+    /// Where the tokens are, if there are any.
+    pub place: Option<TokenPlace>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct SignInPage {
+    pub address: String,
+    pub is_opened: bool,
+}
+
+/// Every server that has asked for a sign-in or got one.
+pub fn list(home: &Home) -> Vec<SignIn> {
+    let describe = |note: Note| {
+        Some(SignIn {
+            id: note.id(),
+            url: note.remote().ok()?.shown(),
+            is_needed: note.is_needed,
+            place: oauth::token_place(home, &note),
+            server: note.name,
+        })
+    };
+    Note::all(home).into_iter().filter_map(describe).collect()
+}
+
+/// By URL, name or id.
+pub fn find(home: &Home, server: &str) -> Result<Note, Failure> {
+    if server.contains("://") {
+        return Ok(Note::of(home, &Remote::new(server, []).map_err(SignInError::from)?));
+    }
+    let is_meant = |id: &str, name: &str| id == server || name == server;
+    let mut notes = Note::all(home).into_iter().filter(|note| is_meant(&note.id(), &note.name));
+    match (notes.next(), notes.next()) {
+        (Some(note), None) => Ok(note),
+        (Some(_), Some(_)) => {
+            let all = list(home).into_iter().filter(|it| is_meant(&it.id, &it.server));
+            let ids: Vec<_> = all.map(|it| format!("{} for {}", it.id, it.url)).collect();
+            let message = format!("Several servers have that name. Give {}.", ids.join(", or "));
+            Err(Failure::new(FailureCode::BadRequest, message))
+        }
+        (None, _) => Err(Failure::new(
+            FailureCode::NotFound,
+            "No server of that name has asked for a sign-in. Give its whole URL, with https://.",
+        )),
+    }
+}
+
+/// Returns whether there was a sign-in.
+pub fn sign_out(home: &Home, server: &str) -> Result<bool, Failure> {
+    let note = find(home, server)?;
+    let was_signed_in = oauth::token_place(home, &note).is_some();
+    oauth::sign_out(home, note)?;
+    Ok(was_signed_in)
+}
+
+/// Opens the browser. It takes the place of an earlier sign-in that is still waiting.
+pub(crate) fn begin(home: &Home, server: &str) -> Result<SignInPage, Failure> {
+    let flow = Flow::begin(home, find(home, server)?)?;
+    let address = flow.address().to_owned();
+    let pending = Pending { address: address.clone(), cancel: flow.canceller(), flow: Some(flow) };
+    if let Some(earlier) = PENDING.lock().replace(pending) {
+        earlier.cancel.cancel();
+    }
+    Ok(SignInPage { is_opened: browser::open(&address), address })
+}
+
+/// Waits for the sign-in that began with this address. To cancel it is no failure.
+pub(crate) fn finish(address: &str) -> Result<(), Failure> {
+    let flow =
+        PENDING.lock().as_mut().filter(|it| it.address == address).and_then(|it| it.flow.take());
+    match flow.map(Flow::finish) {
+        None | Some(Ok(_) | Err(SignInError::Cancelled)) => Ok(()),
+        Some(Err(error)) => Err(error.into()),
+    }
+}
+
+pub(crate) fn cancel() {
+    if let Some(pending) = PENDING.lock().take() {
+        pending.cancel.cancel();
+    }
+}
+
+impl From<SignInError> for Failure {
+    fn from(error: SignInError) -> Self {
+        Self::new(FailureCode::Io, format!("That did not work: {error}."))
+    }
+}

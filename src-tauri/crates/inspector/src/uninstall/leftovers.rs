@@ -5,13 +5,14 @@ use std::{fs, io};
 
 use midwire_capture::Home;
 use midwire_editors::{ConfigFile, Wrapping};
+use midwire_proxy::http::oauth;
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::records::Records;
 
 /// Files and folders of the home that hold tokens or keys. A feature that stores any lists it here.
-const TOKEN_STORES: &[&str] = &[];
+const TOKEN_STORES: &[&str] = &[oauth::NOTES];
 
 const BACKUP_SUFFIX: &str = ".midwire-backup";
 
@@ -27,9 +28,15 @@ pub struct Leftover {
 
 #[derive(Debug, Hash)]
 enum Kind {
-    Backup { config: PathBuf },
-    GitExclude { line: String },
+    Backup {
+        config: PathBuf,
+    },
+    GitExclude {
+        line: String,
+    },
     Private,
+    /// Its files may point to entries of the keychain, which go first.
+    Tokens,
     Bookkeeping,
     StableCopy,
 }
@@ -61,8 +68,9 @@ pub fn list(
     for exclude in records.files.iter().filter_map(|record| record.git_exclude.clone()) {
         add("Midwire's line in", exclude.file, Kind::GitExclude { line: exclude.line });
     }
+    add("Stored tokens, in the keychain too", home.join(oauth::TOKENS), Kind::Tokens);
     for store in TOKEN_STORES {
-        add("Stored tokens", home.join(store), Kind::Private);
+        add("Stored credentials", home.join(store), Kind::Private);
     }
     if with_recordings {
         add("Recordings", home.join(Home::SESSIONS), Kind::Private);
@@ -79,7 +87,7 @@ impl Leftover {
     pub(super) fn is_needed_by(&self, obstacles: &[super::Obstacle]) -> bool {
         match &self.kind {
             Kind::Backup { config } => obstacles.iter().any(|it| it.path == *config),
-            Kind::Private => false,
+            Kind::Private | Kind::Tokens => false,
             Kind::GitExclude { .. } | Kind::Bookkeeping | Kind::StableCopy => !obstacles.is_empty(),
         }
     }
@@ -87,6 +95,10 @@ impl Leftover {
     pub(super) fn remove(&self, wrapping: &Wrapping) -> io::Result<()> {
         match &self.kind {
             Kind::GitExclude { line } => remove_line(&self.path, line),
+            Kind::Tokens => {
+                oauth::empty_keychain(&self.path).map_err(io::Error::other)?;
+                fs::remove_dir_all(&self.path)
+            }
             Kind::StableCopy => wrapping.remove_stable_copy(),
             Kind::Private | Kind::Bookkeeping if self.path.is_dir() => {
                 fs::remove_dir_all(&self.path)

@@ -4,6 +4,7 @@
 mod details;
 mod export;
 mod history;
+mod http;
 mod import;
 mod intercept;
 mod live;

@@ -85,7 +85,10 @@ impl Store {
             Some(ledger) => ledger,
             None => Ledger::new(start.name.clone(), new_salt().map_err(at(&self.folder))?),
         };
-        offer.set_command(&start.command, &start.args, &ledger.salt);
+        match &start.url {
+            Some(url) => offer.set_fact("url", url),
+            None => offer.set_command(&start.command, &start.args, &ledger.salt),
+        }
         let mut fingerprint = offer.fingerprint();
         // What this session did not learn stays as it was, and so does a finding about it.
         let latest = ledger.standing(source).map(|it| &it.latest);

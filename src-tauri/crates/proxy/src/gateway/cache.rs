@@ -31,5 +31,9 @@ pub(super) fn save(home: &Home, upstream: &UpstreamConfig, offer: &Offer) {
 }
 
 fn path(home: &Home, upstream: &UpstreamConfig) -> Option<PathBuf> {
-    Some(home.root().join(FOLDER).join(sha256(serde_json::to_vec(upstream).ok()?) + ".json"))
+    // A hash of a weak credential gives it away, and a new token should not cost the cache.
+    let mut upstream = upstream.clone();
+    upstream.url = upstream.shown_url();
+    upstream.http_headers.values_mut().for_each(String::clear);
+    Some(home.root().join(FOLDER).join(sha256(serde_json::to_vec(&upstream).ok()?) + ".json"))
 }

@@ -9,6 +9,7 @@ use midwire_policy::jsonc::{self, FileFault};
 use serde::{Deserialize, Serialize};
 
 use super::names;
+use crate::http::Remote;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
@@ -17,6 +18,13 @@ pub enum ConfigError {
     #[error("{}: {fault}", path.display())]
     Invalid { path: PathBuf, fault: FileFault },
 }
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the variable {0} is not set where the gateway was started")]
+pub struct Unset(pub String);
+
+/// A value with its name: a variable or a header.
+type Named = (String, String);
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Config {
@@ -142,8 +150,31 @@ impl UpstreamConfig {
     }
 
     /// `env` with each `${VAR}` filled in from the gateway's own environment.
-    pub(super) fn environment(&self) -> Result<Vec<(String, String)>, String> {
+    pub(super) fn environment(&self) -> Result<Vec<Named>, Unset> {
         self.env.iter().map(|(name, value)| Ok((name.clone(), expand(value)?))).collect()
+    }
+
+    /// The URL and the headers of an HTTP upstream, with their variables filled in.
+    pub fn address(&self) -> Result<(String, Vec<Named>), Unset> {
+        let variable = |name: &String| {
+            env::var(name).ok().filter(|it| !it.is_empty()).ok_or_else(|| Unset(name.clone()))
+        };
+        let written = self.http_headers.iter().map(|(name, it)| Ok((name.clone(), expand(it)?)));
+        let named =
+            self.env_http_headers.iter().map(|(name, it)| Ok((name.clone(), variable(it)?)));
+        let bearer = (self.bearer_token_env_var.iter())
+            .map(|it| Ok(("Authorization".into(), format!("Bearer {}", variable(it)?))));
+        let all: Vec<Named> = written.chain(named).chain(bearer).collect::<Result<_, _>>()?;
+        // Of two with one name, the later counts.
+        let headers: BTreeMap<_, _> =
+            all.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)).collect();
+        Ok((expand(self.url.as_deref().unwrap_or_default())?, headers.into_iter().collect()))
+    }
+
+    /// Its URL without credentials, if that is a whole one.
+    pub fn shown_url(&self) -> Option<String> {
+        let url = self.url.as_deref()?;
+        Some(Remote::new(expand(url).as_deref().unwrap_or(url), []).ok()?.shown())
     }
 
     fn fault(&self, earlier: &[Self]) -> Option<(&'static str, &'static str)> {
@@ -175,7 +206,7 @@ impl UpstreamConfig {
 }
 
 /// Fills in `${VAR}` and `${VAR:-default}`.
-fn expand(value: &str) -> Result<String, String> {
+fn expand(value: &str) -> Result<String, Unset> {
     let (mut expanded, mut rest) = (String::new(), value);
     while let Some((before, after)) = rest.split_once("${")
         && let Some((reference, after)) = after.split_once('}')
@@ -184,9 +215,7 @@ fn expand(value: &str) -> Result<String, String> {
             reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it)));
         let value = env::var(name).ok().or(default.map(Into::into));
         expanded += before;
-        expanded += &value.ok_or_else(|| {
-            format!("the variable {name} is not set where the gateway was started")
-        })?;
+        expanded += &value.ok_or_else(|| Unset(name.into()))?;
         rest = after;
     }
     Ok(expanded + rest)
@@ -235,6 +264,6 @@ mod tests {
             expand("${CARGO_PKG_NAME}:${NO_SUCH:-d} $x ${").unwrap(),
             "midwire-proxy:d $x ${"
         );
-        assert!(expand("${NO_SUCH}").unwrap_err().contains("NO_SUCH"));
+        assert!(expand("${NO_SUCH}").unwrap_err().to_string().contains("NO_SUCH"));
     }
 }

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use midwire_capture::{Home, Limits};
 
-pub use self::config::{Config, ConfigError, Timing, Transport, UpstreamConfig};
+pub use self::config::{Config, ConfigError, Timing, Transport, Unset, UpstreamConfig};
 use self::hub::Hub;
 pub use self::names::offered_name;
 use self::router::Input;

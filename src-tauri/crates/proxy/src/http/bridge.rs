@@ -26,6 +26,7 @@ use crate::supervisor::{Event, say, spawn};
 
 /// How long later lines wait for one whose order matters, and the end for the server's goodbye.
 const HANDSHAKE_PATIENCE: Duration = Duration::from_mins(1);
+const LISTING_PATIENCE: Duration = Duration::from_secs(10);
 const NOTIFICATION_PATIENCE: Duration = Duration::from_secs(2);
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(1);
 /// A legacy server may still answer a cancelled call, or keep its stream open for ever.
@@ -128,10 +129,11 @@ impl Dispatcher {
         let id =
             messages.iter().filter(|it| it.shape() == Shape::Request).find_map(|it| it.id.clone());
         for request in messages.iter().filter(|it| it.shape() == Shape::Request) {
-            self.link.expect_answer(request);
+            self.link.expect_answer(request, None);
         }
         if !is_initialize {
             let _ = timeout(HANDSHAKE_PATIENCE, self.link.renew_if_expired()).await;
+            let _ = timeout(LISTING_PATIENCE, self.link.learn_tool_of(first)).await;
         }
 
         let (sender, exchanges, key) =

@@ -1,12 +1,11 @@
 //! One message to the remote server, and what comes back: Streamable HTTP of both eras.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use midwire_capture::{Body, Http};
-use midwire_policy::redact::Redactor;
-use midwire_protocol::Direction::{ToClient, ToServer};
+use midwire_protocol::Direction::ToClient;
 use midwire_protocol::compose::{self, Members};
 use midwire_protocol::{Id, Json, Message, Shape, is_json, mcp, one_line};
 use reqwest::header::{
@@ -14,7 +13,7 @@ use reqwest::header::{
 };
 use reqwest::{Client, Method, Response, StatusCode, Url};
 use rustc_hash::FxHashMap;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, oneshot};
 use tokio::task::AbortHandle;
 
 use super::Remote;
@@ -24,16 +23,16 @@ use super::oauth::Credentials;
 use super::remote::masked;
 use crate::pipeline::Pipeline;
 
-const SESSION_ID: &str = "mcp-session-id";
+pub(super) const SESSION_ID: &str = "mcp-session-id";
 pub(super) const EVENT_STREAM: &str = "text/event-stream";
 pub(super) const LONGEST_BODY: usize = 256 << 20;
-const LONGEST_QUOTE: usize = 200;
-/// The id under which a handshake is repeated for a new session.
-const RENEWAL_ID: &str = "midwire-renewal";
+const METHOD_NOT_FOUND: &str = "-32601";
 
 struct Open {
     method: String,
     is_modern: bool,
+    /// Takes the reply in the client's place.
+    asker: Option<oneshot::Sender<String>>,
 }
 
 #[derive(Default)]
@@ -52,13 +51,15 @@ pub(super) struct Link {
     pub remote: Remote,
     client: Client,
     credentials: Credentials,
-    pipeline: Arc<Pipeline>,
+    pub pipeline: Arc<Pipeline>,
     pub session: RefCell<Session>,
     /// The client's own, to repeat when the session has expired.
-    initialize: RefCell<Option<String>>,
+    pub initialize: RefCell<Option<String>>,
     open: RefCell<FxHashMap<Id, Open>>,
     answered: Notify,
-    mirror: RefCell<Mirror>,
+    pub mirror: RefCell<Mirror>,
+    /// How many requests were our own.
+    pub asked: Cell<u64>,
 }
 
 impl Link {
@@ -68,14 +69,26 @@ impl Link {
         credentials: Credentials,
         pipeline: Arc<Pipeline>,
     ) -> Self {
-        let (session, initialize, open, answered, mirror) = Default::default();
-        Self { remote, client, credentials, pipeline, session, initialize, open, answered, mirror }
+        let (session, initialize, open, answered, mirror, asked) = Default::default();
+        Self {
+            remote,
+            client,
+            credentials,
+            pipeline,
+            session,
+            initialize,
+            open,
+            answered,
+            mirror,
+            asked,
+        }
     }
 
-    pub fn expect_answer(&self, request: &Message) {
+    pub fn expect_answer(&self, request: &Message, asker: Option<oneshot::Sender<String>>) {
         let open = Open {
             method: request.method.as_deref().unwrap_or_default().into(),
             is_modern: mcp::is_modern(request),
+            asker,
         };
         self.open.borrow_mut().extend(request.id.clone().map(|id| (id, open)));
     }
@@ -84,7 +97,7 @@ impl Link {
     pub fn give_up_on(&self, id: &Id) -> bool {
         let open = self.open.borrow_mut().remove(id);
         self.answered.notify_waiters();
-        open.is_some_and(|open| open.is_modern)
+        open.map_or_else(|| self.initialize.borrow().is_none(), |open| open.is_modern)
     }
 
     pub fn awaits_any(&self, ids: &[Id]) -> bool {
@@ -98,7 +111,12 @@ impl Link {
     }
 
     pub async fn until_answered(&self) {
-        while self.open.borrow().values().any(|open| !mcp::is_long_lived(&open.method)) {
+        while self
+            .open
+            .borrow()
+            .values()
+            .any(|open| open.asker.is_none() && !mcp::is_long_lived(&open.method))
+        {
             self.answered.notified().await;
         }
     }
@@ -137,23 +155,37 @@ impl Link {
         let status = response.status();
         if !status.is_success() {
             let body = read_body(response).await.unwrap_or_default();
-            let error = Json::new(&body).get("error").filter(|error| error.get("code").is_some());
-            let lacks_session = status == StatusCode::NOT_FOUND
+            let code = rpc_error(&body).and_then(|error| error.get("code")).map(Json::text);
+            let lacks_session = status == StatusCode::NOT_FOUND && code != Some(METHOD_NOT_FOUND)
                 || status == StatusCode::BAD_REQUEST && body.to_lowercase().contains("session");
             if lacks_session && (session.is_some() || endpoint.is_some()) {
                 self.expire(session.as_ref());
                 return Err(Fault::Expired);
             }
             let may_be_sse = matches!(status.as_u16(), 400 | 404 | 405) && is_initialize;
-            if may_be_sse && let Ok(endpoint) = self.open_sse().await {
-                return self
-                    .request(Method::POST, &endpoint, headers, Some(&first), line)
-                    .await?
-                    .error_for_status()
-                    .map(drop)
-                    .map_err(Into::into);
+            if may_be_sse {
+                match self.open_sse().await {
+                    Ok(endpoint) => {
+                        let posted = self
+                            .request(Method::POST, &endpoint, headers, Some(&first), line)
+                            .await?;
+                        let status = posted.status();
+                        if status.is_success() {
+                            return Ok(());
+                        }
+                        return self.pass_refusal(ids, status, &read_body(posted).await?);
+                    }
+                    Err(
+                        fault @ (Fault::SignIn(_)
+                        | Fault::Status {
+                            status: StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN,
+                            ..
+                        }),
+                    ) => return Err(fault),
+                    Err(_) => {}
+                }
             }
-            return self.pass_refusal(ids, status, &body, error);
+            return self.pass_refusal(ids, status, &body);
         }
 
         if is_initialize {
@@ -169,32 +201,27 @@ impl Link {
             return self.follow(response, ids, !is_modern).await;
         }
         let body = read_body(response).await?;
-        if is_json(body.as_bytes()) {
+        if holds_message(&body) {
             self.deliver(&body);
         }
         // A legacy server may accept a request, and answer it on its own stream.
         let is_settled = !self.awaits_any(ids)
             || status == StatusCode::ACCEPTED && self.session.borrow().listener.is_some();
-        if is_settled {
-            Ok(())
-        } else {
-            Err(Fault::NotMcp(format!(
-                "it answered HTTP {status} with no reply: {}",
-                self.quote(&body)
-            )))
-        }
+        if is_settled { Ok(()) } else { self.pass_refusal(ids, status, &body) }
     }
 
     /// A JSON-RPC error in the body is the server's own answer, and clients tell the era by it.
-    fn pass_refusal(
-        &self,
-        ids: &[Id],
-        status: StatusCode,
-        body: &str,
-        error: Option<Json>,
-    ) -> Result<(), Fault> {
-        let Some(error) = error.filter(|_| !ids.is_empty()) else {
-            return Err(Fault::Status { status, said: self.quote(body) });
+    fn pass_refusal(&self, ids: &[Id], status: StatusCode, body: &str) -> Result<(), Fault> {
+        let Some(error) = rpc_error(body).filter(|_| !ids.is_empty()) else {
+            let said = self.remote.quote(body);
+            return Err(if status.is_success() {
+                Fault::NotMcp(format!(
+                    "it answered HTTP {status} with {}",
+                    if said.is_empty() { "no reply" } else { &said }
+                ))
+            } else {
+                Fault::Status { status, said }
+            });
         };
         for id in ids {
             self.deliver(
@@ -269,13 +296,17 @@ impl Link {
             text if is_json(text.as_bytes()) => one_line(text),
             text => text.replace(['\n', '\r'], " "),
         };
-        let mut is_renewal = false;
+        // Stdout is protocol only, and some servers send a word to keep a stream alive.
+        if !holds_message(&line) {
+            return self.pipeline.record_aside(ToClient, &line);
+        }
+        let mut asker = None;
         for reply in Message::in_line(&line).filter(|it| it.shape() == Shape::Reply) {
             let Some(open) = reply.id.as_ref().and_then(|id| self.open.borrow_mut().remove(id))
             else {
                 continue;
             };
-            is_renewal = reply.id == Some(Id::String(RENEWAL_ID.into()));
+            asker = open.asker;
             if open.method == mcp::INITIALIZE {
                 let revision =
                     reply.result.and_then(|result| result.get("protocolVersion")?.as_str());
@@ -285,8 +316,9 @@ impl Link {
                 self.mirror.borrow_mut().learn(&reply);
             }
         }
-        if is_renewal {
+        if let Some(asker) = asker {
             self.pipeline.record_aside(ToClient, &line);
+            let _ = asker.send(line);
         } else {
             // A client that is gone ends the bridge.
             let _ = self.pipeline.feed(ToClient, (line + "\n").as_bytes());
@@ -300,10 +332,10 @@ impl Link {
         if ids.is_empty() {
             self.pipeline.notice(text.clone());
         }
-        for id in ids.iter().filter(|id| self.open.borrow_mut().remove(id).is_some()) {
+        for id in ids {
+            let Some(open) = self.open.borrow_mut().remove(id) else { continue };
             let error = compose::error(id, &text);
-            if *id == Id::String(RENEWAL_ID.into()) {
-                self.session.borrow_mut().has_expired = true;
+            if open.asker.is_some() {
                 self.pipeline.record_aside(ToClient, &error);
             } else {
                 self.pipeline.answer_for_server(error);
@@ -329,29 +361,6 @@ impl Link {
         session.has_expired |= session.id.as_ref() == id;
     }
 
-    /// Repeats the handshake out of the client's sight. No call is repeated.
-    pub async fn renew_if_expired(self: &Rc<Self>) {
-        let initialize =
-            self.initialize.borrow().clone().filter(|_| self.session.borrow().has_expired);
-        let Some(request) = initialize.as_deref().map(Json::new).and_then(Message::parse) else {
-            return;
-        };
-        let id = Id::String(RENEWAL_ID.into());
-        let line = compose::reissue(&request, &id);
-        self.pipeline.record_aside(ToServer, &line);
-        self.open
-            .borrow_mut()
-            .insert(id.clone(), Open { method: mcp::INITIALIZE.into(), is_modern: false });
-        let sender = Rc::clone(self);
-        tokio::task::spawn_local(async move { sender.send(&line).await });
-        self.until_answer_to(&id).await;
-        if !self.session.borrow().has_expired {
-            let initialized = compose::notification(mcp::INITIALIZED, None);
-            self.pipeline.record_aside(ToServer, &initialized);
-            self.send(&initialized).await;
-        }
-    }
-
     /// Ends the session at the server, and forgets what is open.
     pub async fn close(&self) {
         let headers = self.session_headers();
@@ -368,34 +377,21 @@ impl Link {
             listener.abort();
         }
     }
+}
 
-    /// The start of a body that is no message. Such pages can repeat the request's credentials.
-    fn quote(&self, body: &str) -> String {
-        let given = self
-            .remote
-            .headers
-            .values()
-            .filter_map(|value| value.to_str().ok())
-            .flat_map(str::split_whitespace);
-        let given = given
-            .map(Into::into)
-            .chain(self.remote.url.query_pairs().map(|(_, value)| value.into()));
-        let secrets: Vec<String> = given
-            .chain(self.remote.url.path_segments().into_iter().flatten().map(Into::into))
-            .filter(|it: &String| it.len() >= 8)
-            .collect();
-        let body = &body[..body.floor_char_boundary(4096)];
-        let redacted =
-            Redactor::new(&secrets).map(|redactor| redactor.redact_text(body).into_owned());
-        redacted
-            .unwrap_or_default()
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .chars()
-            .take(LONGEST_QUOTE)
-            .collect()
-    }
+fn holds_message(text: &str) -> bool {
+    is_json(text.as_bytes())
+        && Message::in_line(text)
+            .any(|it| it.id.is_some() && it.shape() != Shape::Other || it.method.is_some())
+}
+
+/// Web frameworks have an `error` of their own, which a client would drop as malformed.
+fn rpc_error(body: &str) -> Option<Json<'_>> {
+    let [version, error] = Json::new(body).fields(["jsonrpc", "error"]);
+    let [code, message] = error?.fields(["code", "message"]);
+    let is_valid =
+        version.is_some() && code?.text().parse::<i64>().is_ok() && message?.as_str().is_some();
+    error.filter(|_| is_valid && is_json(body.as_bytes()))
 }
 
 pub(super) fn is_event_stream(response: &Response) -> bool {
@@ -414,5 +410,5 @@ async fn read_body(mut response: Response) -> Result<String, Fault> {
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(String::from_utf8_lossy(&body).into())
+    Ok(String::from_utf8_lossy(&body).trim_start_matches('\u{feff}').into())
 }

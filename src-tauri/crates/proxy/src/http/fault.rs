@@ -32,6 +32,20 @@ pub(crate) enum Fault {
     NotMcp(String),
 }
 
+impl Fault {
+    /// Whether a stream that failed so is worth asking for again.
+    pub(super) fn may_pass(&self) -> bool {
+        match self {
+            Self::Unreachable(_) | Self::Broken(_) => true,
+            Self::Status { status, .. } => {
+                status.is_server_error()
+                    || matches!(*status, StatusCode::CONFLICT | StatusCode::TOO_MANY_REQUESTS)
+            }
+            _ => false,
+        }
+    }
+}
+
 impl From<reqwest::Error> for Fault {
     fn from(error: reqwest::Error) -> Self {
         let is_unsent = error.is_connect() || error.is_builder();

@@ -28,6 +28,15 @@ impl Mirror {
         }
     }
 
+    pub fn knows(&self, tool: &str) -> bool {
+        self.0.contains_key(tool)
+    }
+
+    /// A tool that the server does not list is not asked for again.
+    pub fn settle(&mut self, tool: &str) {
+        self.0.entry(tool.into()).or_default();
+    }
+
     /// They are made from the message as it is sent, so they also fit an edited one.
     pub fn headers(&self, message: &Message) -> HeaderMap {
         let name = match message.method.as_deref() {

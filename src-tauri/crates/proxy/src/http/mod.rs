@@ -3,6 +3,7 @@
 //! The [`bridge`] stands where a server's process would: it is the receiver of a pipeline's
 //! client-to-server lane, and the sender of the other.
 
+mod aside;
 mod bridge;
 mod exchange;
 mod fault;

@@ -1,15 +1,22 @@
 //! A remote server's address and headers, and what of them may be shown or recorded.
 
+use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use midwire_capture::{FORMAT_VERSION, Header, Start};
-use midwire_policy::redact::REDACTED;
+use midwire_policy::redact::{REDACTED, Redactor};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode, Url};
 
 const CONNECT_PATIENCE: std::time::Duration = std::time::Duration::from_secs(20);
 const MOST_REDIRECTS: usize = 5;
+const LONGEST_QUOTE: usize = 200;
+/// A shorter word of a header or URL is no credential, and is found in any text.
+const SHORTEST_CREDENTIAL: usize = 4;
 /// A path segment this long, of letters and digits mixed, is taken for a key.
 const KEY_LENGTH: usize = 16;
 /// Any other header could carry a credential or an argument, so only its name is recorded.
@@ -89,10 +96,50 @@ impl Remote {
         #[cfg(not(any(windows, target_vendor = "apple")))]
         #[expect(deprecated, reason = "aws-lc would add minutes of C to every build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let builder =
-            Client::builder().redirect(redirects).referer(false).connect_timeout(CONNECT_PATIENCE);
-        let builder = builder.user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
-        if is_loopback(&self.url) { builder.no_proxy() } else { builder }.build()
+        let redirects = Arc::new(redirects);
+        let builder = || {
+            let redirects = Arc::clone(&redirects);
+            let builder = Client::builder()
+                .redirect(Policy::custom(move |attempt| redirects.redirect(attempt)))
+                .referer(false)
+                .retry(reqwest::retry::never())
+                .connect_timeout(CONNECT_PATIENCE)
+                .user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
+            if is_loopback(&self.url) { builder.no_proxy() } else { builder }
+        };
+        // A machine without certificates trusts nobody, and still reaches plain HTTP.
+        builder().build().or_else(|_| builder().tls_certs_only([]).build())
+    }
+
+    /// The gist of a body that is no message. Such pages can repeat the request's credentials.
+    pub(crate) fn quote(&self, body: &str) -> String {
+        let body = &body[..body.floor_char_boundary(16 << 10)];
+        let title = body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
+        let mut text = title.map_or(body.into(), |(title, _)| format!("the web page \"{title}\""));
+        for credential in self.credentials() {
+            text = text.replace(&credential, REDACTED);
+        }
+        let redacted = Redactor::new(&[] as &[String]).map(|it| it.redact_text(&text).into_owned());
+        let words = redacted.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        words.chars().take(LONGEST_QUOTE).collect()
+    }
+
+    /// Longest first, as one may hold another.
+    fn credentials(&self) -> Vec<String> {
+        let (user, password) = (self.url.username(), self.url.password().unwrap_or_default());
+        let headers = self.headers.values().filter_map(|value| value.to_str().ok());
+        let query = self.url.query().into_iter().flat_map(|query| query.split('&'));
+        let mut words: Vec<String> = (headers.flat_map(|value| value.split([' ', ';'])))
+            .chain(query.map(|pair| pair.split_once('=').map_or(pair, |(_, value)| value)))
+            .chain(self.url.path().split('/').filter(|segment| is_key(segment)))
+            .chain([user, password])
+            .map(Into::into)
+            .chain(self.url.query_pairs().map(|(_, value)| value.into()))
+            .chain((!user.is_empty()).then(|| BASE64_STANDARD.encode(format!("{user}:{password}"))))
+            .filter(|word: &String| word.len() >= SHORTEST_CREDENTIAL)
+            .collect();
+        words.sort_by_key(|word| Reverse(word.len()));
+        words
     }
 
     pub(crate) fn recordable(&self, headers: &HeaderMap) -> Vec<Header> {
@@ -141,11 +188,12 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
             .is_ok_and(|address: std::net::IpAddr| address.is_loopback())
 }
 
+fn is_key(segment: &str) -> bool {
+    segment.len() >= KEY_LENGTH
+        && segment.contains(|it: char| it.is_ascii_digit() || it.is_ascii_uppercase())
+}
+
 pub(crate) fn masked(url: &Url) -> String {
-    let is_key = |segment: &str| {
-        segment.len() >= KEY_LENGTH
-            && segment.contains(|it: char| it.is_ascii_digit() || it.is_ascii_uppercase())
-    };
     let path: Vec<_> = url
         .path()
         .split('/')

@@ -2,20 +2,22 @@
 
 use std::pin::pin;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use midwire_protocol::Id;
-use reqwest::header::{ACCEPT, HeaderValue};
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
 use reqwest::{Method, Response, StatusCode, Url};
 use sse_stream::{Sse, SseByteStream};
 use tokio::task::spawn_local;
 use tokio::time::{sleep, timeout};
 
-use super::exchange::{EVENT_STREAM, Link, is_event_stream};
+use super::exchange::{EVENT_STREAM, Link, SESSION_ID, is_event_stream};
 use super::fault::{Fault, innermost};
 
 const FIRST_DELAY: Duration = Duration::from_millis(250);
+/// A connection that lasted this long was a good one, even if nothing was said.
+const STEADY: Duration = Duration::from_secs(10);
 const LONGEST_DELAY: Duration = Duration::from_mins(1);
 /// How often in a row a call's stream is asked for again without bringing anything.
 const MOST_RESUMPTIONS: u32 = 5;
@@ -24,6 +26,8 @@ const ENDPOINT_PATIENCE: Duration = Duration::from_secs(10);
 /// Where a stream stands, to go on from there on another connection.
 #[derive(Default)]
 struct Cursor {
+    /// An event's id means something else in another session.
+    session: HeaderMap,
     last_id: Option<HeaderValue>,
     /// The server's own wish.
     retry: Option<Duration>,
@@ -49,7 +53,7 @@ fn events(response: Response) -> impl Stream<Item = Result<Sse, Fault>> {
 impl Link {
     /// Reads a request's stream until its replies have come, over more connections if need be.
     pub async fn follow(&self, first: Response, ids: &[Id], can_resume: bool) -> Result<(), Fault> {
-        let (mut cursor, mut response) = (Cursor::default(), Ok(first));
+        let (mut cursor, mut response) = (self.cursor(), Ok::<_, Fault>(first));
         let mut is_resumed = false;
         let is_open = || self.awaits_any(ids);
         loop {
@@ -59,8 +63,13 @@ impl Link {
                 Ok(response) => {
                     self.read(events(response), &mut cursor, || is_resumed && !is_open()).await
                 }
-                Err(fault @ (Fault::Unreachable(_) | Fault::Broken(_))) => Err(fault),
+                Err(fault) if fault.may_pass() => Err(fault),
                 Err(fault) => {
+                    if matches!(fault, Fault::Status { status: StatusCode::NOT_FOUND, .. })
+                        && let Some(session) = cursor.session.get(SESSION_ID)
+                    {
+                        self.expire(Some(session));
+                    }
                     return Err(Fault::Broken(format!("it could not be resumed, as {fault}")));
                 }
             };
@@ -70,7 +79,8 @@ impl Link {
             if !can_resume || cursor.last_id.is_none() || cursor.failures >= MOST_RESUMPTIONS {
                 return Err(match ending {
                     Err(Fault::Unreachable(cause) | Fault::Broken(cause)) => Fault::Broken(cause),
-                    _ => Fault::Broken("the server closed the stream".into()),
+                    Err(fault) => Fault::Broken(fault.to_string()),
+                    Ok(()) => Fault::Broken("the server closed the stream".into()),
                 });
             }
             cursor.pause().await;
@@ -82,12 +92,18 @@ impl Link {
     pub fn listen(self: &Rc<Self>) {
         let link = Rc::clone(self);
         let listener = spawn_local(async move {
-            let (mut cursor, mut was_open) = (Cursor::default(), false);
+            let (mut cursor, mut was_open) = (link.cursor(), false);
             loop {
                 match link.get(&cursor).await {
                     Ok(response) => {
                         was_open = true;
                         let _ = link.read(events(response), &mut cursor, || false).await;
+                    }
+                    // It may only have forgotten that event.
+                    Err(Fault::Status { status: StatusCode::BAD_REQUEST, .. })
+                        if cursor.last_id.is_some() =>
+                    {
+                        cursor.last_id = None
                     }
                     // From a server that never had this stream, it says nothing of the session.
                     Err(Fault::Status {
@@ -97,9 +113,7 @@ impl Link {
                         link.session.borrow_mut().has_expired = true;
                         break;
                     }
-                    Err(Fault::Unreachable(_) | Fault::Broken(_)) => {}
-                    Err(Fault::Status { status, .. })
-                        if status.is_server_error() || status == StatusCode::CONFLICT => {}
+                    Err(fault) if fault.may_pass() => {}
                     Err(_) => break,
                 }
                 cursor.pause().await;
@@ -143,8 +157,12 @@ impl Link {
         Ok(endpoint)
     }
 
+    fn cursor(&self) -> Cursor {
+        Cursor { session: self.session_headers(), ..Cursor::default() }
+    }
+
     async fn get(&self, cursor: &Cursor) -> Result<Response, Fault> {
-        let mut headers = self.session_headers();
+        let mut headers = cursor.session.clone();
         headers.insert(ACCEPT, HeaderValue::from_static(EVENT_STREAM));
         if let Some(id) = &cursor.last_id {
             headers.insert("last-event-id", id.clone());
@@ -164,10 +182,15 @@ impl Link {
         is_done: impl Fn() -> bool,
     ) -> Result<(), Fault> {
         let mut events = pin!(events);
-        while !is_done()
-            && let Some(event) = events.next().await.transpose()?
-        {
-            if let Some(data) = event.data.as_ref().filter(|_| event.is_message()) {
+        let opened = Instant::now();
+        while !is_done() {
+            let event = events.next().await;
+            if opened.elapsed() >= STEADY {
+                cursor.failures = 0;
+            }
+            let Some(event) = event.transpose()? else { break };
+            // An event without a type is a "message" too.
+            if let (None | Some("message"), Some(data)) = (event.event.as_deref(), &event.data) {
                 self.deliver(data);
             }
             if let Some(id) = &event.id {

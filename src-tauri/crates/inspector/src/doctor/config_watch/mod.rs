@@ -64,7 +64,7 @@ impl Memory {
     fn look(&self) -> (SetupScan, Vec<ConfigNews>) {
         self.change(|seen| {
             let scan = setup::scan(&self.setup);
-            let news = seen.compare(&scan, &Wraps::load(self.home.root()));
+            let news = seen.compare(&scan, &Wraps::load(self.setup.wrapping()));
             (scan, news)
         })
     }

@@ -1,0 +1,70 @@
+//! An HTTP entry's text before and after its wrap, with holes where the headers' values were.
+//!
+//! The values stay in the config alone, and one that is renewed there survives unwrapping.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::document::Document;
+use crate::entry::Entry;
+use crate::splice::Edit;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct HttpRecord {
+    /// The key that held the address, and the entry's `type`.
+    pub url_key: String,
+    pub kind: Option<String>,
+    original: Vec<String>,
+    /// It has a hole for `args` too, which private logging changes.
+    wrapped: Vec<String>,
+    /// How many bytes past the wrapped entry's end the change reached.
+    tail: usize,
+}
+
+impl HttpRecord {
+    /// `old` and `new` differ in this entry alone.
+    pub(super) fn of(old: &Document, new: &Document, name: &str, url_key: &str) -> Option<Self> {
+        let (before, after) = (old.entry(name)?, new.entry(name)?);
+        let rests = (old.text[before.span.end..].chars().rev())
+            .zip(new.text[after.span.end..].chars().rev());
+        let same: usize = rests.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let tail = new.text.len() - same - after.span.end;
+        Some(Self {
+            url_key: url_key.into(),
+            kind: before.fields.get("type").and_then(|it| it.as_str()).map(String::from),
+            original: around(&old.text, before.span.start..old.text.len() - same, values(before))?,
+            wrapped: wrapped_pieces(&new.text, after, tail)?,
+            tail,
+        })
+    }
+
+    /// None unless the entry is as it was left, but for its headers' values and its `args`.
+    pub(super) fn restore(&self, text: &str, entry: &Entry) -> Option<Edit> {
+        let values = values(entry);
+        let fits = wrapped_pieces(text, entry, self.tail)? == self.wrapped
+            && values.len() + 1 == self.original.len();
+        let literals = values.into_iter().map(|span| &text[span]).chain([""]);
+        let pieces =
+            self.original.iter().zip(literals).flat_map(|(piece, it)| [piece.as_str(), it]);
+        let span = entry.span.start..entry.span.end + self.tail;
+        fits.then(|| Edit::replace(&span, pieces.collect::<String>()))
+    }
+}
+
+pub(super) fn values(entry: &Entry) -> Vec<Range<usize>> {
+    entry.remote.iter().flat_map(super::Remote::written).map(|(.., span)| span.clone()).collect()
+}
+
+fn wrapped_pieces(text: &str, entry: &Entry, tail: usize) -> Option<Vec<String>> {
+    let mut holes = values(entry);
+    holes.push(entry.launch.as_ref()?.args.as_ref()?.array.clone());
+    holes.sort_by_key(|hole| hole.start);
+    around(text, entry.span.start..entry.span.end + tail, holes)
+}
+
+fn around(text: &str, whole: Range<usize>, holes: Vec<Range<usize>>) -> Option<Vec<String>> {
+    let starts: Vec<_> = [whole.start].into_iter().chain(holes.iter().map(|it| it.end)).collect();
+    let ends = holes.into_iter().map(|hole| hole.start).chain([whole.end]);
+    starts.into_iter().zip(ends).map(|(start, end)| Some(text.get(start..end)?.into())).collect()
+}

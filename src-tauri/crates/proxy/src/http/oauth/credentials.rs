@@ -1,0 +1,188 @@
+//! The stored sign-in for one server, as a bridge uses it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use midwire_capture::Home;
+use parking_lot::Mutex;
+use reqwest::StatusCode;
+use rmcp::transport::auth::WWWAuthenticateParams;
+
+use super::grant::has_come;
+use super::notes::{id_of, recorded_name};
+use super::vault::Vault;
+use super::{Note, SignInError};
+use crate::http::Remote;
+use crate::http::fault::Fault;
+
+/// A token that is refused so soon after it replaced a refused one is not renewed again.
+const FUTILE_WITHIN: Duration = Duration::from_secs(5);
+/// How long the end of a bridge waits for a rotated token to be stored.
+const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+
+pub(crate) struct Credentials(Option<Arc<Keeper>>);
+
+struct Keeper {
+    home: Home,
+    remote: Remote,
+    vault: Vault,
+    cached: Mutex<Option<Cached>>,
+    /// Held while the vault is open.
+    busy: Mutex<()>,
+}
+
+#[derive(Clone)]
+struct Cached {
+    revision: Option<u64>,
+    token: String,
+    due_at: Option<u64>,
+    replaced_refused_at: Option<Instant>,
+}
+
+impl Credentials {
+    pub fn new(home: Option<&Home>, remote: &Remote) -> Self {
+        Self(home.map(|home| {
+            Arc::new(Keeper {
+                home: home.clone(),
+                remote: remote.clone(),
+                vault: Vault::new(home, &id_of(remote.url.as_str())),
+                cached: Mutex::default(),
+                busy: Mutex::default(),
+            })
+        }))
+    }
+
+    /// Asked before every request. `None` when the user has not signed in.
+    pub async fn token(&self) -> Result<Option<String>, Fault> {
+        let Some(keeper) = &self.0 else { return Ok(None) };
+        let Some(revision) = keeper.vault.revision() else { return Ok(None) };
+        let cached = keeper.cached.lock().clone();
+        match cached.filter(|it| it.revision == Some(revision) && !has_come(it.due_at)) {
+            Some(cached) => Ok(Some(cached.token)),
+            None => aside(keeper, |keeper| keeper.fetch(None)).await,
+        }
+    }
+
+    /// The server refused this token, or the lack of one. Gives a better one, or says how to sign in.
+    pub async fn renew(
+        &self,
+        refused: Option<&str>,
+        status: StatusCode,
+        challenge: Option<&str>,
+    ) -> Result<String, Fault> {
+        let Some(keeper) = &self.0 else {
+            let advice =
+                "the server needs a sign-in, and Midwire has no folder to keep one in. Pass --home";
+            return Err(Fault::SignIn(advice.into()));
+        };
+        let lacks_scope = challenge.is_some_and(|header| {
+            WWWAuthenticateParams::parse(header, &keeper.remote.url).is_insufficient_scope()
+        });
+        if status == StatusCode::FORBIDDEN && !lacks_scope && refused.is_some() {
+            return Err(Fault::Status {
+                status,
+                said: "the signed-in user may not do this".into(),
+            });
+        }
+        let (refused, challenge) = (refused.map(str::to_owned), challenge.map(str::to_owned));
+        let outcome = aside(keeper, move |keeper| {
+            let may_help = !lacks_scope && !keeper.is_futile(refused.as_deref());
+            let better = if may_help { keeper.fetch(refused.as_deref())? } else { None };
+            match better {
+                Some(token) => Ok(Ok(token)),
+                None => keeper.ask_for_sign_in(challenge, lacks_scope).map(Err),
+            }
+        });
+        outcome.await?.map_err(Fault::SignIn)
+    }
+}
+
+impl Drop for Credentials {
+    fn drop(&mut self) {
+        drop(self.0.as_ref().and_then(|keeper| keeper.busy.try_lock_for(EXIT_PATIENCE)));
+    }
+}
+
+/// On a thread of its own, where a cancelled call cannot stop it between a refresh and its save.
+async fn aside<T: Send + 'static>(
+    keeper: &Arc<Keeper>,
+    work: impl FnOnce(&Keeper) -> Result<T, SignInError> + Send + 'static,
+) -> Result<T, Fault> {
+    let worker = Arc::clone(keeper);
+    let outcome = tokio::task::spawn_blocking(move || work(&worker)).await;
+    outcome.unwrap_or(Err(SignInError::Cancelled)).map_err(|error| {
+        let command = keeper.login_command();
+        Fault::SignIn(format!(
+            "the sign-in cannot be used just now, so the request did not run: {error}. Try again, or run `{command}`"
+        ))
+    })
+}
+
+impl Keeper {
+    /// Reads under the lock, so that of several proxies only the first spends the refresh token.
+    fn fetch(&self, refused: Option<&str>) -> Result<Option<String>, SignInError> {
+        let _busy = self.busy.lock();
+        let Some(place) = self.vault.place() else { return Ok(None) };
+        let vault = self.vault.lock()?;
+        let Some(mut grant) = vault.load()? else { return Ok(None) };
+        let is_refused = refused.is_some() && grant.access_token().as_deref() == refused;
+        if is_refused || grant.is_due() {
+            match grant.refreshed(&self.remote) {
+                Ok(Some(fresh)) => {
+                    grant = fresh;
+                    vault.save(&grant, self.vault.place().unwrap_or(place))?;
+                }
+                Ok(None) if is_refused => return vault.clear().map(|()| None),
+                Err(error) if is_refused => return Err(error),
+                // It may be good for a while yet. The server will say.
+                Ok(None) | Err(_) => {}
+            }
+        }
+        let token = grant.access_token();
+        *self.cached.lock() = token.clone().map(|token| Cached {
+            revision: self.vault.revision(),
+            token,
+            due_at: grant.due_at().filter(|_| !grant.is_due()),
+            replaced_refused_at: is_refused.then(Instant::now),
+        });
+        Ok(token)
+    }
+
+    fn is_futile(&self, refused: Option<&str>) -> bool {
+        self.cached.lock().as_ref().is_some_and(|it| {
+            Some(it.token.as_str()) == refused
+                && it.revision == self.vault.revision()
+                && it.replaced_refused_at.is_some_and(|at| at.elapsed() < FUTILE_WITHIN)
+        })
+    }
+
+    /// Leaves a note for the app and `midwire login`, and returns the words for the caller.
+    fn ask_for_sign_in(
+        &self,
+        challenge: Option<String>,
+        lacks_scope: bool,
+    ) -> Result<String, SignInError> {
+        let mut note = Note::of(&self.home, &self.remote);
+        if let Some(name) = recorded_name(&self.home, &self.remote) {
+            note.name = name;
+        }
+        (note.challenge, note.is_needed) = (challenge, true);
+        note.save(&self.home)?;
+        let need = if lacks_scope { "a sign-in with more permissions" } else { "a sign-in" };
+        Ok(format!(
+            "the server needs {need}, so the request did not run. Run `{}` in a terminal, or choose Sign in under Settings in the Midwire app. Then try again",
+            self.login_command()
+        ))
+    }
+
+    fn login_command(&self) -> String {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || ":/.-_".contains(it);
+        let url = self.remote.url.as_str();
+        let may_be_shown = self.remote.shown() == url && url.chars().all(is_plain);
+        let server = if may_be_shown { url.into() } else { id_of(url) };
+        if self.home.is_default() {
+            return format!("midwire login {server}");
+        }
+        format!("midwire login {server} --home \"{}\"", self.home.root().display())
+    }
+}

@@ -1,0 +1,97 @@
+//! The servers that asked for a sign-in. Logs hold only a masked URL, so a note keeps the real one.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::PathBuf;
+
+use midwire_capture::{Home, LogName, SessionLock, Start};
+use midwire_policy::fingerprint::hash;
+use serde::{Deserialize, Serialize};
+
+use super::{NOTES, SignInError};
+use crate::http::Remote;
+use crate::state;
+
+const ID_LENGTH: usize = 12;
+
+/// A client that the user registered by hand.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Registration {
+    pub client_id: Option<String>,
+    /// Of the redirect. Any free one when absent.
+    pub port: Option<u16>,
+}
+
+/// It has no `Debug`, as the URL may hold a credential.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    version: u32,
+    pub name: String,
+    url: String,
+    /// The `WWW-Authenticate` header of the last refusal.
+    pub(super) challenge: Option<String>,
+    /// A request was refused, and the user has not acted on that yet.
+    pub is_needed: bool,
+    #[serde(default)]
+    pub registration: Registration,
+}
+
+impl Note {
+    /// The stored note, or a new one.
+    pub fn of(home: &Home, remote: &Remote) -> Self {
+        let url = remote.url.as_str();
+        Self::read(path(home, &id_of(url))).unwrap_or_else(|| Self {
+            version: 1,
+            name: remote.host().into(),
+            url: url.into(),
+            challenge: None,
+            is_needed: false,
+            registration: Registration::default(),
+        })
+    }
+
+    pub fn all(home: &Home) -> Vec<Self> {
+        let paths = fs::read_dir(home.root().join(NOTES)).into_iter().flatten().flatten();
+        let paths = paths.map(|entry| entry.path());
+        let notes = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
+        let mut notes: Vec<_> = notes.filter_map(Self::read).collect();
+        notes.sort_by(|a, b| (&a.name, &a.url).cmp(&(&b.name, &b.url)));
+        notes
+    }
+
+    /// Names the server without giving its URL away.
+    pub fn id(&self) -> String {
+        id_of(&self.url)
+    }
+
+    pub fn remote(&self) -> Result<Remote, SignInError> {
+        Ok(Remote::new(&self.url, [])?)
+    }
+
+    pub(super) fn save(&self, home: &Home) -> io::Result<()> {
+        home.create_dir(NOTES)?;
+        state::replace(&path(home, &self.id()), self)
+    }
+
+    fn read(path: PathBuf) -> Option<Self> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
+}
+
+pub(super) fn id_of(url: &str) -> String {
+    hash(url).chars().take(ID_LENGTH).collect()
+}
+
+/// What the newest running session of this server is called, as the user sees it in the app.
+pub(super) fn recorded_name(home: &Home, remote: &Remote) -> Option<String> {
+    let logs = LogName::list(home).ok()?.into_iter().rev();
+    logs.filter(|log| SessionLock::is_held(home, &log.session)).find_map(|log| {
+        let first = BufReader::new(File::open(log.path(home)).ok()?).lines().next()?.ok()?;
+        let start: Start = serde_json::from_str(&first).ok()?;
+        (start.url? == remote.shown()).then_some(start.name)
+    })
+}
+
+fn path(home: &Home, id: &str) -> PathBuf {
+    home.root().join(NOTES).join(format!("{id}.json"))
+}

@@ -1,0 +1,69 @@
+import { type ReactNode, useRef, useState } from "react";
+import { call } from "../backend";
+import type { SignIn } from "../bindings/SignIn";
+import type { SignInPage } from "../bindings/SignInPage";
+import { Button } from "../controls/Button";
+import { CopyButton } from "../controls/CopyButton";
+import { Dialog } from "../controls/Dialog";
+import { ErrorNotice } from "../controls/Notice";
+import { visible } from "../text/visible";
+import { useAction } from "../useAction";
+
+interface SigningIn {
+  start: (server: SignIn) => void;
+  isBusy: boolean;
+  dialog: ReactNode;
+}
+
+/** One sign-in at a time, with the dialog that stands while the user is in the browser. */
+export function useSigningIn(onEnd: () => void): SigningIn {
+  const [server, setServer] = useState<SignIn>();
+  const [page, setPage] = useState<SignInPage>();
+  const isCancelled = useRef(false);
+  const action = useAction(async (chosen: SignIn) => {
+    isCancelled.current = false;
+    setServer(chosen);
+    setPage(undefined);
+    const opened = await call("begin_sign_in", chosen.id);
+    setPage(opened);
+    if (isCancelled.current) await call("cancel_sign_in", null);
+    else await call("finish_sign_in", opened.address);
+    setServer(undefined);
+    onEnd();
+  });
+
+  function close(): void {
+    isCancelled.current = true;
+    setServer(undefined);
+    void call("cancel_sign_in", null);
+  }
+
+  const actions = (
+    <>
+      {page && action.running && (
+        <CopyButton label="Copy the sign-in address" text={page.address} />
+      )}
+      <span className="spacer" />
+      <Button autoFocus onClick={close}>
+        Cancel
+      </Button>
+    </>
+  );
+  const dialog = server && (
+    <Dialog title={`Sign in to ${visible(server.server)}`} actions={actions} onClose={close}>
+      {action.error ? (
+        <ErrorNotice error={action.error} onRetry={() => action.run(server)} />
+      ) : (
+        <p role="status">{progress(page)}</p>
+      )}
+    </Dialog>
+  );
+  return { start: action.run, isBusy: action.running, dialog };
+}
+
+function progress(page: SignInPage | undefined): string {
+  if (!page) return "Asking the server how to sign in…";
+  return page.is_opened
+    ? "Go on in your browser. If no page opened, copy the address and open it yourself."
+    : "No browser could be started. Copy the address and open it in a browser on this computer.";
+}
