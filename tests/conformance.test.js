@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { condaBin } from "./support/conda.js";
 import { startConformanceServer } from "./support/conformance-server.js";
 import { Machine, TESTS } from "./support/index.js";
 import { listenFor } from "./support/listen.js";
@@ -22,14 +22,8 @@ const ERAS = [
 /** The suite needs Node 22. Where ours is older, one is fetched once. */
 function findNode() {
   if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
-  const prefix = join(TESTS, "../target/conformance/node");
-  const node = join(prefix, "bin/node");
-  if (spawnSync(node, ["--version"]).status === 0) return node;
-  const args = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=22"];
-  const { error, status, stderr } = spawnSync("micromamba", args, { encoding: "utf8" });
-  if (error?.code === "ENOENT") return undefined;
-  assert.equal(status, 0, stderr);
-  return node;
+  const bin = condaBin("node", "nodejs=22");
+  return bin && join(bin, "node");
 }
 
 const node = findNode();
