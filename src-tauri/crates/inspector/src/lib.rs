@@ -31,6 +31,7 @@ pub mod settings;
 pub mod setup;
 pub mod sign_in;
 mod summary;
+pub mod sync;
 mod tail;
 pub mod tools;
 pub mod uninstall;

@@ -7,6 +7,7 @@ mod aside;
 mod bridge;
 mod exchange;
 mod fault;
+mod link;
 pub mod listen;
 mod mirror;
 pub mod oauth;
@@ -20,7 +21,7 @@ use midwire_capture::{Exit, Home, Limits, Privacy, Start};
 use midwire_protocol::Direction::{ToClient, ToServer};
 
 pub(crate) use self::bridge::attend;
-pub use self::remote::{Remote, RemoteError};
+pub use self::remote::{Remote, RemoteError, client_for};
 use crate::MaintenanceWatch;
 use crate::os::{ClientWatch, Signals, Stream};
 use crate::pipeline::{Pipeline, Recording};

@@ -90,29 +90,12 @@ impl Remote {
         }
     }
 
-    /// With the system's certificates and proxy. Streams have no time limit.
     pub(crate) fn client(&self, redirects: Policy) -> reqwest::Result<Client> {
-        // It fails only when that has been done already.
-        #[cfg(not(any(windows, target_vendor = "apple")))]
-        #[expect(deprecated, reason = "aws-lc would add minutes of C to every build")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let redirects = Arc::new(redirects);
-        let builder = || {
-            let redirects = Arc::clone(&redirects);
-            let builder = Client::builder()
-                .redirect(Policy::custom(move |attempt| redirects.redirect(attempt)))
-                .referer(false)
-                .retry(reqwest::retry::never())
-                .connect_timeout(CONNECT_PATIENCE)
-                .user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
-            if is_loopback(&self.url) { builder.no_proxy() } else { builder }
-        };
-        // A machine without certificates trusts nobody, and still reaches plain HTTP.
-        builder().build().or_else(|_| builder().tls_certs_only([]).build())
+        client(&self.url, redirects)
     }
 
     /// The gist of a body that is no message. Such pages can repeat the request's credentials.
-    pub(crate) fn quote(&self, body: &str) -> String {
+    pub fn quote(&self, body: &str) -> String {
         let body = &body[..body.floor_char_boundary(16 << 10)];
         let title = body.split_once("<title>").and_then(|(_, rest)| rest.split_once("</title>"));
         let mut text = title.map_or(body.into(), |(title, _)| format!("the web page \"{title}\""));
@@ -160,6 +143,32 @@ impl fmt::Debug for Remote {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.shown())
     }
+}
+
+/// A client that follows no redirect, so that no header reaches another host.
+pub fn client_for(url: &Url) -> reqwest::Result<Client> {
+    client(url, Policy::none())
+}
+
+/// With the system's certificates and proxy. Streams have no time limit.
+fn client(url: &Url, redirects: Policy) -> reqwest::Result<Client> {
+    // It fails only when that has been done already.
+    #[cfg(not(any(windows, target_vendor = "apple")))]
+    #[expect(deprecated, reason = "aws-lc would add minutes of C to every build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let redirects = Arc::new(redirects);
+    let builder = || {
+        let redirects = Arc::clone(&redirects);
+        let builder = Client::builder()
+            .redirect(Policy::custom(move |attempt| redirects.redirect(attempt)))
+            .referer(false)
+            .retry(reqwest::retry::never())
+            .connect_timeout(CONNECT_PATIENCE)
+            .user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
+        if is_loopback(url) { builder.no_proxy() } else { builder }
+    };
+    // A machine without certificates trusts nobody, and still reaches plain HTTP.
+    builder().build().or_else(|_| builder().tls_certs_only([]).build())
 }
 
 /// Only within the origin, so that no header reaches another, and only where a POST stays one.
