@@ -10,13 +10,13 @@ use crate::discovery::Location;
 use crate::document::{Document, fault_after};
 use crate::entry::Entry;
 use crate::gateway::{self, movable};
-use crate::git;
 use crate::http::Remote;
 use crate::invocation::{Proxy, traffic_name};
 use crate::view::{
     ConfigFault, ConfigFaultKind, ConfigFile, ConfigNotice, ConfigNoticeKind, ConfigScope,
     ConfigServer, WrapAction, WrapState,
 };
+use crate::{git, mcp_entry};
 
 const MAX_BYTES: u64 = 64 << 20;
 
@@ -188,6 +188,7 @@ impl Config {
 pub(crate) fn describe(location: Location, proxy: &Proxy) -> ConfigFile {
     let read = Config::read(&location);
     let gateway = read.as_ref().ok().and_then(|it| gateway::registered_file(&it.document));
+    let mcp_entry = read.as_ref().ok().and_then(|it| mcp_entry::find(&it.document)).map(Into::into);
     let (client, notices, fault, servers) = match read {
         Ok(config) => (
             config.document.client,
@@ -206,6 +207,7 @@ pub(crate) fn describe(location: Location, proxy: &Proxy) -> ConfigFile {
         fault,
         servers,
         gateway,
+        mcp_entry,
     }
 }
 

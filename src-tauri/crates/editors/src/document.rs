@@ -168,7 +168,10 @@ fn keys_in(root: &Object, client: &Client) -> Option<&'static [&'static str]> {
     client.tables.iter().copied().find(is_there)
 }
 
-fn object_at<'a, 'text>(root: &'a Object<'text>, keys: &[&str]) -> Option<&'a Object<'text>> {
+pub(crate) fn object_at<'a, 'text>(
+    root: &'a Object<'text>,
+    keys: &[&str],
+) -> Option<&'a Object<'text>> {
     keys.iter().try_fold(root, |object, key| object.get_object(key))
 }
 

@@ -18,7 +18,7 @@ use crate::view::{
     ConfigFault, ConfigFaultKind, ConfigNotice, ConfigNoticeKind, EntryAction, EntryChange,
     EntryPlan, FilePlan, RecordDepth, SkippedServer, WrapAction,
 };
-use crate::{Error, Wrapping, change, clients, diff, git, logging};
+use crate::{Error, Wrapping, change, clients, diff, git, logging, mcp_entry};
 
 /// A change as worked out in memory.
 pub(crate) struct Draft {
@@ -37,6 +37,8 @@ pub(crate) enum Booking {
     Nothing,
     Moved(Move),
     Undone,
+    McpAdded(Move),
+    McpRemoved,
     Rewrapped { name: String, from: LaunchText, to: LaunchText },
 }
 
@@ -181,6 +183,11 @@ impl Wrapping {
                 let known = ledger.file(&config.location.path);
                 undo::draft(config, known.map_or(&[], |file| &file.moves), home)
             }
+            EntryAction::AddMcp => mcp_entry::add(config, self.proxy()),
+            EntryAction::RemoveMcp => {
+                let known = ledger.file(&config.location.path);
+                mcp_entry::remove(config, known.and_then(|file| file.mcp.as_ref()))
+            }
             EntryAction::SetLogging { server, logging } => logging::draft(config, server, *logging),
             EntryAction::Add { name, .. } if old.entry(name).is_some() => {
                 refuse(format!("An entry is named \"{name}\" already."))
@@ -198,7 +205,10 @@ impl Wrapping {
 impl EntryAction {
     /// The way out asks less of the config and of Midwire's own folder than the way in.
     fn direction(&self) -> WrapAction {
-        if *self == Self::Unregister { WrapAction::Unwrap } else { WrapAction::Wrap }
+        match self {
+            Self::Unregister | Self::RemoveMcp => WrapAction::Unwrap,
+            _ => WrapAction::Wrap,
+        }
     }
 }
 
@@ -210,7 +220,8 @@ fn write(
     books: &mut Books,
 ) -> Result<(), ConfigFault> {
     let Draft { new, removes_file, gateway, booking, .. } = draft;
-    let is_undo = matches!(booking, Booking::Undone);
+    let removes_mcp = matches!(booking, Booking::McpRemoved);
+    let is_undo = removes_mcp || matches!(booking, Booking::Undone);
     let old = &config.document;
     let rewrite = Rewrite {
         path: &plan.path,
@@ -222,7 +233,8 @@ fn write(
     rewrite.write(books, |books| {
         let record = books.ledger.file_mut(&plan.path);
         match booking {
-            Booking::Undone => return Ok(()),
+            Booking::Undone | Booking::McpRemoved => return Ok(()),
+            Booking::McpAdded(step) => record.mcp = Some(step),
             Booking::Nothing => {}
             Booking::Moved(step) => {
                 if crate::gateway::registered_file(old).is_none() {
@@ -252,7 +264,12 @@ fn write(
             if file.is_empty() { fs::remove_file(&file.path) } else { file.save() }.ok();
         }
         if books.is_writable {
-            books.ledger.file_mut(&plan.path).moves.clear();
+            let record = books.ledger.file_mut(&plan.path);
+            if removes_mcp {
+                record.mcp = None;
+            } else {
+                record.moves.clear();
+            }
             books.save().ok();
         }
     }

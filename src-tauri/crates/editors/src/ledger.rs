@@ -6,7 +6,9 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use crate::config::Config;
 use crate::discovery::resolved;
+use crate::document::Document;
 use crate::http::HttpRecord;
 use crate::splice::LaunchText;
 use crate::view::GitExclude;
@@ -26,6 +28,8 @@ pub struct ChangedConfig {
     pub wrapped: Vec<String>,
     /// The servers' text as the last move behind the gateway left it.
     pub last_move: Option<String>,
+    /// The same, as adding `midwire mcp` left it.
+    pub with_mcp: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,6 +48,9 @@ pub(crate) struct FileRecord {
     /// Oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub moves: Vec<Move>,
+    /// The addition of `midwire mcp`, which moves no entry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mcp: Option<Move>,
 }
 
 /// One move of servers behind the gateway.
@@ -69,6 +76,18 @@ pub(crate) struct EntryRecord {
     /// Takes the place of `original` for an HTTP server.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub http: Option<HttpRecord>,
+}
+
+impl Move {
+    pub fn between(config: &Config, new: &Document, entries: Vec<MovedEntry>) -> Self {
+        let old = &config.document;
+        let (before, after) = match (&old.table, &new.table) {
+            (Some(before), Some(after)) => (&old.text[before.clone()], &new.text[after.clone()]),
+            _ => (old.text.as_str(), new.text.as_str()),
+        };
+        let before = config.location.path.exists().then(|| before.to_owned());
+        Self { before, after: after.into(), entries }
+    }
 }
 
 impl Default for Ledger {
@@ -119,13 +138,14 @@ impl Ledger {
     pub fn wrapped_files(self) -> impl Iterator<Item = PathBuf> {
         self.files
             .into_iter()
-            .filter(|file| !file.entries.is_empty() || !file.moves.is_empty())
+            .filter(|file| !file.entries.is_empty() || !file.moves.is_empty() || file.mcp.is_some())
             .map(|file| file.path)
     }
 
     pub fn changed_configs(self) -> Vec<ChangedConfig> {
         let summary = |mut file: FileRecord| ChangedConfig {
             last_move: file.moves.pop().map(|step| step.after),
+            with_mcp: file.mcp.map(|step| step.after),
             wrapped: file.entries.into_keys().collect(),
             path: file.path,
             backup: file.backup,

@@ -1,12 +1,14 @@
 //! Edits to the members of one entry, whatever the file's syntax.
 
-use jsonc_parser::cst::{CstObject, CstRootNode};
+use jsonc_parser::ast::{Object, ObjectProp};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, parse_to_ast};
 use serde_json::Value;
 
 use crate::change::not_lossless;
-use crate::document::{Document, jsonc_options};
+use crate::document::{Document, jsonc_options, object_at, span};
 use crate::entry::Entry;
-use crate::table::input;
+use crate::splice::{self, Edit};
 use crate::view::ConfigFault;
 
 pub(crate) enum Step<'a> {
@@ -47,27 +49,71 @@ impl Document {
             });
             return self.with_text(edited?.text());
         }
-        let root = CstRootNode::parse(&self.text, &jsonc_options()).map_err(|_| not_lossless())?;
-        let object = (path.iter().fold(root.object_value(), |it, key| it?.object_value(key)))
-            .ok_or_else(not_lossless)?;
-        for step in steps {
-            take(&object, step);
-        }
-        self.with_text(&root.to_string())
+        let text = steps.iter().try_fold(self.text.clone(), |text, it| take(&text, &path, it));
+        self.with_text(&text.ok_or_else(not_lossless)?)
     }
 }
 
-fn take(object: &CstObject, step: Step) {
-    match step {
-        Step::Put { place, key, value } => match object.get(place) {
-            Some(member) if place == key => member.set_value(input(value)),
-            Some(member) => _ = member.replace_with(key, input(value)),
-            None => _ = object.append(key, input(value)),
-        },
-        Step::Remove(key) => {
-            if let Some(member) = object.get(key) {
-                member.remove();
-            }
+/// JSON after one step. Comments in what goes away move in front of it.
+fn take(text: &str, path: &[&str], step: &Step) -> Option<String> {
+    let (Step::Put { place, .. } | Step::Remove(place)) = step;
+    let text = edited(text, path, |object| {
+        object.get(place).map(|it| splice::copy_comments_out(text, span(it))).into_iter().collect()
+    })?;
+    edited(&text, path, |object| match (step, object.get(place)) {
+        (Step::Put { key, value, .. }, Some(old)) => {
+            vec![Edit::replace(&span(old), Layout::of(&text, old).member(key, value))]
         }
+        (Step::Put { key, value, .. }, None) => {
+            Vec::from_iter(object.properties.last().map(|last| {
+                let layout = Layout::of(&text, last);
+                let lead = layout.lead.unwrap_or(layout.space);
+                Edit::insert(last.end(), format!(",{lead}{}", layout.member(key, value)))
+            }))
+        }
+        (Step::Remove(_), Some(old)) => {
+            let ends = object.properties.iter().map(Ranged::end);
+            let previous_end = ends.take_while(|&end| end <= old.start()).last();
+            splice::remove_property(&text, span(old), previous_end)
+        }
+        (Step::Remove(_), None) => Vec::new(),
+    })
+}
+
+fn edited(text: &str, path: &[&str], edits: impl Fn(&Object) -> Vec<Edit>) -> Option<String> {
+    let root = parse_to_ast(text, &CollectOptions::default(), &jsonc_options()).ok()?.value?;
+    Some(splice::apply(text, edits(object_at(root.as_object()?, path)?)))
+}
+
+/// How a JSON member is written, for its neighbours to follow.
+struct Layout<'a> {
+    /// The line break and indent before it, if it starts a line.
+    lead: Option<&'a str>,
+    /// Empty in a minified file.
+    space: &'static str,
+}
+
+impl<'a> Layout<'a> {
+    fn of(text: &'a str, member: &ObjectProp) -> Self {
+        let is_minified = &text[member.name.end()..member.value.start()] == ":";
+        Self {
+            lead: splice::line_lead(text, member.start()).map(|lead| &text[lead]),
+            space: if is_minified { "" } else { " " },
+        }
+    }
+
+    fn member(&self, key: &str, value: &Value) -> String {
+        let comma = format!(",{}", self.space);
+        let value = match value {
+            Value::Array(items) => {
+                format!("[{}]", Vec::from_iter(items.iter().map(Value::to_string)).join(&comma))
+            }
+            Value::Object(members) => {
+                let members = members.iter().map(|(key, value)| self.member(key, value));
+                format!("{{{}}}", Vec::from_iter(members).join(&comma))
+            }
+            scalar => scalar.to_string(),
+        };
+        format!("{}:{}{value}", Value::from(key), self.space)
     }
 }

@@ -21,7 +21,7 @@ impl Edit {
         Self { span: span.clone(), text: text.into() }
     }
 
-    fn insert(at: usize, text: String) -> Self {
+    pub fn insert(at: usize, text: String) -> Self {
         Self { span: at..at, text }
     }
 
@@ -202,8 +202,23 @@ pub(crate) fn remove(text: &str, mut span: Range<usize>) -> Vec<Edit> {
     edits
 }
 
+/// Repeats the comments of `span` in front of it, so that it can be removed without losing them.
+pub(crate) fn copy_comments_out(text: &str, span: Range<usize>) -> Edit {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let lead = line_lead(text, span.start).map_or(newline, |lead| &text[lead]);
+    let inside = &text[span.clone()];
+    let mut scanner = Scanner::new(inside, &ScannerOptions::default());
+    let mut comments = String::new();
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            comments.extend([&inside[scanner.token_start()..scanner.token_end()], lead]);
+        }
+    }
+    Edit::insert(span.start, comments)
+}
+
 /// The line break and indent before `position`, if nothing else precedes it on its line.
-fn line_lead(text: &str, position: usize) -> Option<Range<usize>> {
+pub(crate) fn line_lead(text: &str, position: usize) -> Option<Range<usize>> {
     let before = text[..position].trim_end_matches(BLANKS);
     let above = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(LINE_BREAKS))?;
     Some(above.len()..position)

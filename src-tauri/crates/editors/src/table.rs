@@ -96,7 +96,8 @@ impl Program {
     }
 }
 
-pub(crate) fn input(value: Value) -> CstInputValue {
+/// The value as an edit of a JSONC tree takes it.
+pub fn input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => value.into(),

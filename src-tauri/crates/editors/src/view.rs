@@ -43,6 +43,10 @@ pub struct ConfigFile {
     pub servers: Vec<ConfigServer>,
     /// The gateway file that its `midwire` entry names.
     pub gateway: Option<PathBuf>,
+    /// The name of the entry that starts `midwire mcp`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub mcp_entry: Option<String>,
 }
 
 /// One server entry of a config.
@@ -313,6 +317,9 @@ pub enum EntryAction {
         server: String,
         logging: Logging,
     },
+    /// Adds the entry that starts `midwire mcp` from the stable copy.
+    AddMcp,
+    RemoveMcp,
     /// Adds any one stdio server.
     Add {
         name: String,

@@ -77,9 +77,11 @@ impl Syntax {
 #[derive(Clone, Copy)]
 pub(crate) enum Variables {
     None,
+    /// `${env:NAME}`, and others in braces.
+    Prefixed,
     /// `${NAME}`
     Braced,
-    /// `$NAME` as well.
+    /// `${NAME}` and `$NAME`
     Bare,
     /// `{env:NAME}` and `{file:path}`
     Curly,
@@ -122,7 +124,7 @@ impl Client {
     pub fn would_expand(&self, text: &str) -> bool {
         match self.variables {
             Variables::None => false,
-            Variables::Braced => text.contains("${"),
+            Variables::Prefixed | Variables::Braced => text.contains("${"),
             Variables::Bare => text.contains('$'),
             Variables::Curly => text.contains("{env:") || text.contains("{file:"),
         }
@@ -130,12 +132,10 @@ impl Client {
 
     /// How its file asks for the value of an environment variable.
     pub fn reference_to(&self, variable: &str) -> String {
-        let has_prefix = self.id.starts_with("vscod")
-            || ["cursor", "windsurf", "devin", "cline"].contains(&self.id);
         match self.variables {
             Variables::Curly => format!("{{env:{variable}}}"),
-            _ if has_prefix => format!("${{env:{variable}}}"),
-            _ => format!("${{{variable}}}"),
+            Variables::Prefixed => format!("${{env:{variable}}}"),
+            Variables::None | Variables::Braced | Variables::Bare => format!("${{{variable}}}"),
         }
     }
 

@@ -43,7 +43,7 @@ const VSCODE: Client = Client {
     syntax: Syntax::Jsonc,
     tables: &[&["servers"], &["mcp", "servers"], &["mcp.servers"], DEV_CONTAINER_TABLE],
     shape: Shape { preset: &[STDIO], off: None, http: typed("http"), ..Shape::USUAL },
-    variables: Variables::Braced,
+    variables: Variables::Prefixed,
     quirks: &[Quirk::DevContainers],
     ..OTHER
 };
@@ -200,7 +200,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         restart: "Restart Cursor, or switch each changed server off and on in its MCP settings.",
         global: &[Home(".cursor/mcp.json")],
         project: &[".cursor/mcp.json"],
-        variables: Variables::Braced,
+        variables: Variables::Prefixed,
         shape: Shape { off: None, ..Shape::USUAL },
         quirks: &[Quirk::SplitsCommand],
         ..OTHER
@@ -239,7 +239,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         restart: "Restart Windsurf, or refresh the servers in its MCP panel.",
         global: &[Home(".codeium/windsurf/mcp_config.json"), Home(".codeium/mcp_config.json")],
         shape: Shape { http: SERVER_URL, ..Shape::USUAL },
-        variables: Variables::Braced,
+        variables: Variables::Prefixed,
         ..OTHER
     },
     Client {
@@ -300,7 +300,7 @@ pub(crate) static CLIENTS: &[Client] = &[
         ])],
         project: &[".devin/mcp_config.json"],
         shape: Shape { http: SERVER_URL, ..Shape::USUAL },
-        variables: Variables::Braced,
+        variables: Variables::Prefixed,
         ..OTHER
     },
     ZED,
@@ -329,7 +329,7 @@ pub(crate) static CLIENTS: &[Client] = &[
             ..Shape::USUAL
         },
         lock: Some(Lock::Marked),
-        variables: Variables::Braced,
+        variables: Variables::Prefixed,
         ..OTHER
     },
     Client {

@@ -90,12 +90,7 @@ pub(crate) fn draft(
     if draft.servers.iter().any(|name| old.entry(name).is_some_and(|it| it.is_remote)) {
         draft.caution(SIGN_IN_AGAIN);
     }
-    let (before, after) = match (&old.table, &draft.new.table) {
-        (Some(before), Some(after)) => (&old.text[before.clone()], &draft.new.text[after.clone()]),
-        _ => (old.text.as_str(), draft.new.text.as_str()),
-    };
-    let before = config.location.path.exists().then(|| before.to_owned());
-    draft.booking = Booking::Moved(Move { before, after: after.into(), entries });
+    draft.booking = Booking::Moved(Move::between(config, &draft.new, entries));
     draft.gateway = Some(file);
     Ok(draft)
 }

@@ -48,7 +48,7 @@ pub(crate) fn draft(config: &Config, moves: &[Move], home: &Path) -> Result<Draf
 }
 
 /// To the same bytes while the text is as it was left, else entry by entry.
-fn take_back(draft: &mut Draft, step: &Move) -> Result<(), ConfigFault> {
+pub(crate) fn take_back(draft: &mut Draft, step: &Move) -> Result<(), ConfigFault> {
     let now = &draft.new;
     let mut spans = now.table.clone().into_iter().chain(std::iter::once(0..now.text.len()));
     if let Some(span) = spans.find(|span| now.text[span.clone()] == step.after) {

@@ -14,7 +14,7 @@ fn wrapped_args(user: &User, file: &str, name: &str, entry: &Value) -> Value {
 }
 
 #[track_caller]
-fn check_skipped(user: &User, file: &str, text: &str, reason: &str) {
+pub fn check_skipped(user: &User, file: &str, text: &str, reason: &str) {
     let path = user.write(file, text);
     let servers = user.inspect(&path).servers;
     assert_eq!(servers.len(), 1, "{text}");
@@ -27,7 +27,6 @@ fn check_skipped(user: &User, file: &str, text: &str, reason: &str) {
 fn what_wrapping_would_break_is_skipped_with_its_reason() {
     let user = User::new();
     for (entry, reason) in [
-        (r#"{"url": "https://a.example/mcp"}"#, "HTTP"),
         (r#"{"type": "sse", "command": "a"}"#, "HTTP"),
         (r#"{"httpUrl": "https://a.example", "command": "a"}"#, "HTTP"),
         (r#"{"command": "node", "dev": {"debug": {"type": "node"}}}"#, "dev.debug"),

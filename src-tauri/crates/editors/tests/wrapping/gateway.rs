@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use crate::user::{ONE_SERVER, User, read};
 
 const CURSOR: &str = ".cursor/mcp.json";
-const ALL: EntryAction = EntryAction::Register { servers: None };
+pub const ALL: EntryAction = EntryAction::Register { servers: None };
 const TWO: &str = "\u{feff}{\r\n\t\"mcpServers\": {\r\n\t\t// é\r\n\t\t\"git\": {\"command\": \"uvx\", \"env\": {\"TOKEN\": \"hunter2\"}}, // mine\r\n\t\t\"db\": {\"command\": \"db\"}\r\n\t}\r\n}";
 
-fn change(user: &User, path: &Path, action: EntryAction) -> EntryPlan {
+pub fn change(user: &User, path: &Path, action: EntryAction) -> EntryPlan {
     let change = EntryChange { path: path.into(), client: None, action };
     let plan = user.wrapping().plan_entries(&change).unwrap();
     user.wrapping().apply_entries(&change, &plan.file.token).unwrap()
@@ -91,7 +91,8 @@ fn entries_that_rely_on_the_editor_stay_with_a_reason() {
         (json!({"command": "x", "envFile": ".env"}), "envFile"),
         (json!({"command": "x", "includeTools": []}), "includeTools"),
         (json!({"command": "x", "cwd": "sub"}), "relative"),
-        (json!({"url": "https://remote.invalid"}), "HTTP"),
+        (json!({"url": "https://a.invalid", "headers": {"Key": "$KEY"}}), "variable"),
+        (json!({"url": "https://a.invalid", "oauth": {"clientId": "a"}}), "oauth"),
         (json!({"command": "x"}), "mcp.excluded"),
     ];
     for (entry, reason) in cases {

@@ -7,6 +7,7 @@ mod entries;
 mod faults;
 mod gateway;
 mod generated;
+mod http;
 mod layout;
 mod user;
 #[cfg(unix)]
