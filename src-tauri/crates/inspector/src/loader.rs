@@ -96,6 +96,18 @@ impl Loader {
         }
     }
 
+    /// The session's last part, and how many of its bytes have been read.
+    pub fn reached(&self, id: &SessionId) -> Option<(u32, u64)> {
+        self.logs.get(id)?.parts.last_key_value().map(|(&part, reader)| (part, reader.offset()))
+    }
+
+    /// For a session that was cleared from the index: the next `catch_up` reads it all again.
+    pub fn rewind(&mut self, id: &SessionId) {
+        if let Some(log) = self.logs.get_mut(id) {
+            log.is_stale = true;
+        }
+    }
+
     pub fn live_sessions(&self) -> impl Iterator<Item = &SessionId> {
         self.logs.iter().filter(|(_, log)| !log.has_ended).map(|(id, _)| id)
     }

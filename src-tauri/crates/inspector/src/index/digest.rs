@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use midwire_capture::{
-    Body, Exit, Handling, Http, Line, Privacy, Raw, Record, Reduced, Release, Start,
+    Body, Exit, Handling, Http, Line, Listing, Privacy, Raw, Record, Reduced, Release, Start,
 };
 use midwire_policy::redact::REDACTED_PARAMETER;
 use midwire_protocol::mcp::ToolCall;
@@ -28,6 +28,8 @@ pub enum Content<'a> {
     Handled(&'a Handling),
     Release(&'a Release),
     Http(&'a Http),
+    /// It gets no entry: the `tools/list` call is its row.
+    Listing(&'a Listing),
     Start(&'a Start),
     Exit(&'a Exit),
     Plain,
@@ -105,7 +107,9 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                 (whole(Kind::Http { status: http.status }, None, 0), Content::Http(http))
             }
             Body::Gap(_) => (whole(Kind::Gap, None, 0), Content::Plain),
-            // The `tools/list` call is its row.
+            Body::Listing(listing) if listing.error.is_none() => {
+                (whole(Kind::Gap, None, 0), Content::Listing(listing))
+            }
             Body::Listing(_) => continue,
             Body::Exit(exit) => (whole(Kind::Exit, None, 0), Content::Exit(exit)),
         };

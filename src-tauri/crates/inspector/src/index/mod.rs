@@ -1,6 +1,7 @@
 //! Every session's entries, in memory. It holds offsets into the logs and is rebuilt from them.
 
 pub mod digest;
+mod drift;
 mod entry;
 mod exchanges;
 mod intervention;
@@ -15,6 +16,7 @@ use midwire_protocol::{Attempt, Call, Micros, RETRY_WINDOW, RetryCause};
 use rustc_hash::FxHashMap;
 
 use self::digest::Digest;
+pub use self::drift::DriftedListing;
 pub use self::entry::{CallEntry, CallIndex, Entry, Kind, Span, count};
 pub use self::exchanges::Exchange;
 pub use self::intervention::Intervention;

@@ -15,6 +15,7 @@ use midwire_protocol::{
 use rustc_hash::FxBuildHasher;
 
 use super::digest::{Content, Digest, Parsed};
+use super::drift::DriftedListing;
 use super::entry::{CallEntry, CallIndex, Entry, Kind, Symbols, count};
 use super::exchanges::{self, Exchanges};
 use super::intervention::{Intervention, Released, is_made};
@@ -45,9 +46,12 @@ pub struct Session {
     pub interventions: BTreeMap<u32, Intervention>,
     pub marks: Marks,
     pub exchanges: Exchanges,
+    pub drift: Vec<DriftedListing>,
     /// The entries of each hold that has not ended: more than one for a batch.
     holds: BTreeMap<u64, Range<u32>>,
     pairing: Pairing<CallIndex>,
+    /// "VS Code on laptop", for a session of another machine.
+    title_with_machine: Option<String>,
 }
 
 impl Session {
@@ -69,8 +73,10 @@ impl Session {
             interventions: BTreeMap::new(),
             marks: Marks::default(),
             exchanges: Exchanges::default(),
+            drift: Vec::new(),
             holds: BTreeMap::new(),
             pairing: Pairing::default(),
+            title_with_machine: None,
         }
     }
 
@@ -112,7 +118,18 @@ impl Session {
         KnownClient::find(self.client_name().or(self.config())?)
     }
 
+    /// The other machine that recorded it. Such a session is read-only.
+    pub fn machine(&self) -> Option<&str> {
+        self.start.as_ref()?.machine.as_deref()
+    }
+
+    /// It tells one client from all others, so it names another machine too.
     pub fn client_title(&self) -> &str {
+        self.title_with_machine.as_deref().unwrap_or_else(|| self.short_title())
+    }
+
+    /// What the client is called on its own machine.
+    pub fn short_title(&self) -> &str {
         let title = self.known_client().map(|client| client.title);
         title.or(self.client_name()).or(self.config()).unwrap_or("Unknown client")
     }
@@ -167,6 +184,8 @@ impl Session {
         }
         if was_identified != (self.start.is_some(), self.client.is_some()) {
             first_changed = 0;
+            self.title_with_machine =
+                self.machine().map(|machine| format!("{} on {machine}", self.short_title()));
         }
         if first_changed < known {
             self.changes.push(first_changed);
@@ -182,6 +201,10 @@ impl Session {
             (Content::Start(start), _) => self.start = Some(start.clone()),
             (Content::Exit(exit), _) => self.exit = Some(exit.clone()),
             (Content::Release(release), _) => return self.release(&entry, release),
+            (Content::Listing(listing), _) => {
+                self.drift.extend(DriftedListing::of(&entry, listing, self.drift.last()));
+                return 0..0;
+            }
             (Content::Http(http), _) => {
                 if let Some(call) = self.carried_by(http) {
                     self.exchanges.add(call, &entry, http.status);
@@ -340,7 +363,7 @@ impl Session {
             Link::Cancels(index) => {
                 let call = &mut self.calls[index as usize];
                 call.story.cancelled(time, Cancel::of(&message));
-                call.cancellation = Some(entry);
+                call.cancellation.get_or_insert(entry);
                 Some(index)
             }
             Link::Reports(index) => Some(index),
@@ -354,7 +377,12 @@ impl Session {
         let signature =
             tool.as_ref().filter(|_| !handling.is_some_and(is_made)).and_then(|it| it.1);
         let signature = signature.map(|signature| {
-            FxBuildHasher.hash_one((self.client_label(), self.server_name(), signature))
+            FxBuildHasher.hash_one((
+                self.machine(),
+                self.client_label(),
+                self.server_name(),
+                signature,
+            ))
         });
         self.calls.push(CallEntry {
             id,

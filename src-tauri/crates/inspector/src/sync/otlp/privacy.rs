@@ -1,0 +1,75 @@
+//! What text from the traffic may look like when it leaves the machine.
+
+use std::borrow::Cow;
+
+use midwire_policy::redact::{Redactor, Secrets};
+use midwire_protocol::Json;
+
+use super::cursors::Place;
+use super::due::Stretch;
+use crate::Failure;
+use crate::intercept::edited_text;
+use crate::payloads::Payloads;
+
+const LONGEST_NAME: usize = 512;
+const LONGEST_PAYLOAD: usize = 32 << 10;
+
+/// The secrets that a session has shown so far, to be removed wherever else they stand.
+#[derive(Default)]
+pub struct Learner {
+    secrets: Secrets,
+    reached: Place,
+}
+
+impl Learner {
+    pub fn catch_up(
+        &mut self,
+        stretch: Stretch,
+        redactor: &Redactor,
+        payloads: &mut Payloads,
+    ) -> Result<Redactor, Failure> {
+        let mut learn = |text: &str| {
+            let found = redactor.find_in_json(text);
+            self.secrets.learn(&found.unwrap_or_else(|_| redactor.find_in_text(text)));
+        };
+        for item in stretch.items_since(self.reached) {
+            learn(&payloads.read_span(item.session, item.entry.span)?);
+            learn(&edited_text(&item, payloads)?.unwrap_or_default());
+        }
+        self.reached = stretch.end;
+        Ok(redactor.clone().knowing(&self.secrets)?)
+    }
+}
+
+/// Redacts first and cuts afterwards: half a secret is no longer found.
+pub struct Censor {
+    pub redactor: Redactor,
+    pub allows_payloads: bool,
+}
+
+impl Censor {
+    pub fn name(&self, text: &str) -> String {
+        cut(self.redactor.redact_text(text), LONGEST_NAME)
+    }
+
+    pub fn payload(&self, json: Option<Json>) -> Option<String> {
+        let json = json.filter(|_| self.allows_payloads)?;
+        Some(match self.redactor.redact_json(json.text()) {
+            Ok(redacted) => cut(redacted, LONGEST_PAYLOAD),
+            Err(too_deep) => format!("Left out: {too_deep}"),
+        })
+    }
+
+    /// Text that may repeat an argument, such as the message of an error.
+    pub fn payload_text(&self, json: Option<Json>) -> Option<String> {
+        let text = json.filter(|_| self.allows_payloads)?.as_str()?;
+        Some(cut(self.redactor.redact_text(&text), LONGEST_PAYLOAD))
+    }
+}
+
+fn cut(text: Cow<str>, longest: usize) -> String {
+    if text.len() <= longest {
+        return text.into_owned();
+    }
+    format!("{}… ({} bytes in all)", &text[..text.floor_char_boundary(longest)], text.len())
+}
