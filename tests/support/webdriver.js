@@ -44,7 +44,7 @@ export async function startBus(machine) {
   throw new Error("dbus-daemon ended before it opened a bus");
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();

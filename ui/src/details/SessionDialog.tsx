@@ -30,6 +30,7 @@ export function SessionDialog({ session, onClose }: Props): ReactElement {
     ["Recorded", [session.recording]],
     ["Session", [session.id]],
   ];
+  if (session.machine !== null) facts.unshift(["Machine", [`${session.machine} (read-only here)`]]);
   if (session.gateway !== null) facts.push(["Gateway", [session.gateway]]);
   return (
     <Dialog title="Session" onClose={onClose}>

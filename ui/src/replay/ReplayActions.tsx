@@ -5,6 +5,7 @@ import type { Row } from "../bindings/Row";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice } from "../controls/Notice";
+import { ReadOnly } from "../controls/ReadOnly";
 import { useKeys } from "../keys/useKeys";
 import { useAction } from "../useAction";
 import { DraftDialog } from "./DraftDialog";
@@ -19,6 +20,7 @@ interface Props {
 export function ReplayActions({ row, onShow }: Props): ReactElement | null {
   const isClientsCall = row.kind === "call" && row.from === (row.is_reply ? "server" : "client");
   if (!isClientsCall || row.method === "initialize") return null;
+  if (row.machine !== null) return <ReadOnly machine={row.machine} />;
   return <Actions key={row.ref} source={{ type: "row", ref: row.ref }} onShow={onShow} />;
 }
 

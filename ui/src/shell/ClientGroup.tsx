@@ -26,10 +26,13 @@ interface Props {
 export function ClientGroup({ client, scope, onScope, onProblems }: Props): ReactElement {
   const [isOpen, setIsOpen] = useState(true);
   const title = visible(client.title);
-  const isTitleExact = client.identity?.name === client.title;
+  const isTitleExact = client.identity?.name === client.short_title;
   const identity = client.identity && visible(peerName(client.identity));
   const current = (server?: string): "true" | undefined =>
     scope?.client === client.title && scope.server === server ? "true" : undefined;
+  // Another machine's session may still run.
+  const word = (state: ServerState): string =>
+    state === "ended" && client.machine !== null ? "synced" : STATES[state].word;
 
   return (
     <li>
@@ -51,7 +54,7 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
           onClick={() => onScope({ client: client.title })}
         >
           <span className="sidebar-name truncate">
-            <strong>{title}</strong>{" "}
+            <strong>{visible(client.short_title)}</strong>{" "}
             {isTitleExact && <small>{visible(client.identity?.version ?? "")}</small>}
             {!isTitleExact && identity && (
               <small className="sidebar-identity truncate">{identity}</small>
@@ -72,13 +75,13 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
             <button
               type="button"
               className="sidebar-item sidebar-server"
-              title={visible(`${name}: ${failure ?? STATES[state].word}`)}
+              title={visible(`${name}: ${failure ?? word(state)}`)}
               aria-current={current(name)}
               onClick={() => onScope({ client: client.title, server: name })}
             >
               <span className="sidebar-name truncate">{visible(name)}</span>
               <small className="sidebar-state" data-tone={STATES[state].tone}>
-                {STATES[state].word}
+                {word(state)}
               </small>
             </button>
             <Problems

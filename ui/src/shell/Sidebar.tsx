@@ -1,7 +1,9 @@
-import type { ReactElement } from "react";
+import { Monitor } from "lucide-react";
+import { Fragment, type ReactElement } from "react";
 import type { ClientSummary } from "../bindings/ClientSummary";
 import { DriftCount } from "../drift/DriftCount";
 import { useKeys } from "../keys/useKeys";
+import { visible } from "../text/visible";
 import { type Scope, stepScope } from "../traffic/view";
 import { ClientGroup } from "./ClientGroup";
 import { SCREENS, type Screen } from "./screens";
@@ -67,14 +69,21 @@ export function Sidebar(props: Props): ReactElement {
         </p>
       )}
       <ul className="sidebar-clients">
-        {clients.map((client) => (
-          <ClientGroup
-            key={client.title}
-            client={client}
-            scope={shownScope}
-            onScope={onScope}
-            onProblems={onProblems}
-          />
+        {clients.map((client, index) => (
+          <Fragment key={client.title}>
+            {client.machine !== null && client.machine !== clients[index - 1]?.machine && (
+              <li className="sidebar-machine" title="Synced from another machine, and read-only">
+                <Monitor aria-hidden />
+                <h3 className="truncate">{visible(client.machine)}</h3>
+              </li>
+            )}
+            <ClientGroup
+              client={client}
+              scope={shownScope}
+              onScope={onScope}
+              onProblems={onProblems}
+            />
+          </Fragment>
         ))}
       </ul>
     </nav>

@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import type { Overview } from "../bindings/Overview";
 import { ErrorNotice } from "../controls/Notice";
+import { ReadOnly } from "../controls/ReadOnly";
 import { Segmented } from "../controls/Segmented";
 import { SplitPane } from "../controls/SplitPane";
 import { DetailsPane } from "../details/DetailsPane";
@@ -43,6 +44,7 @@ interface Props {
 export function TrafficScreen(props: Props): ReactElement {
   const { list, view, overview, onChange } = props;
   const { client, server } = view.scope;
+  const machine = overview?.clients.find(({ title }) => title === client)?.machine;
   useRowList(list, view);
   const mistake = useListState(list, (state) => state.mistake);
   const query = queryFor(view, nowMicros());
@@ -72,10 +74,14 @@ export function TrafficScreen(props: Props): ReactElement {
         <h1 className="truncate">{visible(server ?? client ?? "All traffic")}</h1>
         {view.mode !== "problems" && <RowCount list={list} />}
         <span className="spacer" />
-        {client !== undefined && server !== undefined && (
+        {!machine && client !== undefined && server !== undefined && (
           <ServerControls client={client} server={server} />
         )}
-        <InterceptToggle scope={view.scope} filter={view.filter} />
+        {machine ? (
+          <ReadOnly machine={machine} />
+        ) : (
+          <InterceptToggle scope={view.scope} filter={view.filter} />
+        )}
         <ImportButton />
         <ExportButton query={query} />
       </div>

@@ -83,6 +83,9 @@ pub struct Start {
     /// The session was imported from a file whose secrets had been taken out.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,
+    /// The session was pulled through sync from the machine of this name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
     #[serde(flatten)]
     pub privacy: Privacy,
     /// The server ran behind a gateway.

@@ -101,6 +101,7 @@ struct JsonRow<'a> {
     ruling: Option<Ruling>,
     enforced: Option<bool>,
     reduced: bool,
+    machine: Option<&'a str>,
 }
 
 pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
@@ -132,6 +133,7 @@ pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         ruling: row.ruled.as_ref().map(|ruled| ruled.action),
         enforced: row.ruled.as_ref().map(|ruled| ruled.is_enforced),
         reduced: row.is_reduced,
+        machine: row.machine.as_deref(),
     };
     writeln!(out, "{}", serde_json::to_string(&line)?)
 }
@@ -151,7 +153,8 @@ pub fn print_table(out: &mut dyn Write, row: &Row) -> io::Result<()> {
     };
     let outcome = row.outcome.map_or("", Outcome::as_str);
     let latency = row.latency.map(units::duration).unwrap_or_default();
-    let source = format!("{}/{}", row.client, row.server);
+    let machine = row.machine.as_ref().map(|name| format!("{name}:")).unwrap_or_default();
+    let source = format!("{machine}{}/{}", row.client, row.server);
     let subject = match (&row.method, &row.tool) {
         (Some(method), Some(tool)) => format!("{method} {tool}"),
         (Some(method), None) => method.clone(),

@@ -24,21 +24,28 @@ pub fn clients(index: &Index, problems: &Selection, range: &OverviewRequest) -> 
     runs.retain(|(it, _)| it.entries.last().is_some_and(|last| it.is_live || is_recent(last.time)));
     runs.sort_by_key(|(session, _)| started(session));
 
-    let mut clients: BTreeMap<&str, Runs> = BTreeMap::new();
+    let mut clients: BTreeMap<_, Runs> = BTreeMap::new();
     for run in runs {
-        clients.entry(run.0.client_title()).or_default().push(run);
+        clients.entry((run.0.machine(), run.0.client_title())).or_default().push(run);
     }
-    clients.into_iter().map(|(title, runs)| client(title, runs)).collect()
+    clients.into_iter().map(|((machine, title), runs)| client(machine, title, runs)).collect()
 }
 
-fn client(title: &str, runs: Runs) -> ClientSummary {
+fn client(machine: Option<&str>, title: &str, runs: Runs) -> ClientSummary {
+    let short_title = runs.first().map_or(title, |(session, _)| session.short_title()).into();
     let identity = runs.iter().rev().find_map(|(session, _)| session.client.as_ref());
     let mut servers: BTreeMap<&str, Runs> = BTreeMap::new();
     for run in runs {
         servers.entry(run.0.server_name()).or_default().push(run);
     }
     let servers = servers.into_iter().map(|(name, runs)| server(name, &runs)).collect();
-    ClientSummary { title: title.into(), identity: identity.map(Into::into), servers }
+    ClientSummary {
+        title: title.into(),
+        short_title,
+        machine: machine.map(Into::into),
+        identity: identity.map(Into::into),
+        servers,
+    }
 }
 
 fn server(name: &str, runs: &Runs) -> ServerSummary {

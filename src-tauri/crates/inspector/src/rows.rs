@@ -36,6 +36,7 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         time: item.entry.time,
         client: session.client_label().into(),
         client_title: session.client_title().into(),
+        machine: session.machine().map(Into::into),
         server: session.server_name().into(),
         kind: item.kind(),
         from: item.entry.direction.map(Into::into),
@@ -97,6 +98,7 @@ pub fn session_facts(session: &Session) -> SessionFacts {
     let start = session.start.clone().unwrap_or_default();
     SessionFacts {
         id: session.id.to_string(),
+        machine: start.machine,
         is_live: session.is_live,
         url: start.url,
         command: start.command,

@@ -77,7 +77,15 @@ impl Search {
         item: Item<'a>,
         scanner: &RefCell<Scanner<'a>>,
     ) -> bool {
-        filter.matches(&Candidate { item, search: self, scanner })
+        filter.matches(&self.subject(item, scanner))
+    }
+
+    pub fn subject<'s, 'a>(
+        &'s self,
+        item: Item<'a>,
+        scanner: &'s RefCell<Scanner<'a>>,
+    ) -> impl Subject {
+        Candidate { item, search: self, scanner }
     }
 
     /// Rows stand in the rising order of this.
@@ -138,7 +146,12 @@ impl Search {
 }
 
 pub fn client_names(session: &Session) -> impl Iterator<Item = &str> {
-    KnownClient::all_names(session.config(), session.client_name()).chain([session.client_label()])
+    // The short title of another machine's client stands for the one on this machine.
+    let taken = session.machine().map(|_| session.short_title());
+    (KnownClient::all_names(session.config(), session.client_name()))
+        .chain([session.client_label()])
+        .filter(move |name| Some(*name) != taken)
+        .chain(session.machine().map(|_| session.client_title()))
 }
 
 struct Candidate<'s, 'a> {

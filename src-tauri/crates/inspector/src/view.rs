@@ -173,6 +173,8 @@ pub struct Row {
     pub client: String,
     /// What to call the client: "VS Code".
     pub client_title: String,
+    /// The other machine that recorded it. Such a row is read-only.
+    pub machine: Option<String>,
     pub server: String,
     pub kind: RowKind,
     /// `None` for an event.
@@ -281,6 +283,8 @@ pub struct Payload {
 #[ts(export)]
 pub struct SessionFacts {
     pub id: String,
+    /// The other machine that recorded it.
+    pub machine: Option<String>,
     pub is_live: bool,
     /// Of a remote server, which has no command. Its credentials are masked.
     pub url: Option<String>,
@@ -340,6 +344,10 @@ pub struct Overview {
 pub struct ClientSummary {
     /// Unique among clients. Pass it as a query's `client`.
     pub title: String,
+    /// The title without the machine.
+    pub short_title: String,
+    /// The other machine that it runs on.
+    pub machine: Option<String>,
     /// From its newest session that has one.
     pub identity: Option<Peer>,
     pub servers: Vec<ServerSummary>,

@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read};
 use midwire_capture::{Body, Home, LogName, Record, Start};
 use midwire_protocol::Micros;
 
-use crate::history::is_imported;
+use crate::history::is_own;
 use crate::replay::OPENING_ID;
 
 /// The `start` and the first message are within this much of a log.
@@ -18,11 +18,11 @@ pub struct Started {
     pub start: Start,
 }
 
-/// Newest first, without imports and the servers that Midwire started itself.
+/// Newest first, without what came from elsewhere and the servers that Midwire started itself.
 pub fn by_editors(home: &Home) -> Vec<Started> {
     let mut logs = LogName::list(home).unwrap_or_default();
     logs.dedup_by(|later, first| later.session == first.session);
-    let own = logs.iter().filter(|log| !is_imported(&log.session));
+    let own = logs.iter().filter(|log| is_own(&log.session));
     let mut starts: Vec<_> = own.filter_map(|log| read(home, log)).collect();
     starts.sort_by_key(|it| std::cmp::Reverse(it.time));
     starts

@@ -4,8 +4,9 @@
 //! pass holds more than a stretch of one log.
 
 pub(crate) mod jobs;
+mod lines;
 mod plan;
-mod records;
+pub(crate) mod records;
 mod report;
 mod summary;
 pub mod terms;
@@ -18,7 +19,8 @@ use std::path::Path;
 use midwire_capture::{Home, Line};
 use midwire_policy::redact::{Redactor, Secrets};
 
-use self::plan::SessionPlan;
+pub(crate) use self::lines::LineRedactor;
+pub(crate) use self::plan::SessionPlan;
 use self::records::RecordSearch;
 pub use self::summary::{ExportSummary, RedactedGroup};
 use self::writer::Writer;
@@ -126,10 +128,18 @@ impl Export {
     }
 }
 
-/// The first pass. It also reads what a filter leaves out, which may give a secret away.
-fn learn(
+/// Removes the user's terms, secrets, and the copies of the secrets that `sessions` hold.
+pub(crate) fn redactor_for<'a>(
     home: &Home,
-    sessions: &[SessionPlan],
+    sessions: impl IntoIterator<Item = &'a SessionPlan>,
+) -> Result<Redactor, Failure> {
+    Ok(learn(home, sessions, &mut Meter::new(0, &|_| true))?)
+}
+
+/// The first pass. It also reads what a filter leaves out, which may give a secret away.
+fn learn<'a>(
+    home: &Home,
+    sessions: impl IntoIterator<Item = &'a SessionPlan>,
     meter: &mut Meter,
 ) -> Result<Redactor, ExportError> {
     let (redactor, mut secrets) = (terms::redactor(home)?, Secrets::default());

@@ -18,7 +18,7 @@ pub type Place = (u32, u32);
 pub struct SessionPlan {
     pub id: SessionId,
     /// Each part with its length when the export began, so that both passes see the same lines.
-    parts: Vec<(u32, u64)>,
+    pub parts: Vec<(u32, u64)>,
     /// `None` for all of them.
     pub choice: Option<Choice>,
 }

@@ -105,7 +105,8 @@ fn upstream(index: &Index, path: &Path, file: &Config, config: &UpstreamConfig) 
 }
 
 fn file_of(session: &Session) -> Option<&Path> {
-    Some(Path::new(&session.start.as_ref()?.gateway.as_ref()?.config))
+    let start = session.start.as_ref().filter(|start| start.machine.is_none())?;
+    Some(Path::new(&start.gateway.as_ref()?.config))
 }
 
 fn fault(error: ConfigError) -> String {

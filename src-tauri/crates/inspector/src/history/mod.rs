@@ -18,10 +18,17 @@ use crate::settings::{Settings, SettingsError};
 
 /// What the id of every imported session begins with. A proxy's begins with a digit.
 pub(crate) const IMPORTED: &str = "imported-";
+/// And that of every session that was pulled from another machine.
+pub(crate) const PULLED: &str = "synced-";
 const PINNED_KEY: &str = "pinned_sessions";
 
 pub fn is_imported(session: &SessionId) -> bool {
     session.as_str().starts_with(IMPORTED)
+}
+
+/// Whether a proxy of this home recorded it.
+pub fn is_own(session: &SessionId) -> bool {
+    !is_imported(session) && !session.as_str().starts_with(PULLED)
 }
 
 pub fn pin(home: &Home, session: &str, is_pinned: bool) -> Result<(), Failure> {

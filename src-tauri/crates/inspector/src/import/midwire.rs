@@ -73,9 +73,7 @@ impl Translate for Translator {
         let draft = self.draft(t, stage)?;
         stage.note(draft, t, matches!(body, Some(Body::Msg { repeat: false, .. })));
         match (body, msg) {
-            (None, _) if KNOWN_TYPES.contains(&&*kind) => {
-                Err(Refusal::Other(format!("a \"{kind}\" record has a missing or wrong field")))
-            }
+            (None, _) if KNOWN_TYPES.contains(&&*kind) => Err(Refusal::Record(kind)),
             (Some(Body::Msg { text, .. }), Some(msg)) => {
                 if text.trim_ascii() == msg.text() {
                     stage.write_line(draft, line)

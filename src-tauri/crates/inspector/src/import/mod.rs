@@ -9,6 +9,7 @@ mod mcpsnoop;
 mod midwire;
 mod moka;
 mod overlap;
+mod pulled;
 mod qai;
 mod source;
 mod stage;
@@ -23,6 +24,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use self::document::Outline;
+pub(crate) use self::pulled::pulled_part;
 pub use self::source::Progress;
 use self::source::Source;
 pub(crate) use self::stage::is_stage;
@@ -67,6 +69,8 @@ enum Refusal {
     Version(String),
     #[error("\"{0}\" is missing or has a value that the format does not allow")]
     Field(&'static str),
+    #[error("a \"{0}\" record has a missing or wrong field")]
+    Record(String),
     #[error("{0}")]
     Other(String),
     #[error("{0}: {1}")]

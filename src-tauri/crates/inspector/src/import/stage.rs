@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use midwire_capture::{
     Body, FORMAT_VERSION, Gap, Home, LogName, Record, SessionId, Start, owner_only,
@@ -150,6 +151,21 @@ impl<'a> Stage<'a> {
             }
             cannot_store(home, &error)
         })
+    }
+
+    /// Moves its one session into the history as `log`, last written at `written`.
+    pub fn commit_as(mut self, log: &LogName, written: SystemTime) -> Result<(), Refusal> {
+        let ([draft], Some((_, file))) = (&self.drafts[..], self.open.take()) else {
+            return Err(Refusal::Other("it holds more than one session".into()));
+        };
+        let publish = || {
+            let file = file.into_inner()?;
+            file.set_modified(written)?;
+            file.sync_all()?;
+            drop(file);
+            fs::rename(&draft.newcomer.path, log.path(self.home))
+        };
+        publish().map_err(|error| cannot_store(self.home, &error))
     }
 
     fn publish(&mut self, added: &mut Vec<PathBuf>) -> io::Result<Tally> {

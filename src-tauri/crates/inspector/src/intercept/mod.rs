@@ -113,6 +113,9 @@ impl Recordings {
             .map(|session| Control::new(self.home(), &session.id))
             .collect();
         if controls.is_empty() {
+            (self.index.read().sessions().map(|(_, session)| session))
+                .filter(|it| it.server_name() == server && client == Some(it.client_title()))
+                .try_for_each(check_local)?;
             let editor = client.unwrap_or("its editor");
             let message = format!("{server} is not running. Start it in {editor}.");
             return Err(Failure::new(FailureCode::NotFound, message));
@@ -125,6 +128,7 @@ impl Recordings {
 
     fn hold_of(&self, reference: &str, is_reply: Option<bool>) -> Result<(Control, u64), Failure> {
         let index = self.index.read();
+        index.find(reference).map_or(Ok(()), |item| check_local(item.session))?;
         let hold = index.find(reference).and_then(|item| {
             let part = item.held_part().filter(|it| is_reply.is_none_or(|is| is == it.is_reply()));
             let number = part?.intervention()?.handling.hold?;
@@ -164,4 +168,14 @@ fn client_timeout(index: &Index, session: &Session) -> Option<ClientTimeout> {
     let timeout = |after: Micros, was_seen| ClientTimeout { after, was_seen };
     let default = || Some(timeout(session.known_client()?.shortest_timeout()?, false));
     timeouts.max().map(|(_, waited)| timeout(waited, true)).or_else(default)
+}
+
+/// Refuses to act on a session of another machine.
+pub(crate) fn check_local(session: &Session) -> Result<(), Failure> {
+    let Some(machine) = session.machine() else { return Ok(()) };
+    let server = session.server_name();
+    let message = format!(
+        "This session is read-only: {server} ran on {machine}. Replay, restart or intercept it there."
+    );
+    Err(Failure::new(FailureCode::BadRequest, message))
 }

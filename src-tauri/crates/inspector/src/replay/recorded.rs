@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::server::OPENING_ID;
 use super::{ReplaySource, refusal};
 use crate::details::find;
-use crate::history::{IMPORTED, is_imported};
+use crate::history::{IMPORTED, is_imported, is_own};
 use crate::index::{Index, Item, ItemId, Session, Slot};
-use crate::intercept::edited_text;
+use crate::intercept::{check_local, edited_text};
 use crate::payloads::Payloads;
 use crate::search::client_names;
 use crate::tools::{Listing, skeleton};
@@ -52,7 +52,9 @@ impl<'a> Draft<'a> {
                     (!is_foreign(it), it.is_live && opening_id(it).is_none(), it.last_heard)
                 });
                 let unknown = format!("No session of {server} is recorded. Start it in {client}.");
-                let (slot, _) = best.ok_or_else(|| Failure::new(FailureCode::NotFound, unknown))?;
+                let (slot, session) =
+                    best.ok_or_else(|| Failure::new(FailureCode::NotFound, unknown))?;
+                check_local(session)?;
                 let listing = Listing::of_server(index, client, server, payloads);
                 let schema = listing.as_ref().and_then(|it| it.tool(tool)?.input_schema());
                 let arguments = schema.map_or_else(|| "{}".into(), skeleton);
@@ -71,6 +73,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn recorded(request: Item<'a>, payloads: &mut Payloads) -> Result<Self, Failure> {
+        check_local(request.session)?;
         let Payload { text, is_cut, .. } = sent_text(&request, payloads)?;
         // Under private logging, all that is kept of a line past the limit is its envelope.
         let is_envelope = request.entry.is_reduced && Json::new(&text).get("params").is_none();
@@ -195,5 +198,5 @@ pub(super) fn opening_id(session: &Session) -> Option<&str> {
 
 /// Its command came from a file: it was imported, or started for the replay of an import.
 pub(super) fn is_foreign(session: &Session) -> bool {
-    is_imported(&session.id) || opening_id(session).is_some_and(|id| id.starts_with(IMPORTED))
+    !is_own(&session.id) || opening_id(session).is_some_and(|id| id.starts_with(IMPORTED))
 }

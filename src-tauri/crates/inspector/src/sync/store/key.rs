@@ -1,0 +1,108 @@
+//! The age identity that encrypts objects and hides their names.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::iter;
+use std::path::Path;
+
+use age::secrecy::{ExposeSecret, SecretString};
+use age::{Decryptor, Encryptor, Identity, Recipient, pq, x25519};
+use encoding_rs_io::DecodeReaderBytes;
+use midwire_capture::SessionId;
+
+use super::name::Tag;
+use super::signing::hmac_sha256;
+use crate::{Failure, FailureCode};
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+pub struct Key {
+    identity: Box<dyn Identity>,
+    recipient: Box<dyn Recipient>,
+    /// The identity as `age-keygen` writes it.
+    secret: SecretString,
+}
+
+impl Key {
+    /// The first identity in the file.
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let mut text = String::new();
+        File::open(path)
+            .and_then(|file| {
+                DecodeReaderBytes::new(file.take(LARGEST_FILE)).read_to_string(&mut text)
+            })
+            .map_err(|error| Failure::io("read the key", path, &error))?;
+        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+        first.and_then(Self::parse).ok_or_else(|| {
+            let message = format!(
+                "{} is not an age identity file: it needs a line that begins with \
+                 AGE-SECRET-KEY-, as age-keygen writes it.",
+                path.display()
+            );
+            Failure::new(FailureCode::BadFile, message)
+        })
+    }
+
+    fn parse(line: &str) -> Option<Self> {
+        if let Ok(identity) = line.parse::<x25519::Identity>() {
+            let (recipient, secret) = (Box::new(identity.to_public()), identity.to_string());
+            return Some(Self { identity: Box::new(identity), recipient, secret });
+        }
+        let identity = line.parse::<pq::Identity>().ok()?;
+        let (recipient, secret) = (Box::new(identity.to_public()), identity.to_string());
+        Some(Self { identity: Box::new(identity), recipient, secret })
+    }
+
+    /// Returns whether it made one. It never replaces a file.
+    pub fn make_if_missing(path: &Path) -> Result<bool, Failure> {
+        if fs::symlink_metadata(path).is_ok() {
+            return Ok(false);
+        }
+        make(path).map_err(|error| Failure::io("write the key", path, &error))?;
+        Ok(true)
+    }
+
+    /// Tells this key's objects from another's without fetching them.
+    pub fn tag(&self) -> Tag {
+        self.tag_of("key")
+    }
+
+    pub fn session_tag(&self, session: &SessionId) -> Tag {
+        self.tag_of(&format!("session {session}"))
+    }
+
+    fn tag_of(&self, subject: &str) -> Tag {
+        let subject = format!("midwire-sync {subject}");
+        Tag::of(&hmac_sha256(self.secret.expose_secret().as_bytes(), subject.as_bytes()))
+    }
+
+    pub fn encrypt(&self, plain: &[u8]) -> io::Result<Vec<u8>> {
+        let encryptor =
+            Encryptor::with_recipients(iter::once(&*self.recipient)).map_err(io::Error::other)?;
+        let mut writer = encryptor.wrap_output(Vec::new())?;
+        writer.write_all(plain)?;
+        writer.finish()
+    }
+
+    /// `None` unless every byte is as it was encrypted to this key.
+    pub fn decrypt(&self, sealed: &[u8]) -> Option<Vec<u8>> {
+        let decryptor = Decryptor::new_buffered(sealed).ok()?;
+        let mut plain = Vec::with_capacity(sealed.len());
+        decryptor.decrypt(iter::once(&*self.identity)).ok()?.read_to_end(&mut plain).ok()?;
+        Some(plain)
+    }
+}
+
+fn make(path: &Path) -> io::Result<()> {
+    #[expect(deprecated, reason = "the age that most systems ship reads no post-quantum key")]
+    let identity = x25519::Identity::generate();
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    super::place::create_folder(folder)?;
+    let mut file = tempfile::Builder::new().prefix(".midwire-").tempfile_in(folder)?;
+    writeln!(file, "# Midwire's sync key. Copy it to each machine, and keep it out of the store.")?;
+    writeln!(file, "{}", identity.to_string().expose_secret())?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)?;
+    Ok(())
+}
