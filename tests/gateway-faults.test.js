@@ -2,7 +2,14 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { test } from "node:test";
-import { configure, connectGateway, GATEWAY, spawnGateway, support } from "./support/gateway.js";
+import {
+  configure,
+  connectGateway,
+  GATEWAY,
+  OWN_TOOLS,
+  spawnGateway,
+  support,
+} from "./support/gateway.js";
 import { Machine, SIDECAR, servers, until } from "./support/index.js";
 
 const moody = (name, ...habit) => ({ [name]: support("moody", name, ...habit) });
@@ -62,7 +69,7 @@ for (const era of ["legacy", "modern"]) {
     const gate = await machine.write("slow.wait", "");
     const first = await connectGateway(machine, era);
     await first.watchTools();
-    assert.deepEqual(await first.tools(), ["midwire_status"]);
+    assert.deepEqual(await first.tools(), OWN_TOOLS);
     assert.match(await first.text("midwire_status"), /lacked slow.*restart the client/);
     await rm(gate);
     await until("list_changed", () => first.heard("tools/list_changed").length > 0);

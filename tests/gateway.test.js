@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { configure, connectGateway, support } from "./support/gateway.js";
+import { configure, connectGateway, OWN_TOOLS, support } from "./support/gateway.js";
 import { Machine, servers, until } from "./support/index.js";
 import { written } from "./support/ledger.js";
 
@@ -110,7 +110,7 @@ for (const era of ["legacy", "modern"]) {
       machine,
       era,
     );
-    assert.deepEqual(await tools(), ["new__ask", "new__primes", "new__change", "midwire_status"]);
+    assert.deepEqual(await tools(), ["new__ask", "new__primes", "new__change", ...OWN_TOOLS]);
     const { who, words, where } = JSON.parse(await text("new__ask"));
     assert.deepEqual(
       [who.content.name, words.content.text, where.roots[0].name],

@@ -5,6 +5,8 @@ import { connect } from "./mcp.js";
 
 export const GATEWAY = { command: SIDECAR, args: ["gateway", "--client", "editor"] };
 
+export const OWN_TOOLS = ["midwire_status", "midwire_connection_status", "midwire_connect"];
+
 /** The entry of `support/<name>-server.js`. */
 export function support(name, ...args) {
   return { command: "node", args: [join(TESTS, `support/${name}-server.js`), ...args] };

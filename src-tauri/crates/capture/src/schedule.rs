@@ -1,11 +1,17 @@
-//! When `midwire maintain` next has work. The time is a file's date, so asking costs one `stat`.
+//! When `midwire maintain` has work. Proxies ask, so each answer costs a few system calls.
 
+use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use crate::{Home, owner_only};
 
+/// The keys of `settings.json` that connect sync.
+pub const OTLP_KEY: &str = "otlp";
+pub const STORE_KEY: &str = "store";
+
+const WORKER_LOCK: &str = "sync-worker.lock";
 const DAY: Duration = Duration::from_hours(24);
 /// A home that was never maintained is left alone until it outgrows these, or a day.
 const SMALL_BYTES: u64 = 64 << 20;
@@ -24,6 +30,30 @@ pub fn is_due(home: &Home, now: SystemTime) -> bool {
 pub fn set_due(home: &Home, due: SystemTime) -> io::Result<()> {
     home.create_dir(Home::STATE)?;
     owner_only().create(true).open(path(home))?.set_modified(due)
+}
+
+/// Never false while sync is connected. It parses nothing: a worker that was started for a comment
+/// finds that out and leaves.
+pub fn may_sync(home: &Home) -> bool {
+    let settings = fs::read_to_string(home.root().join("settings.json")).unwrap_or_default();
+    settings.split(['"', '\'']).any(|word| word == OTLP_KEY || word == STORE_KEY)
+}
+
+/// The file that the sync worker keeps locked.
+pub fn open_worker_lock(home: &Home) -> io::Result<File> {
+    owner_only().create(true).open(home.create_dir(Home::STATE)?.join(WORKER_LOCK))
+}
+
+/// Asking holds the lock for a moment, in which a worker may fail to get it. So whoever hears "no"
+/// has to start one.
+pub fn is_worker_running(home: &Home) -> bool {
+    let Ok(file) = File::open(home.root().join(Home::STATE).join(WORKER_LOCK)) else {
+        return false;
+    };
+    let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    // Closing would not do while a child between fork and exec shares the file.
+    let _ = file.unlock();
+    is_held
 }
 
 fn is_new_and_small(home: &Home, now: SystemTime) -> bool {

@@ -1,5 +1,6 @@
 //! How a session is named on disk, and how others tell that it still runs.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -113,6 +114,14 @@ impl SessionLock {
     pub fn is_held(home: &Home, session: &SessionId) -> bool {
         File::open(lock_path(home, session))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// The running sessions, and whoever else holds such a lock.
+    pub fn holders(home: &Home) -> BTreeSet<SessionId> {
+        let entries = fs::read_dir(home.root().join(Home::RUN)).into_iter().flatten().flatten();
+        let ids = entries
+            .filter_map(|it| SessionId::parse(it.file_name().to_str()?.strip_suffix(".lock")?));
+        ids.filter(|id| Self::is_held(home, id)).collect()
     }
 
     /// The session whose lock this file is. Other locks in `run/` do not begin with a date.

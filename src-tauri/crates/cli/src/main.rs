@@ -12,10 +12,12 @@ mod log;
 mod login;
 mod logout;
 mod maintain;
+mod mcp;
 mod proxy;
 mod replay;
 mod restart;
 mod scope;
+mod sync;
 mod terminal;
 mod uninstall;
 mod wrap;
@@ -63,7 +65,9 @@ enum Command {
     Export(export::ExportArgs),
     /// Add exports and logs, ours or other tools', to the history
     Import(import::ImportArgs),
-    /// Apply the history limits now
+    /// Send traffic to your own receiver or store
+    Sync(sync::SyncArgs),
+    /// Apply the history limits now, and sync once if that is connected
     Maintain(maintain::MaintainArgs),
     /// Hold messages, and decide what becomes of them
     Intercept(intercept::InterceptArgs),
@@ -77,6 +81,8 @@ enum Command {
     Drift(drift::DriftArgs),
     /// Find out why a server works in a terminal but not in its editor
     Doctor(doctor::DoctorArgs),
+    /// Let an agent read the recordings, redacted: an MCP server on stdio
+    Mcp,
     /// Undo every wrap and registration, and remove Midwire's files
     Uninstall(uninstall::UninstallArgs),
     /// Print a completion script for a shell
@@ -112,6 +118,7 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Log(args) => log::run(args, home),
         Command::Export(args) => export::run(args, home),
         Command::Import(args) => import::run(args, home),
+        Command::Sync(args) => sync::run(args, home),
         Command::Maintain(args) => maintain::run(args, home),
         Command::Intercept(args) => intercept::run(args, home),
         Command::Replay(args) => replay::run(args, home),
@@ -119,6 +126,7 @@ fn run(command: Command, home: &Home) -> Result<ExitCode> {
         Command::Gateway(args) => gateway::run(args, home),
         Command::Drift(args) => drift::run(args, home),
         Command::Doctor(args) => doctor::run(args, home),
+        Command::Mcp => mcp::run(home),
         Command::Uninstall(args) => uninstall::run(args, home),
         Command::Completions(args) => completions::run(args, home),
         Command::Login(args) => login::run(args, home),

@@ -1,25 +1,49 @@
 //! `midwire maintain`: the background work, done now.
 
+use std::env;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use midwire_capture::Home;
 use midwire_inspector::history::maintain::{self, When};
+use midwire_inspector::sync::{self, Outcomes};
 
 use crate::terminal::visible;
 
 #[derive(clap::Args)]
+#[group(multiple = false)]
 pub struct MaintainArgs {
     /// Leave at once if no work is due, or if another process is doing it
     #[arg(long)]
     if_due: bool,
+    /// Sync for as long as there is something to send
+    #[arg(long, hide = true)]
+    worker: bool,
+    /// Start the worker and leave, so that it is nobody's child
+    #[arg(long, hide = true)]
+    start_worker: bool,
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "every subcommand is called alike")]
 pub fn run(args: MaintainArgs, home: &Home) -> Result<ExitCode> {
+    if args.worker {
+        sync::worker::run(home, &env::current_exe()?)?;
+    } else if args.start_worker {
+        midwire_proxy::start_worker(&env::current_exe()?, home)?;
+    } else if args.if_due {
+        // Proxies from before sync outlive an update, and ask only in this way.
+        sync::begin(home, &env::current_exe()?);
+        return report(maintain::run(home, When::IfDue)?);
+    } else {
+        return report(maintain::run(home, When::Now)?);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn report(outcomes: Outcomes) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
-    for outcome in maintain::run(home, if args.if_due { When::IfDue } else { When::Now })? {
+    for outcome in outcomes {
         match outcome {
             Ok(sentence) => writeln!(io::stdout(), "{sentence}")?,
             Err(failure) => {

@@ -87,22 +87,30 @@ pub fn run(args: ProxyArgs, home: Option<Home>) -> Result<ExitCode> {
 impl ProxyArgs {
     /// No message repeats what was given, as clap's own would.
     fn remote(&self, url: &str) -> Result<Remote, String> {
-        let mut headers = Vec::new();
-        for header in &self.header {
-            let (name, value) = header.split_once(':').ok_or("--header takes 'Name: value'")?;
-            headers.push((name, value.to_owned()));
-        }
-        for header in &self.header_env {
-            let (name, variable) =
-                header.split_once('=').ok_or("--header-env takes Name=VARIABLE")?;
-            let unset = |_| format!("the variable for the header {name} is not set");
-            headers.push((name, env::var(variable).map_err(unset)?));
-        }
+        let headers = headers(&self.header, &self.header_env)?;
         let headers = headers.iter().map(|(name, value)| (*name, value.as_str()));
         Remote::new(url, headers).map_err(|error| error.to_string())
     }
 }
 
-fn wrong_usage(message: &str) -> ! {
+/// The names and values of `--header` and `--header-env`.
+pub fn headers<'a>(
+    given: &'a [String],
+    from_variables: &'a [String],
+) -> Result<Vec<(&'a str, String)>, String> {
+    let mut headers = Vec::new();
+    for header in given {
+        let (name, value) = header.split_once(':').ok_or("--header takes 'Name: value'")?;
+        headers.push((name, value.to_owned()));
+    }
+    for header in from_variables {
+        let (name, variable) = header.split_once('=').ok_or("--header-env takes Name=VARIABLE")?;
+        let unset = |_| format!("the variable for the header {name} is not set");
+        headers.push((name, env::var(variable).map_err(unset)?));
+    }
+    Ok(headers)
+}
+
+pub fn wrong_usage(message: &str) -> ! {
     clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).exit()
 }

@@ -6,8 +6,9 @@ use std::{fs, io};
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use midwire_capture::Home;
-use midwire_editors::{disk, jsonc_options};
+use midwire_editors::{disk, jsonc_input, jsonc_options};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 const FILE: &str = "settings.json";
 const VERSION: u32 = 1;
@@ -104,6 +105,17 @@ impl Settings {
         set(&self.object, key, CstInputValue::Number(number.to_string()));
     }
 
+    /// Changes only what differs, so that comments inside an object stay too.
+    pub fn set_value(&mut self, key: &str, value: &Value) {
+        merge(&self.object, key, value);
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        while let Some(property) = self.object.get(key) {
+            property.remove();
+        }
+    }
+
     /// Appends to the list of strings at `key`, unless it holds `item`.
     pub fn add_to_list(&mut self, key: &str, item: &str) -> Result<(), SettingsError> {
         let items: Vec<String> = self.get(key)?.unwrap_or_default();
@@ -140,6 +152,21 @@ pub(crate) fn set(object: &CstObject, key: &str, value: CstInputValue) {
     match object.get(key) {
         Some(property) => property.set_value(value),
         None => _ = object.append(key, value),
+    }
+}
+
+fn merge(object: &CstObject, key: &str, value: &Value) {
+    let (Some(old), Value::Object(members)) = (object.object_value(key), value) else {
+        return set(object, key, jsonc_input(value.clone()));
+    };
+    for property in old.properties() {
+        let name = property.name().and_then(|name| name.decoded_value().ok());
+        if name.is_none_or(|name| !members.contains_key(&name)) {
+            property.remove();
+        }
+    }
+    for (name, member) in members {
+        merge(&old, name, member);
     }
 }
 

@@ -25,7 +25,7 @@ mod server;
 mod state;
 mod supervisor;
 
-pub use maintenance::MaintenanceWatch;
+pub use maintenance::{MaintenanceWatch, start_worker, summon_worker};
 pub use name::derive_name;
 pub use pipeline::DUPLICATE_GUARD_KEY;
 pub use relay::{Relay, relay};

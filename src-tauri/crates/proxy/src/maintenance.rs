@@ -1,11 +1,13 @@
-//! Starts `midwire maintain` when it has work, so that limits hold with no daemon and no app.
+//! Starts `midwire maintain` when it has work, so that limits hold and sync runs with no daemon
+//! and no app.
 
 use std::convert::Infallible;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, SystemTime};
-use std::{env, thread};
+use std::{env, io, thread};
 
 use midwire_capture::{Home, schedule};
 
@@ -14,6 +16,11 @@ use crate::os;
 /// The server's start and the handshake have the machine to themselves.
 const FIRST_LOOK: Duration = Duration::from_secs(2);
 const LOOK_EVERY: Duration = Duration::from_mins(30);
+/// Sooner, since a session that is killed before it is sent only along with the next one.
+const SYNC_LOOK: Duration = Duration::from_millis(400);
+
+/// Asked once, and early: after an update has replaced the file, Linux no longer gives its path.
+static OWN_PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| env::current_exe().unwrap_or_default());
 
 /// A sleeping thread that looks now and then, until this is dropped.
 #[derive(Debug)]
@@ -26,19 +33,14 @@ impl MaintenanceWatch {
     pub fn start(home: Home, sidecar: Option<PathBuf>) -> Self {
         let (stop, stopped) = mpsc::channel();
         let watch = move || {
-            let has_slept = |span| stopped.recv_timeout(span) == Err(RecvTimeoutError::Timeout);
-            if !has_slept(FIRST_LOOK) {
-                return;
-            }
-            // Asked once: after an update has replaced the file, Linux no longer gives its path.
-            let Some(sidecar) = sidecar.or_else(|| env::current_exe().ok()) else { return };
-            loop {
+            let mut pause = FIRST_LOOK;
+            while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                let sidecar = sidecar.as_deref().unwrap_or_else(|| &OWN_PROGRAM);
+                summon_worker(sidecar, &home);
                 if schedule::is_due(&home, SystemTime::now()) {
-                    maintain(&sidecar, &home);
+                    maintain(sidecar, &home, "--if-due");
                 }
-                if !has_slept(LOOK_EVERY) {
-                    return;
-                }
+                pause = LOOK_EVERY;
             }
         };
         // Without it, the work stays due for the next proxy or app.
@@ -47,14 +49,55 @@ impl MaintenanceWatch {
     }
 }
 
+/// Sees to it that one session is synced, however short it is.
+pub(crate) struct SyncCall {
+    home: Home,
+    _stop: Sender<Infallible>,
+}
+
+impl SyncCall {
+    /// Call it once the session holds its lock: a worker that is leaving then still sees it.
+    pub fn begin(home: Home) -> Self {
+        let (stop, stopped) = mpsc::channel();
+        let watched = home.clone();
+        // Without the thread, the session is sent when it ends.
+        let _ = thread::Builder::new().name("sync call".into()).spawn(move || {
+            if stopped.recv_timeout(SYNC_LOOK) == Err(RecvTimeoutError::Timeout) {
+                summon_worker(&OWN_PROGRAM, &watched);
+            }
+        });
+        Self { home, _stop: stop }
+    }
+
+    pub fn end(&self) {
+        summon_worker(&OWN_PROGRAM, &self.home);
+    }
+}
+
+/// Makes sure of a worker if sync is connected. A go-between starts it and leaves, so that it is
+/// no descendant of ours for an editor that ends a whole tree of processes.
+pub fn summon_worker(sidecar: &Path, home: &Home) {
+    if schedule::may_sync(home) && !schedule::is_worker_running(home) {
+        maintain(sidecar, home, "--start-worker");
+    }
+}
+
+/// For a process that is about to end, and so need not reap it.
+pub fn start_worker(sidecar: &Path, home: &Home) -> io::Result<()> {
+    spawn(sidecar, home, "--worker").map(drop)
+}
+
 /// Waits for the process only to reap it: it goes on if we end first.
-fn maintain(sidecar: &Path, home: &Home) {
+fn maintain(sidecar: &Path, home: &Home, mode: &str) {
+    // What keeps it from its work is shown in Settings, and by running it in a terminal.
+    let _ = spawn(sidecar, home, mode).and_then(|mut child| child.wait());
+}
+
+fn spawn(sidecar: &Path, home: &Home, mode: &str) -> io::Result<Child> {
     let mut command = Command::new(sidecar);
-    command.arg("--home").arg(home.root()).args(["maintain", "--if-due"]);
+    command.arg("--home").arg(home.root()).args(["maintain", mode]);
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // Our own folder is the user's project, which it must not keep busy.
     command.current_dir(home.root());
-    os::detach(&mut command);
-    // What keeps it from its work is shown in Settings, and by running it in a terminal.
-    let _ = command.status();
+    os::spawn_detached(&mut command)
 }

@@ -11,8 +11,16 @@ pub const BUILD_PACKAGES: &[&str] =
     &["build-essential", "pkg-config", "libwebkit2gtk-4.1-dev", "librsvg2-dev"];
 
 /// What driving the real window takes.
-pub const TEST_PACKAGES: &[&str] =
-    &["webkit2gtk-driver", "xvfb", "xdotool", "fonts-dejavu-core", "git", "procps", "dbus-daemon"];
+pub const TEST_PACKAGES: &[&str] = &[
+    "webkit2gtk-driver",
+    "xvfb",
+    "xdotool",
+    "fonts-dejavu-core",
+    "git",
+    "procps",
+    "dbus-daemon",
+    "strace",
+];
 
 /// Installs those of `packages` that are missing. Without apt, it names them instead.
 pub fn install_packages(packages: &[&str]) -> Result<()> {

@@ -12,6 +12,7 @@ mod rules;
 mod setup;
 mod share;
 mod sign_in;
+mod sync;
 mod table;
 mod traffic;
 mod uninstall;
@@ -96,6 +97,8 @@ struct Commands {
     #[ts(flatten)]
     share: share::Commands,
     #[ts(flatten)]
+    sync: sync::Commands,
+    #[ts(flatten)]
     traffic: traffic::Commands,
 }
 
@@ -113,6 +116,7 @@ const GROUPS: &[table::Group] = &[
     sign_in::call,
     setup::call,
     share::call,
+    sync::call,
     traffic::call,
 ];
 

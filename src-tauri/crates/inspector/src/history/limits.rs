@@ -13,6 +13,7 @@ use super::view::Amount;
 use super::{Pins, all_attempted};
 use crate::Failure;
 use crate::settings::{Settings, SettingsError};
+use crate::sync::Backlog;
 
 const DAYS_KEY: &str = "history_days";
 const MIB_KEY: &str = "history_mib";
@@ -84,8 +85,12 @@ pub(super) fn enforce(home: &Home) -> Result<Amount, Failure> {
     let _lock = Settings::lock(home)?;
     let settings = Settings::load(home)?;
     let parts = HistoryLimits::of(&settings)?.excess(home, &Pins::of(&settings)?)?;
-    all_attempted(parts.iter().map(|part| part.delete(home)))?;
-    Ok(amount(&parts))
+    if parts.is_empty() {
+        return Ok(amount(&parts));
+    }
+    let backlog = Backlog::of(home, &settings);
+    let deletion = all_attempted(parts.iter().map(|part| part.delete(home)));
+    deletion.and(backlog.note_discarded(home)).map(|()| amount(&parts))
 }
 
 fn amount(parts: &[Part]) -> Amount {

@@ -1,4 +1,4 @@
-//! All background work, as one process at a time runs it.
+//! The background jobs, as one process at a time runs them.
 
 use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use midwire_capture::{Home, SessionId, SessionLock, owner_only, schedule};
 
 use super::limits;
+use crate::sync::{self, Destinations, Outcomes};
 use crate::{Failure, import, units};
 
 /// A job may be killed at any point, and is then run again from its start.
@@ -27,17 +28,21 @@ const ABANDONED_AFTER: Duration = Duration::from_hours(6);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum When {
-    /// Waits for a run that is under way, then runs.
+    /// Syncs once, so that the limits discard less. Waits for a run that is under way, then runs.
     Now,
     IfDue,
 }
 
 /// Runs every job, whatever becomes of the others, and returns what they have to tell.
-pub fn run(home: &Home, when: When) -> Result<Vec<Result<String, Failure>>, Failure> {
+pub fn run(home: &Home, when: When) -> Result<Outcomes, Failure> {
     let is_wanted = || when == When::Now || schedule::is_due(home, SystemTime::now());
     if !home.root().exists() || !is_wanted() {
         return Ok(Vec::new());
     }
+    let mut outcomes = match when {
+        When::Now => sync_once(home),
+        When::IfDue => Vec::new(),
+    };
     let state = home.root().join(Home::STATE);
     let cannot_write = |error| Failure::io("write to", &state, &error);
     home.create_dir(Home::STATE).map_err(cannot_write)?;
@@ -48,13 +53,20 @@ pub fn run(home: &Home, when: When) -> Result<Vec<Result<String, Failure>>, Fail
         Ok(()) => {}
     }
 
-    let mut outcomes: Vec<_> = JOBS.iter().filter_map(|job| (job.run)(home).transpose()).collect();
+    outcomes.extend(JOBS.iter().filter_map(|job| (job.run)(home).transpose()));
     // Also after a failure, or every proxy would start a process to meet it again.
     let pause = JOBS.iter().map(|job| job.every).min().unwrap_or_default();
     if let Err(error) = schedule::set_due(home, SystemTime::now() + pause) {
         outcomes.push(Err(cannot_write(error)));
     }
     Ok(outcomes)
+}
+
+fn sync_once(home: &Home) -> Outcomes {
+    if !schedule::may_sync(home) {
+        return Vec::new();
+    }
+    Destinations::load(home).map_or_else(|it| vec![Err(it)], |all| sync::send_all(home, all))
 }
 
 fn apply_limits(home: &Home) -> Result<Option<String>, Failure> {

@@ -1,10 +1,24 @@
 //! What leaves the machine once the user connects it. `docs/sync.md` describes the behaviour.
 
 mod config;
+mod connection;
+mod journal;
+pub mod otlp;
+mod rounds;
+mod status;
+pub mod store;
+pub mod worker;
 
 use midwire_capture::LogName;
 
-pub use self::config::{OtlpConfig, StoreConfig};
+pub use self::config::{Destinations, OtlpConfig, StoreConfig, machine_name};
+pub(crate) use self::connection::is_connected;
+pub use self::connection::{Destination, begin, connect, disconnect};
+pub use self::journal::{Attempts, LogAmount};
+pub(crate) use self::rounds::send_all;
+pub use self::rounds::{Outcomes, pull_now, push_now};
+pub(crate) use self::status::Backlog;
+pub use self::status::{SyncKind, SyncStatus, status, status_for_agents};
 
 /// How much of a log a destination has yet to get.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,6 +10,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::records::Records;
+use crate::sync::{self, Destinations};
 
 /// Files and folders of the home that hold tokens or keys. A feature that stores any lists it here.
 const TOKEN_STORES: &[&str] = &[oauth::NOTES];
@@ -24,6 +25,9 @@ pub struct Leftover {
     pub label: &'static str,
     #[serde(skip)]
     kind: Kind,
+    /// The user's key for sync, wherever it lies. Without it the store is lost.
+    #[serde(skip)]
+    spared: Option<PathBuf>,
 }
 
 #[derive(Debug, Hash)]
@@ -35,6 +39,8 @@ enum Kind {
         line: String,
     },
     Private,
+    /// The destinations of sync, with their credentials.
+    Connection,
     /// Its files may point to entries of the keychain, which go first.
     Tokens,
     Bookkeeping,
@@ -49,11 +55,16 @@ pub fn list(
 ) -> Vec<Leftover> {
     let home = &wrapping.roots().home;
     let mut found: Vec<Leftover> = Vec::new();
+    let key = sync_key(wrapping);
     let mut add = |label, path: PathBuf, kind| {
         if path.symlink_metadata().is_ok() && found.iter().all(|it| it.path != path) {
-            found.push(Leftover { path, label, kind });
+            found.push(Leftover { path, label, kind, spared: key.clone() });
         }
     };
+    // First, so that the worker is gone before its files are.
+    if home_of(wrapping).is_ok_and(|home| sync::is_connected(&home).unwrap_or(false)) {
+        add("Sync's destinations in", home.join("settings.json"), Kind::Connection);
+    }
     for config in configs {
         let mut backup = config.path.clone().into_os_string();
         backup.push(BACKUP_SUFFIX);
@@ -87,7 +98,7 @@ impl Leftover {
     pub(super) fn is_needed_by(&self, obstacles: &[super::Obstacle]) -> bool {
         match &self.kind {
             Kind::Backup { config } => obstacles.iter().any(|it| it.path == *config),
-            Kind::Private | Kind::Tokens => false,
+            Kind::Private | Kind::Connection | Kind::Tokens => false,
             Kind::GitExclude { .. } | Kind::Bookkeeping | Kind::StableCopy => !obstacles.is_empty(),
         }
     }
@@ -99,13 +110,35 @@ impl Leftover {
                 oauth::empty_keychain(&self.path).map_err(io::Error::other)?;
                 fs::remove_dir_all(&self.path)
             }
+            Kind::Connection => {
+                sync::disconnect(&home_of(wrapping)?).map(drop).map_err(io::Error::other)
+            }
             Kind::StableCopy => wrapping.remove_stable_copy(),
             Kind::Private | Kind::Bookkeeping if self.path.is_dir() => {
-                fs::remove_dir_all(&self.path)
+                remove_folder(&self.path, self.spared.as_deref())
             }
             _ => fs::remove_file(&self.path),
         }
     }
+}
+
+pub fn sync_key(wrapping: &Wrapping) -> Option<PathBuf> {
+    Some(Destinations::load(&home_of(wrapping).ok()?).ok()?.store?.key_file)
+}
+
+fn home_of(wrapping: &Wrapping) -> io::Result<Home> {
+    Home::locate(Some(wrapping.roots().home.clone())).map_err(io::Error::other)
+}
+
+fn remove_folder(folder: &Path, spared: Option<&Path>) -> io::Result<()> {
+    let Some(spared) = spared.filter(|it| it.starts_with(folder)) else {
+        return fs::remove_dir_all(folder);
+    };
+    fs::read_dir(folder)?.try_for_each(|entry| match entry?.path() {
+        path if path == spared => Ok(()),
+        path if path.is_dir() && !path.is_symlink() => remove_folder(&path, Some(spared)),
+        path => fs::remove_file(path),
+    })
 }
 
 fn remove_line(path: &Path, line: &str) -> io::Result<()> {

@@ -173,6 +173,13 @@ fn notes(setup: &Setup) -> Vec<String> {
     if home.join("gateway.json").exists() {
         notes.push("If you pasted a gateway entry into another app, remove it there first.".into());
     }
+    if let Some(key) = leftovers::sync_key(setup.wrapping()).filter(|key| key.starts_with(home)) {
+        notes.push(format!(
+            "Your key for encrypted sync stays in {}. Move it elsewhere before you delete that \
+             folder: nothing else opens the store.",
+            key.display()
+        ));
+    }
     notes.push(format!("Your settings, rules and gateway files stay in {}.", home.display()));
     notes
 }

@@ -25,10 +25,14 @@ impl Attendance {
         &self.id
     }
 
+    pub fn is_of_app(lock: &SessionId) -> bool {
+        lock.as_str().starts_with(PREFIX)
+    }
+
     /// That of any app that is open now.
     pub(crate) fn find(home: &Home) -> Option<SessionId> {
         names_in_run(home, ".lock")
-            .find(|id| id.as_str().starts_with(PREFIX) && SessionLock::is_held(home, id))
+            .find(|id| Self::is_of_app(id) && SessionLock::is_held(home, id))
     }
 }
 

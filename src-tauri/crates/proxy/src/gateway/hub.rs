@@ -103,7 +103,7 @@ impl Hub {
         slow
     }
 
-    fn carry_out(&self, outputs: Vec<Output>) {
+    fn carry_out(self: &Arc<Self>, outputs: Vec<Output>) {
         for output in outputs {
             match output {
                 Output::Client(line) => {
@@ -117,6 +117,12 @@ impl Hub {
                         &self.gateway.config.upstream_servers[place],
                         &offer,
                     );
+                }
+                Output::AskSyncStatus(id) => {
+                    self.tell(Input::SyncStatus(
+                        id,
+                        (self.gateway.sync_status)(&self.gateway.home),
+                    ));
                 }
                 Output::Report(news) => say(&news),
                 _ => {}

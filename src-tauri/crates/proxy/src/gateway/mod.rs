@@ -34,6 +34,8 @@ pub struct Gateway {
     pub client: Option<String>,
     pub home: Home,
     pub limits: Limits,
+    /// What `midwire_connection_status` answers. It has to be free of credentials.
+    pub sync_status: fn(&Home) -> serde_json::Value,
 }
 
 /// Serves on this process's standard streams until the client or a signal ends it.

@@ -13,6 +13,6 @@ mod windows;
 use windows as imp;
 
 pub(crate) use imp::{
-    ClientWatch, Group, Listener, ServerOutput, Signal, Signals, Stream, boot_id, connect, detach,
-    exit_like, has_room, shed_startup_pages, signal_of, unbind,
+    ClientWatch, Group, Listener, ServerOutput, Signal, Signals, Stream, boot_id, connect,
+    exit_like, has_room, shed_startup_pages, signal_of, spawn_detached, unbind,
 };

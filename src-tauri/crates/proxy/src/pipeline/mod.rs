@@ -40,6 +40,7 @@ use crate::control::server::ControlServer;
 use crate::control::{Refusal, Switch, Trap, Verdict};
 use crate::lines::Lines;
 use crate::privacy::Censor;
+use crate::maintenance::SyncCall;
 use crate::recorder::{Recorder, Tap};
 
 /// Files edited by hand are looked at with the traffic, so that an idle proxy needs no timer.
@@ -85,6 +86,7 @@ pub struct Pipeline {
     control: Mutex<Option<ControlServer>>,
     replace_server: OnceLock<ReplaceServer>,
     last_words: Mutex<Option<String>>,
+    sync: Option<SyncCall>,
 }
 
 impl Pipeline {
@@ -113,6 +115,7 @@ impl Pipeline {
             )),
             shared,
             relieved: Condvar::new(),
+            sync: place.as_ref().map(|(home, _)| SyncCall::begin(home.clone())),
             place,
             limits,
             looked_at_files: now().into(),
@@ -316,6 +319,7 @@ impl Pipeline {
         self.relieved.notify_all();
         self.control.lock().take();
         self.shared.recorder.finish(exit);
+        self.sync.iter().for_each(SyncCall::end);
     }
 
     pub(crate) fn reload(self: &Arc<Self>) {

@@ -1,10 +1,10 @@
 //! The client's requests on their way to an upstream, and the replies on their way back.
 
 use midwire_protocol::compose::{self, Members};
+use midwire_protocol::serve::uncached;
 use midwire_protocol::{Id, Json, Message, Micros, SECOND, mcp};
 use serde_json::json;
 
-use super::client::uncached;
 use super::connection::State;
 use super::lists::List;
 use super::subscriptions::severity;

@@ -1,20 +1,18 @@
 //! The gateway as its client sees it: the handshake, and where each request goes.
 
 use midwire_protocol::compose::{self, Members};
+use midwire_protocol::serve::{self, OURSELVES};
 use midwire_protocol::{Id, Json, Message, Micros, Shape, mcp};
 use serde_json::json;
 
 use super::lists::List;
-use super::{Era, Place, Purpose, Router, status};
+use super::{Era, Output, Place, Purpose, Router, status, sync};
 
 const CAPABILITIES: &str = r#"{"tools":{"listChanged":true},"prompts":{"listChanged":true},"resources":{"listChanged":true,"subscribe":true},"completions":{},"logging":{}}"#;
-const UNSUPPORTED_REVISION: i32 = -32022;
-const OURSELVES: &str =
-    concat!(r#"{"name":"midwire","version":""#, env!("CARGO_PKG_VERSION"), r#""}"#);
 
 pub(super) struct Client {
     pub era: Era,
-    legacy_revision: String,
+    legacy_revision: &'static str,
     /// These two and the level are JSON text.
     info: String,
     capabilities: String,
@@ -50,11 +48,9 @@ impl Client {
     }
 
     fn new(era: Era, [revision, info, capabilities]: [Option<Json>; 3]) -> Self {
-        let revision =
-            revision.and_then(Json::as_str).filter(|it| mcp::LEGACY_REVISIONS.contains(&&**it));
         Self {
             era,
-            legacy_revision: revision.map_or(mcp::LEGACY_REVISIONS[0].into(), Into::into),
+            legacy_revision: serve::legacy_revision(revision),
             info: info.map_or(OURSELVES, Json::text).into(),
             capabilities: routable(capabilities),
             log_level: None,
@@ -80,19 +76,6 @@ fn routable(capabilities: Option<Json>) -> String {
         None => members,
     }
     .finish()
-}
-
-/// The error from which a client of a later revision learns which one to fall back to.
-fn refuse_revision(id: &Id, request: &Message) -> Option<String> {
-    let requested = request.param("_meta")?.get(mcp::PROTOCOL_VERSION)?.as_str()?;
-    (&*requested > mcp::MODERN_REVISION).then(|| {
-        let error = json!({
-            "code": UNSUPPORTED_REVISION,
-            "message": format!("The Midwire gateway does not speak MCP {requested}."),
-            "data": {"supported": [mcp::MODERN_REVISION], "requested": requested},
-        });
-        format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, id.to_json())
-    })
 }
 
 impl Router {
@@ -123,7 +106,7 @@ impl Router {
 
     fn take_request(&mut self, id: &Id, request: &Message) {
         let method = request.method.as_deref().unwrap_or_default();
-        if let Some(refusal) = refuse_revision(id, request) {
+        if let Some(refusal) = serve::refuse_revision(id, request) {
             return self.tell_client(refusal);
         }
         // A probe may come from a process that is started for nothing else.
@@ -134,7 +117,7 @@ impl Router {
             self.places().for_each(|place| self.greet(place));
         }
         match method {
-            mcp::INITIALIZE | mcp::DISCOVER => self.introduce(id, method),
+            mcp::INITIALIZE | mcp::DISCOVER => self.introduce(id, request),
             "ping" => self.answer(id, Members::default()),
             "logging/setLevel" => {
                 if let Some(client) = &mut self.client {
@@ -159,26 +142,14 @@ impl Router {
         }
     }
 
-    fn introduce(&mut self, id: &Id, method: &str) {
+    fn introduce(&mut self, id: &Id, request: &Message) {
         let known = self
             .upstreams
             .iter()
             .filter_map(|it| Some(format!("# {}\n{}", it.prefix, it.instructions.as_ref()?)));
         let instructions =
             [status::INSTRUCTIONS.into()].into_iter().chain(known).collect::<Vec<_>>().join("\n\n");
-        let result = Members::default()
-            .with("capabilities", CAPABILITIES)
-            .with("instructions", json!(instructions).to_string());
-        let result = match &self.client {
-            Some(client) if method == mcp::INITIALIZE => result
-                .with("protocolVersion", json!(client.legacy_revision).to_string())
-                .with("serverInfo", OURSELVES),
-            _ => uncached(result)
-                .with("resultType", r#""complete""#)
-                .with("supportedVersions", json!([mcp::MODERN_REVISION]).to_string())
-                .with("_meta", Members::default().with(mcp::SERVER_INFO, OURSELVES).finish()),
-        };
-        self.tell_client(compose::result(id, &result.finish()));
+        self.tell_client(serve::introduction(id, request, CAPABILITIES, &instructions));
     }
 
     /// Returns false when the request has to wait.
@@ -187,13 +158,14 @@ impl Router {
         if let Some(list) = List::asked_by(method) {
             return self.answer_list(id, list, since);
         }
-        if method == mcp::TOOLS_CALL
-            && request.param("name").and_then(Json::as_str).is_some_and(|it| it == status::NAME)
-        {
-            self.answer_status(id);
-            return true;
+        let tool = request.param("name").filter(|_| method == mcp::TOOLS_CALL);
+        match tool.and_then(Json::as_str).as_deref() {
+            Some(status::NAME) => self.answer_status(id),
+            Some(sync::STATUS) => self.outputs.push(Output::AskSyncStatus(id.clone())),
+            Some(sync::CONNECT) => self.answer_connect(id),
+            _ => return self.resume(id, request) || self.route(id, request, since),
         }
-        self.resume(id, request) || self.route(id, request, since)
+        true
     }
 
     pub(super) fn serve_waiting(&mut self) {
@@ -219,7 +191,7 @@ impl Router {
     /// Sends a result of the gateway's own.
     pub(super) fn answer(&mut self, id: &Id, result: Members) {
         let is_modern = self.client_era() == Era::Modern;
-        let result = if is_modern { result.with("resultType", r#""complete""#) } else { result };
+        let result = if is_modern { serve::complete(result) } else { result };
         self.tell_client(compose::result(id, &result.finish()));
     }
 
@@ -278,9 +250,4 @@ impl Router {
             );
         }
     }
-}
-
-/// With the cache fields that the modern era demands of lists and reads.
-pub(super) fn uncached(result: Members) -> Members {
-    result.with("ttlMs", "0").with("cacheScope", r#""private""#)
 }

@@ -4,13 +4,13 @@ use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 
 use midwire_protocol::compose::Members;
+use midwire_protocol::serve::uncached;
 use midwire_protocol::{Id, Json, Message, Micros, SECOND};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::client::uncached;
 use super::connection::Upstream;
-use super::{Era, Output, Place, Purpose, Router, fit, millis, status};
+use super::{Era, Output, Place, Purpose, Router, fit, millis, status, sync};
 use crate::gateway::cache::Offer;
 use crate::gateway::names::{fits_template, offered_name};
 
@@ -331,7 +331,8 @@ impl Router {
             |item: &String| if is_legacy_tools { fit::legacy_tool(item) } else { item.clone() };
         let merged = &mut self.offers.merged[list as usize];
         let is_first = !std::mem::replace(&mut merged.was_given, true);
-        let own = (list == List::Tools).then_some(status::DEFINITION);
+        let own = [status::DEFINITION].into_iter().chain(sync::DEFINITIONS);
+        let own = own.filter(|_| list == List::Tools);
         let items: Vec<_> = merged.items.iter().map(fitted).chain(own.map(Into::into)).collect();
         let result = Members::default().with(list.member(), format!("[{}]", items.join(",")));
         self.answer(id, if self.client_era() == Era::Modern { uncached(result) } else { result });

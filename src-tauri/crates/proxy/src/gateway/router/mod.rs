@@ -10,6 +10,7 @@ mod lists;
 mod questions;
 mod status;
 mod subscriptions;
+mod sync;
 #[cfg(test)]
 mod tests;
 
@@ -45,6 +46,8 @@ pub enum Input<'a> {
     /// With why.
     Ended(Place, String),
     Gone(Place),
+    /// The answer to [`Output::AskSyncStatus`].
+    SyncStatus(Id, serde_json::Value),
     Tick,
 }
 
@@ -55,6 +58,8 @@ pub enum Output {
     Launch(Place),
     Stop(Place),
     Cache(Place, Offer),
+    /// For the client's request with this id.
+    AskSyncStatus(Id),
     /// For stderr.
     Report(String),
 }
@@ -152,6 +157,7 @@ impl Router {
             }
             Input::Ended(place, cause) => self.fail(place, &cause),
             Input::Gone(place) => self.gone(place),
+            Input::SyncStatus(id, status) => self.answer_structured(&id, &status),
             Input::Tick => {
                 self.deadline = None;
                 self.places().for_each(|place| self.check_connection(place));

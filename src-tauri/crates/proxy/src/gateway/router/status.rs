@@ -1,7 +1,6 @@
 //! The gateway's own tool, with which an agent finds out why a server's tools are missing.
 
 use midwire_protocol::Id;
-use midwire_protocol::compose::Members;
 use serde::Serialize;
 use serde_json::json;
 
@@ -55,13 +54,6 @@ impl Router {
                 missed.join(", ")
             )
         });
-        let status = json!({"upstreams": upstreams, "advice": advice});
-        let content = json!([{"type": "text", "text": format!("{status:#}")}]);
-        self.answer(
-            id,
-            Members::default()
-                .with("content", content.to_string())
-                .with("structuredContent", status.to_string()),
-        );
+        self.answer_structured(id, &json!({"upstreams": upstreams, "advice": advice}));
     }
 }

@@ -1,12 +1,13 @@
 //! Starting a process that shares nothing with the editor.
 
+use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use super::signals;
 
 /// Gives the process a session of its own, no blocked signal, and only its standard streams.
-pub(crate) fn detach(command: &mut Command) {
+pub(crate) fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     // SAFETY: between fork and exec this only makes async-signal-safe system calls.
     unsafe {
         command.pre_exec(|| {
@@ -16,6 +17,7 @@ pub(crate) fn detach(command: &mut Command) {
             Ok(())
         });
     }
+    command.spawn()
 }
 
 /// Ours are marked already, but not those that the editor passed down. Closing them outright

@@ -17,7 +17,7 @@ use std::process::Child;
 use rustix::process::{Pid, test_kill_process_group};
 
 pub(crate) use boot::boot_id;
-pub(crate) use detach::detach;
+pub(crate) use detach::spawn_detached;
 pub(crate) use resident::shed_startup_pages;
 pub(crate) use signals::{Signal, Signals, exit_like, signal_of};
 pub(crate) use socket::{Listener, connect, unbind};

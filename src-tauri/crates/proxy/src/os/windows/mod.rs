@@ -22,7 +22,7 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectExtendedLimitInformation, SetInformationJobObject, TerminateJobObject,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
+    CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
 };
 use windows_sys::core::BOOL;
 
@@ -79,9 +79,14 @@ impl Group {
 }
 
 /// Keeps our console, its Ctrl+C and the editor's pipes from the process.
-pub(crate) fn detach(command: &mut Command) {
+///
+/// It leaves the job that we run in, which may end its members along with us. A job that forbids
+/// that refuses the start, and then a process that may be cut short is better than none.
+pub(crate) fn spawn_detached(command: &mut Command) -> io::Result<Child> {
     streams::keep_from_children();
-    command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP);
+    let flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP;
+    let outside = command.creation_flags(flags | CREATE_BREAKAWAY_FROM_JOB).spawn();
+    outside.or_else(|_| command.creation_flags(flags).spawn())
 }
 
 fn run_in(job: &OwnedHandle, suspended: &Child) -> io::Result<()> {

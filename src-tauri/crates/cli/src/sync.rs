@@ -1,0 +1,178 @@
+//! `midwire sync`: sending traffic to the user's own systems.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{ArgGroup, Args, Subcommand};
+use midwire_capture::Home;
+use midwire_inspector::sync::{
+    self, Attempts, Destination, LogAmount, OtlpConfig, StoreConfig, SyncKind, SyncStatus,
+};
+use midwire_inspector::units;
+
+use crate::maintain::report;
+use crate::proxy::{headers, wrong_usage};
+use crate::terminal::visible;
+
+#[derive(Args)]
+pub struct SyncArgs {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Choose where traffic goes. A destination of the other kind stays connected
+    Connect(ConnectArgs),
+    /// Show where traffic goes, and how that is going
+    Status {
+        /// One JSON object for each destination
+        #[arg(long)]
+        json: bool,
+    },
+    /// Send all that is due now, running sessions included
+    Push,
+    /// Fetch other machines' sessions from the store
+    Pull,
+    /// Stop all sending, and forget the destinations and their credentials
+    Disconnect,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("destination").required(true).multiple(true))]
+struct ConnectArgs {
+    /// An OTLP/HTTP receiver, such as `http://localhost:4318`
+    #[arg(long, value_name = "URL", group = "destination")]
+    otlp: Option<String>,
+    /// A header to send to it. Others on this machine can read it here: prefer --header-env
+    #[arg(long, value_name = "'K: V'", requires = "otlp")]
+    header: Vec<String>,
+    /// A header whose value is in an environment variable now
+    #[arg(long, value_name = "K=VARIABLE", requires = "otlp")]
+    header_env: Vec<String>,
+    /// Send no log events, for a receiver that takes only traces
+    #[arg(long, requires = "otlp")]
+    no_logs: bool,
+    /// Send arguments and results too, redacted
+    #[arg(long, requires = "otlp")]
+    payloads: bool,
+    /// A folder or a bucket for encrypted sessions. S3 is set by the `AWS_*` variables
+    #[arg(long, value_name = "DIR|s3://BUCKET/PREFIX", group = "destination", requires = "key")]
+    store: Option<String>,
+    /// An age identity file, made if it is missing
+    #[arg(long, value_name = "FILE", requires = "store")]
+    key: Option<PathBuf>,
+    /// What other machines call this one [default: the host's name]
+    #[arg(long, value_name = "NAME", requires = "store")]
+    machine: Option<String>,
+}
+
+pub fn run(args: SyncArgs, home: &Home) -> Result<ExitCode> {
+    match args.command {
+        Command::Connect(args) => connect(args, home)?,
+        Command::Status { json } => status(json, home)?,
+        Command::Push => return report(sync::push_now(home)?),
+        Command::Pull => return report(sync::pull_now(home)?),
+        Command::Disconnect if sync::disconnect(home)? => {
+            say("Disconnected. What was sent or pulled stays where it is, and so does your key.")?;
+        }
+        Command::Disconnect => say("Nothing is connected.")?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn connect(args: ConnectArgs, home: &Home) -> Result<()> {
+    let ConnectArgs { otlp, header, header_env, no_logs, payloads, store, key, machine } = args;
+    let program = env::current_exe().context("cannot find this program's own file")?;
+    let given = headers(&header, &header_env).unwrap_or_else(|it| wrong_usage(&it));
+    let headers: BTreeMap<_, _> =
+        given.iter().map(|(name, value)| (name.trim().into(), value.trim().into())).collect();
+    let relay = otlp.map(|endpoint| OtlpConfig { endpoint, headers, logs: !no_logs, payloads });
+    let store = store.zip(key).map(|(at, key)| StoreConfig::from_environment(&at, &key, machine));
+
+    // The store first: it is the likelier to be refused, and then nothing is connected.
+    let destinations = [store.transpose()?.map(Destination::Store), relay.map(Destination::Otlp)];
+    let outcome = destinations.iter().flatten().try_for_each(|destination| {
+        sync::connect(home, destination)?.iter().try_for_each(|sentence| say(sentence))
+    });
+    sync::begin(home, &program);
+    outcome
+}
+
+fn status(json: bool, home: &Home) -> Result<()> {
+    let all = sync::status(home)?;
+    if all.is_empty() && !json {
+        return say(
+            "Not connected: nothing leaves this machine. See `midwire sync connect --help`.",
+        );
+    }
+    for status in &all {
+        if json {
+            writeln!(io::stdout(), "{}", serde_json::to_string(status)?)?;
+        } else {
+            describe(status)?;
+        }
+    }
+    Ok(())
+}
+
+fn describe(status: &SyncStatus) -> Result<()> {
+    match &status.kind {
+        SyncKind::Otlp { header_names, logs, payloads, refused } => {
+            say(&format!("Live relay to {}", status.destination))?;
+            let signals = if *logs { "spans and events" } else { "spans" };
+            let content = if *payloads { "with redacted payloads" } else { "metadata only" };
+            row("Sends", &format!("{signals}, {content}"))?;
+            if !header_names.is_empty() {
+                row("Headers", &header_names.join(", "))?;
+            }
+            if *refused > 0 {
+                row("Refused", &format!("{refused} of the spans and events"))?;
+            }
+        }
+        SyncKind::Store { key_file, machine, .. } => {
+            say(&format!("Encrypted sync to {}", status.destination))?;
+            row("This machine", machine)?;
+            row("Key", &key_file.display().to_string())?;
+        }
+    }
+    row("Backlog", &amount(status.backlog))?;
+    row("Discarded unsent", &amount(status.discarded))?;
+    attempts(&status.sending, "Last success", "Last error")?;
+    if let SyncKind::Store { pull, .. } = &status.kind {
+        attempts(pull, "Last pull", "Last pull error")?;
+    }
+    Ok(())
+}
+
+fn attempts(attempts: &Attempts, success: &str, error: &str) -> Result<()> {
+    row(success, &attempts.last_success.map_or_else(|| "never".into(), moment))?;
+    let Some(last) = &attempts.last_error else { return row(error, "none") };
+    let state = if attempts.is_failing { "" } else { ", since resolved" };
+    row(error, &format!("{}{state}: {}", moment(last.time), last.message))
+}
+
+fn amount(LogAmount { sessions, bytes }: LogAmount) -> String {
+    match sessions {
+        0 => "none".into(),
+        1 => format!("{} of logs from 1 session", units::size(bytes)),
+        _ => format!("{} of logs from {sessions} sessions", units::size(bytes)),
+    }
+}
+
+fn moment(micros: i64) -> String {
+    let time = jiff::Timestamp::from_microsecond(micros).unwrap_or_default();
+    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+fn row(label: &str, value: &str) -> Result<()> {
+    say(&format!("  {label:<17} {value}"))
+}
+
+fn say(line: &str) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", visible(line))?)
+}

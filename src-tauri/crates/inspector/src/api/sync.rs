@@ -1,0 +1,22 @@
+//! Sending traffic to the user's own systems.
+
+use super::table::commands;
+use crate::sync::{self, Destination, Outcomes, SyncStatus};
+
+commands! {
+    sync_status(()) -> Vec<SyncStatus> = |it, ()| sync::status(it.recordings.home());
+    machine_name(()) -> String = |_, ()| Ok(sync::machine_name());
+    sync_connect(Destination) -> Vec<String> = |it, destination| {
+        let sentences = sync::connect(it.recordings.home(), &destination)?;
+        sync::begin(it.recordings.home(), &it.sidecar);
+        Ok(sentences)
+    };
+    sync_push(()) -> Vec<String> = |it, ()| sync::push_now(it.recordings.home()).map(successes);
+    sync_pull(()) -> Vec<String> = |it, ()| sync::pull_now(it.recordings.home()).map(successes);
+    sync_disconnect(()) -> bool = |it, ()| sync::disconnect(it.recordings.home());
+}
+
+/// The failures are in the status, each beside its destination.
+fn successes(outcomes: Outcomes) -> Vec<String> {
+    outcomes.into_iter().flatten().collect()
+}

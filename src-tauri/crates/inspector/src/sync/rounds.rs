@@ -1,0 +1,120 @@
+//! One round of sending or pulling, whoever asks for it, with its outcome noted for the status.
+
+use midwire_capture::Home;
+
+use super::journal::{Attempts, Journal, Page};
+use super::otlp::Relay;
+use super::store::{self, Transfer};
+use super::{Destinations, OtlpConfig, StoreConfig};
+use crate::{Failure, FailureCode, units};
+
+/// A sentence for each thing that was done, and each that could not be.
+pub type Outcomes = Vec<Result<String, Failure>>;
+
+/// A relay that is made when it is first needed, and kept so that logs are read once.
+pub(super) struct Relaying {
+    home: Home,
+    config: OtlpConfig,
+    relay: Option<Relay>,
+}
+
+impl Relaying {
+    pub fn new(home: &Home, config: OtlpConfig) -> Self {
+        Self { home: home.clone(), config, relay: None }
+    }
+
+    pub fn send(&mut self) -> Result<usize, Failure> {
+        let outcome = self.relay().and_then(Relay::send).map_err(|failure| {
+            Failure::new(failure.code, self.config.without_credentials(&failure.message))
+        });
+        // A status that cannot be written must not make the same spans go out again.
+        let _ = Journal::update(&self.home, |journal| {
+            let has_carried = matches!(outcome, Ok(1..));
+            journal.otlp.of(&self.config.shown()).sending.note(has_carried, outcome.as_ref().err());
+        });
+        outcome
+    }
+
+    fn relay(&mut self) -> Result<&mut Relay, Failure> {
+        let make = || Relay::new(&self.home, self.config.clone());
+        let relay = self.relay.take().map_or_else(make, Ok)?;
+        Ok(self.relay.insert(relay))
+    }
+}
+
+pub(super) fn push(home: &Home, config: &StoreConfig, live_too: bool) -> Result<Transfer, Failure> {
+    let outcome = store::push(home, config, live_too);
+    let has_carried = outcome.as_ref().is_ok_and(|it| it.sessions > 0);
+    note(home, config, |page| &mut page.sending, has_carried, outcome)
+}
+
+pub(super) fn pull(home: &Home, config: &StoreConfig) -> Result<Transfer, Failure> {
+    let outcome = store::pull(home, config);
+    note(home, config, |page| &mut page.pulling, outcome.is_ok(), outcome)
+}
+
+fn note(
+    home: &Home,
+    config: &StoreConfig,
+    attempts: fn(&mut Page) -> &mut Attempts,
+    has_carried: bool,
+    mut outcome: Result<Transfer, Failure>,
+) -> Result<Transfer, Failure> {
+    let failures = match &mut outcome {
+        Ok(transfer) => transfer.faults.as_mut_slice(),
+        Err(failure) => std::slice::from_mut(failure),
+    };
+    for failure in &mut *failures {
+        failure.message = config.without_credentials(&failure.message);
+    }
+    // The transfer stands, whether or not the status tells of it.
+    let _ = Journal::update(home, |journal| {
+        attempts(journal.store.of(&config.shown())).note(has_carried, failures.first());
+    });
+    outcome
+}
+
+/// Sends all that is due, running sessions included, to each destination that is connected.
+pub fn push_now(home: &Home) -> Result<Outcomes, Failure> {
+    let destinations = Destinations::load(home)?;
+    if destinations.is_empty() {
+        return Err(not_connected("Nothing is connected."));
+    }
+    Ok(send_all(home, destinations))
+}
+
+pub(crate) fn send_all(home: &Home, Destinations { otlp, store }: Destinations) -> Outcomes {
+    let relayed = otlp.map(|config| {
+        Relaying::new(home, config).send().map(|count| match count {
+            0 => "The receiver has every span and event.".into(),
+            1 => "Sent 1 span or event.".into(),
+            _ => format!("Sent {count} spans and events."),
+        })
+    });
+    let pushed = store
+        .map(|config| tell(push(home, &config, true), "Pushed", "The store has every session."));
+    relayed.into_iter().chain(pushed.into_iter().flatten()).collect()
+}
+
+pub fn pull_now(home: &Home) -> Result<Outcomes, Failure> {
+    let config = Destinations::load(home)?.store;
+    let config = config.ok_or_else(|| not_connected("No store is connected."))?;
+    Ok(tell(pull(home, &config), "Pulled", "The store has nothing new."))
+}
+
+fn tell(outcome: Result<Transfer, Failure>, verb: &str, if_none: &str) -> Outcomes {
+    let Transfer { sessions, bytes, faults } = match outcome {
+        Ok(transfer) => transfer,
+        Err(failure) => return vec![Err(failure)],
+    };
+    let sentence = match sessions {
+        0 => faults.is_empty().then(|| if_none.into()),
+        1 => Some(format!("{verb} 1 session ({}).", units::size(bytes))),
+        _ => Some(format!("{verb} {sessions} sessions ({}).", units::size(bytes))),
+    };
+    sentence.map(Ok).into_iter().chain(faults.into_iter().map(Err)).collect()
+}
+
+fn not_connected(sentence: &str) -> Failure {
+    Failure::new(FailureCode::NotFound, format!("{sentence} See `midwire sync connect --help`."))
+}

@@ -1,0 +1,201 @@
+//! What the worker does when, and when it leaves. It has no I/O and no clock.
+
+use std::time::{Duration, Instant};
+
+const STORE_EVERY: Duration = Duration::from_mins(15);
+const JOBS_EVERY: Duration = Duration::from_mins(30);
+const FIRST_RETRY: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_mins(1);
+/// How long it tries again once it is alone. What is left waits for the next proxy or app.
+const RETRY_ALONE_FOR: Duration = Duration::from_mins(5);
+/// A large first push may take long, but a hung network folder must not keep it for ever.
+const WORK_ALONE_FOR: Duration = Duration::from_hours(2);
+
+/// Each runs on a thread of its own, so that none holds up another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Errand {
+    Relay,
+    Push,
+    Pull,
+    Jobs,
+}
+
+use Errand::{Jobs, Pull, Push, Relay};
+
+const ERRANDS: [Errand; 4] = [Relay, Push, Pull, Jobs];
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    due: Option<Instant>,
+    /// For those that recur: when they next fall due by themselves.
+    next_turn: Option<Instant>,
+    is_running: bool,
+    /// The pause after the last attempt, if that failed.
+    backoff: Option<Duration>,
+}
+
+pub struct Agenda {
+    /// `None` for an errand whose destination is not connected.
+    slots: [Option<Slot>; 4],
+    /// Since when no session lives and no app waits for pulls.
+    alone_since: Option<Instant>,
+    is_app_open: bool,
+    /// Whether running sessions have a push coming.
+    owes_live: bool,
+    /// Whether the latest push took them.
+    took_live: bool,
+}
+
+impl Agenda {
+    pub fn new(has_relay: bool, has_store: bool, now: Instant) -> Self {
+        let slot = |is_wanted: bool, due, every: Option<Duration>| {
+            is_wanted.then(|| Slot { due, next_turn: every.map(|it| now + it), ..Slot::default() })
+        };
+        let slots = [
+            slot(has_relay, Some(now), None),
+            slot(has_store, Some(now), Some(STORE_EVERY)),
+            slot(has_store, None, Some(STORE_EVERY)),
+            slot(true, Some(now), Some(JOBS_EVERY)),
+        ];
+        Self {
+            slots,
+            alone_since: Some(now),
+            is_app_open: false,
+            owes_live: false,
+            took_live: false,
+        }
+    }
+
+    /// Does not cut a pause after a failure short.
+    pub fn ask(&mut self, errand: Errand, now: Instant) {
+        if let Some(slot) = &mut self.slots[errand as usize] {
+            slot.due.get_or_insert(now);
+        }
+    }
+
+    pub fn session_ended(&mut self, now: Instant) {
+        self.ask(Relay, now);
+        self.ask(Push, now);
+        self.alone_since = self.alone_since.map(|_| now);
+    }
+
+    pub fn set_company(&mut self, is_session_live: bool, is_app_open: bool, now: Instant) {
+        self.is_app_open = is_app_open && self.slots[Pull as usize].is_some();
+        let is_alone = !is_session_live && !self.is_app_open;
+        self.alone_since = is_alone.then(|| self.alone_since.unwrap_or(now));
+    }
+
+    /// An errand to start now.
+    pub fn take_due(&mut self, now: Instant) -> Option<Errand> {
+        ERRANDS.into_iter().find(|&errand| {
+            let Some(slot) = &mut self.slots[errand as usize] else { return false };
+            if slot.next_turn.is_some_and(|turn| turn <= now) {
+                slot.next_turn = Some(now + if errand == Jobs { JOBS_EVERY } else { STORE_EVERY });
+                slot.due.get_or_insert(now);
+                self.owes_live |= errand == Push;
+            }
+            if errand == Pull && !self.is_app_open {
+                slot.due = None;
+            }
+            let starts = !slot.is_running && slot.due.take_if(|due| *due <= now).is_some();
+            slot.is_running |= starts;
+            starts
+        })
+    }
+
+    /// Whether the push that starts now takes running sessions too.
+    pub fn take_live_turn(&mut self) -> bool {
+        self.took_live = std::mem::take(&mut self.owes_live);
+        self.took_live
+    }
+
+    pub fn finish(&mut self, errand: Errand, must_retry: bool, now: Instant) {
+        let Some(slot) = &mut self.slots[errand as usize] else { return };
+        slot.is_running = false;
+        slot.backoff = must_retry
+            .then(|| slot.backoff.map_or(FIRST_RETRY, |pause| (pause * 2).min(LONGEST_RETRY)));
+        if let Some(pause) = slot.backoff {
+            slot.due = Some(now + pause);
+            // So that a retry never has less to do than the attempt that failed.
+            self.owes_live |= errand == Push && self.took_live;
+        }
+    }
+
+    /// When something next happens by itself.
+    pub fn deadline(&self) -> Option<Instant> {
+        let slots = self.slots.iter().flatten();
+        slots.flat_map(|it| [it.due.filter(|_| !it.is_running), it.next_turn]).flatten().min()
+    }
+
+    pub fn is_over(&self, now: Instant) -> bool {
+        let Some(alone_for) = self.alone_since.map(|since| now - since) else { return false };
+        let is_done = |slot: &Slot| {
+            let has_given_up = slot.backoff.is_some() && alone_for >= RETRY_ALONE_FOR;
+            !slot.is_running && (slot.due.is_none() || has_given_up)
+        };
+        alone_for >= WORK_ALONE_FOR || self.slots.iter().flatten().all(is_done)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Runs for `span` or until the worker leaves. Gives each start with its second.
+    fn play(
+        agenda: &mut Agenda,
+        began: Instant,
+        span: Duration,
+        fails: impl Fn(Errand) -> bool,
+    ) -> Vec<(Errand, u64)> {
+        let (mut now, mut starts) = (began, Vec::new());
+        while now - began <= span {
+            while let Some(errand) = agenda.take_due(now) {
+                starts.push((errand, (now - began).as_secs()));
+                agenda.finish(errand, fails(errand), now);
+            }
+            if agenda.is_over(now) {
+                break;
+            }
+            now = agenda.deadline().unwrap();
+        }
+        starts.retain(|(errand, _)| *errand != Jobs);
+        starts
+    }
+
+    #[test]
+    fn alone_in_an_outage_it_backs_off_and_then_leaves() {
+        let now = Instant::now();
+        let starts =
+            play(&mut Agenda::new(true, false, now), now, WORK_ALONE_FOR, |it| it == Relay);
+        let seconds: Vec<_> = starts.iter().map(|(_, second)| *second).collect();
+        assert_eq!(seconds, [0, 1, 3, 7, 15, 31, 63, 123, 183, 243, 303]);
+    }
+
+    #[test]
+    fn the_store_has_its_turns_and_pulls_need_an_app() {
+        let now = Instant::now();
+        let mut agenda = Agenda::new(false, true, now);
+        agenda.set_company(true, false, now);
+        let starts = play(&mut agenda, now, 2 * STORE_EVERY, |_| false);
+        assert_eq!(starts, [(Push, 0), (Push, 900), (Push, 1800)]);
+        assert!(agenda.take_live_turn() && !agenda.take_live_turn());
+
+        let mut agenda = Agenda::new(false, true, now);
+        agenda.set_company(false, true, now);
+        agenda.ask(Pull, now);
+        let starts = play(&mut agenda, now, STORE_EVERY, |_| false);
+        assert_eq!(starts, [(Push, 0), (Pull, 0), (Push, 900), (Pull, 900)]);
+    }
+
+    #[test]
+    fn a_push_that_hangs_holds_up_neither_the_relay_nor_the_end() {
+        let now = Instant::now();
+        let mut agenda = Agenda::new(true, true, now);
+        assert_eq!([agenda.take_due(now), agenda.take_due(now)], [Some(Relay), Some(Push)]);
+        agenda.finish(Relay, false, now);
+        agenda.session_ended(now);
+        assert_eq!(play(&mut agenda, now, 2 * WORK_ALONE_FOR, |_| false), [(Relay, 0)]);
+        assert!(!agenda.is_over(now + RETRY_ALONE_FOR) && agenda.is_over(now + WORK_ALONE_FOR));
+    }
+}
