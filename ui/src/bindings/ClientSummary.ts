@@ -8,6 +8,14 @@ export type ClientSummary = {
  */
 title: string, 
 /**
+ * The title without the machine.
+ */
+short_title: string, 
+/**
+ * The other machine that it runs on.
+ */
+machine: string | null, 
+/**
  * From its newest session that has one.
  */
 identity: Peer | null, servers: Array<ServerSummary>, };

@@ -18,7 +18,11 @@ client: string,
 /**
  * What to call the client: "VS Code".
  */
-client_title: string, server: string, kind: RowKind, 
+client_title: string, 
+/**
+ * The other machine that recorded it. Such a row is read-only.
+ */
+machine: string | null, server: string, kind: RowKind, 
 /**
  * `None` for an event.
  */
