@@ -20,4 +20,8 @@ fault: ConfigFault | null, servers: Array<ConfigServer>,
 /**
  * The gateway file that its `midwire` entry names.
  */
-gateway: string | null, };
+gateway: string | null, 
+/**
+ * The name of the entry that starts `midwire mcp`.
+ */
+mcp_entry?: string, };

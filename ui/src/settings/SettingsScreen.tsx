@@ -1,6 +1,8 @@
 import type { ReactElement } from "react";
+import { AgentAccess } from "../agent/AgentAccess";
 import { RedactionTerms } from "../share/RedactionTerms";
 import { SignIns } from "../signin/SignIns";
+import { SyncSection } from "../sync/SyncSection";
 import { HistorySections } from "./HistorySections";
 import { RemoveMidwire } from "./RemoveMidwire";
 import "./SettingsScreen.css";
@@ -15,6 +17,8 @@ export function SettingsScreen(): ReactElement {
         <SignIns />
         <HistorySections />
         <RedactionTerms />
+        <SyncSection />
+        <AgentAccess />
         <RemoveMidwire />
       </div>
     </div>

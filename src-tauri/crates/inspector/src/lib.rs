@@ -2,6 +2,7 @@
 //! live updates, and the wizard's steps. It knows nothing of Tauri or of terminals.
 
 mod activity;
+pub mod agent;
 mod api;
 mod completion;
 pub mod details;

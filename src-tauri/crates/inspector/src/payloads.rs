@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use midwire_capture::{Body, Home, LogName, Record};
 
+use crate::agent::Veil;
 use crate::index::{Item, Session, Span};
 use crate::view::Payload;
 use crate::{Failure, sentence};
@@ -13,11 +14,17 @@ use crate::{Failure, sentence};
 pub struct Payloads<'a> {
     home: &'a Home,
     open: Option<(LogName, File)>,
+    veil: Option<&'a Veil>,
 }
 
 impl<'a> Payloads<'a> {
     pub fn new(home: &'a Home) -> Self {
-        Self { home, open: None }
+        Self { home, open: None, veil: None }
+    }
+
+    /// All that it reads is redacted.
+    pub fn veiled(home: &'a Home, veil: &'a Veil) -> Self {
+        Self { veil: Some(veil), ..Self::new(home) }
     }
 
     /// A message's own text, the text of a line, or the record of an event.
@@ -47,8 +54,9 @@ impl<'a> Payloads<'a> {
 
     pub fn read_span(&mut self, session: &Session, span: Span) -> Result<String, Failure> {
         let log = session.log_name(span.part);
-        self.read_from(&log, span)
-            .map_err(|error| Failure::io("read", &log.path(self.home), &error))
+        let text = (self.read_from(&log, span))
+            .map_err(|error| Failure::io("read", &log.path(self.home), &error))?;
+        Ok(self.veil.map(|veil| veil.span(&log, span.offset, &text)).unwrap_or(text))
     }
 
     fn read_from(&mut self, log: &LogName, span: Span) -> io::Result<String> {

@@ -1,6 +1,18 @@
-//! Spans and sizes as people read them.
+//! Times, spans and sizes as people read and write them.
 
+use jiff::{Span, Timestamp, Zoned};
 use midwire_protocol::{MILLISECOND, Micros, SECOND};
+
+/// From a span back from now, a date or a time.
+pub fn parse_time(text: &str) -> Result<Micros, &'static str> {
+    let now = Zoned::now();
+    let ago = || now.checked_sub(text.parse::<Span>()?.abs());
+    let local = || text.parse::<jiff::civil::DateTime>()?.to_zoned(now.time_zone().clone());
+    let instant = text.parse().or_else(|_| ago().or_else(|_| local()).map(|it| it.timestamp()));
+    instant
+        .map(Timestamp::as_microsecond)
+        .or(Err("give a span such as 24h, or a date such as 2026-12-24"))
+}
 
 #[expect(clippy::cast_precision_loss, reason = "it is rounded to one decimal")]
 pub fn duration(span: Micros) -> String {

@@ -15,6 +15,7 @@ mod message;
 mod pairing;
 mod retry;
 mod scan;
+pub mod serve;
 
 pub use call::{Call, Cancel, Detour, Outcome, ReplyKind, Ruling};
 pub use canonical::{canonical, canonical_call};

@@ -76,7 +76,7 @@ pub(crate) fn find<'a>(index: &'a Index, reference: &str) -> Result<Item<'a>, Fa
 }
 
 /// Ids always differ, and would hide that two calls are the same.
-fn without_id(payload: Option<&Payload>) -> String {
+pub(crate) fn without_id(payload: Option<&Payload>) -> String {
     let text = payload.map_or("", |payload| &payload.text);
     let mut members = Vec::new();
     let is_object = Json::new(text).for_each_member(|key, value| {

@@ -10,6 +10,12 @@ use midwire_protocol::compose::Members;
 /// Give it every record of one session in order, also those that are not wanted.
 pub struct RecordSearch<'a> {
     redactor: &'a Redactor,
+    streams: Streams,
+}
+
+/// Finds what only the lines before a record give away. It too needs every record in order.
+#[derive(Default)]
+pub struct Streams {
     stderr: LineStream,
     stderr_was_cut: bool,
     from_client: LineStream,
@@ -18,8 +24,7 @@ pub struct RecordSearch<'a> {
 
 impl<'a> RecordSearch<'a> {
     pub fn new(redactor: &'a Redactor) -> Self {
-        let [stderr, from_client, from_server] = <[LineStream; 3]>::default();
-        Self { redactor, stderr, stderr_was_cut: false, from_client, from_server }
+        Self { redactor, streams: Streams::default() }
     }
 
     pub fn find(&mut self, record: &str) -> Result<Vec<Finding>, TooDeep> {
@@ -30,6 +35,12 @@ impl<'a> RecordSearch<'a> {
 
     /// Enough for a record that is not wanted.
     pub fn find_across_lines(&mut self, record: &str) -> Vec<Finding> {
+        self.streams.find(record)
+    }
+}
+
+impl Streams {
+    pub fn find(&mut self, record: &str) -> Vec<Finding> {
         let mut found = Vec::new();
         if record.starts_with(r#"{"type":"msg","#) {
             return found;

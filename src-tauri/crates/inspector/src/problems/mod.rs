@@ -38,6 +38,16 @@ type Group<'a> = (ProblemKind, &'a str, &'a str, Option<&'a str>);
 impl Recordings {
     /// What is wrong, at the time `now`, among the rows that the request's query matches.
     pub fn problems(&self, request: &ProblemsRequest, now: Micros) -> ProblemReport {
+        self.problems_from(request, now, Payloads::new(self.home()))
+    }
+
+    /// The same, quoting what `payloads` reads.
+    pub(crate) fn problems_from(
+        &self,
+        request: &ProblemsRequest,
+        now: Micros,
+        mut payloads: Payloads,
+    ) -> ProblemReport {
         let (home, is_loading) = (self.home(), self.is_loading());
         let query = Query { view: None, sort: None, keep_held: None, ..request.query.clone() };
         let flagged = Query { filter: Some("is:problem".into()), ..query.clone() };
@@ -54,7 +64,6 @@ impl Recordings {
         findings.extend(overdue.into_iter().map(|(finding, _)| finding));
 
         let groups = group(findings, &search, home);
-        let mut payloads = Payloads::new(home);
         ProblemReport {
             omitted: groups.len().saturating_sub(PROBLEMS_SHOWN),
             problems: (groups.into_iter().take(PROBLEMS_SHOWN))

@@ -9,4 +9,5 @@ mod view;
 pub use catalogue::{Listing, Tool};
 pub use schema::{ArgumentFault, InputSchema, check_arguments};
 pub use skeleton::skeleton;
+pub(crate) use usage::percentile;
 pub use view::{ServerTools, ToolDefinition, ToolHint, ToolSummary, ToolUsage};

@@ -147,7 +147,7 @@ impl Tally {
 }
 
 /// By nearest rank, so it is always a latency that a call really had.
-fn percentile(values: &mut [Micros], percent: usize) -> Option<Micros> {
+pub(crate) fn percentile(values: &mut [Micros], percent: usize) -> Option<Micros> {
     let place = (values.len() * percent).div_ceil(100).checked_sub(1)?;
     Some(*values.select_nth_unstable(place).1)
 }

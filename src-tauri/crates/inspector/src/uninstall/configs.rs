@@ -10,15 +10,17 @@ use midwire_editors::{
 
 use super::records::Records;
 
-/// The diffs of taking out the gateway and of unwrapping, each against the file as it is now.
+/// The diffs of taking out our entries and of unwrapping, each against the file as it is now.
 pub fn preview(
     wrapping: &Wrapping,
     records: &Records,
     file: &ConfigFile,
 ) -> Result<Vec<FilePlan>, String> {
     let mut plans = Vec::new();
-    if is_registered(records, file) {
-        let plan = wrapping.plan_entries(&unregistration(&file.path)).map_err(sentence)?;
+    let gateway = is_registered(records, file).then_some(EntryAction::Unregister);
+    for action in gateway.into_iter().chain(file.mcp_entry.as_ref().map(|_| EntryAction::RemoveMcp))
+    {
+        let plan = wrapping.plan_entries(&change(&file.path, action)).map_err(sentence)?;
         plans.extend(Some(plan.file).filter(|file| !file.hunks.is_empty()));
     }
     plans.extend(plan_unwrap(wrapping, &file.path)?.files);
@@ -27,17 +29,30 @@ pub fn preview(
 
 /// Newest change first, which is the order that gives the same bytes back.
 pub fn undo(wrapping: &Wrapping, records: &Records, file: &ConfigFile) -> Result<(), String> {
-    if is_registered(records, file) {
-        let text = fs::read_to_string(&file.path).unwrap_or_default();
-        if !records.last_move(&file.path).is_some_and(|after| text.contains(after)) {
-            unwrap(wrapping, &file.path)?;
+    let is_as_left = |after: Option<&str>| {
+        after.is_some_and(|it| fs::read_to_string(&file.path).is_ok_and(|text| text.contains(it)))
+    };
+    let remove_mcp_if_newest = || {
+        if is_as_left(records.with_mcp(&file.path)) {
+            make(wrapping, &change(&file.path, EntryAction::RemoveMcp))?;
         }
-        let change = unregistration(&file.path);
-        let plan = wrapping.plan_entries(&change).map_err(sentence)?;
-        wrapping.apply_entries(&change, &plan.file.token).map_err(sentence)?;
+        Ok::<_, String>(())
+    };
+    remove_mcp_if_newest()?;
+    if is_registered(records, file) {
+        if !is_as_left(records.last_move(&file.path)) {
+            unwrap(wrapping, &file.path)?;
+            remove_mcp_if_newest()?;
+        }
+        make(wrapping, &change(&file.path, EntryAction::Unregister))?;
+        remove_mcp_if_newest()?;
     }
     // Servers that were wrapped before they moved have come back wrapped.
-    unwrap(wrapping, &file.path)
+    unwrap(wrapping, &file.path)?;
+    if file.mcp_entry.is_some() {
+        make(wrapping, &change(&file.path, EntryAction::RemoveMcp))?;
+    }
+    Ok(())
 }
 
 /// Why the config may still need the stable copy. It goes by the text, so that it also finds
@@ -62,8 +77,17 @@ fn is_registered(records: &Records, file: &ConfigFile) -> bool {
     file.gateway.is_some() || records.last_move(&file.path).is_some()
 }
 
-fn unregistration(path: &Path) -> EntryChange {
-    EntryChange { path: path.into(), client: None, action: EntryAction::Unregister }
+fn change(path: &Path, action: EntryAction) -> EntryChange {
+    EntryChange { path: path.into(), client: None, action }
+}
+
+fn make(wrapping: &Wrapping, change: &EntryChange) -> Result<(), String> {
+    // An earlier step has removed a config that Midwire made.
+    if !change.path.exists() {
+        return Ok(());
+    }
+    let plan = wrapping.plan_entries(change).map_err(sentence)?;
+    wrapping.apply_entries(change, &plan.file.token).map(drop).map_err(sentence)
 }
 
 fn plan_unwrap(wrapping: &Wrapping, path: &Path) -> Result<WrapPlan, String> {

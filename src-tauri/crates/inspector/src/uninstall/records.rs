@@ -19,6 +19,11 @@ impl Records {
         wrapping.changed_configs().map(|files| Self { files }).map_err(|error| error.to_string())
     }
 
+    /// The servers' text as adding `midwire mcp` left it.
+    pub fn with_mcp(&self, config: &Path) -> Option<&str> {
+        self.files.iter().find(|record| record.path == config)?.with_mcp.as_deref()
+    }
+
     /// The servers' text as the last move behind the gateway left it.
     pub fn last_move(&self, config: &Path) -> Option<&str> {
         self.files.iter().find(|record| record.path == config)?.last_move.as_deref()

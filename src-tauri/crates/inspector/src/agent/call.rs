@@ -1,0 +1,118 @@
+//! `get_call` and `read_payload`.
+
+use midwire_protocol::{Micros, RETRY_WINDOW};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::reading::{PAGE, Reading, Room, find, head, timestamp};
+use crate::index::{Item, ItemId, Kind, count};
+use crate::{Failure, details, intercept, rows};
+
+const MESSAGE: usize = 6_000;
+const ASIDE: usize = 1_500;
+const STDERR: usize = 4_000;
+/// For a row that is no call, such as a crash: how many entries before it stderr is looked for.
+const STDERR_REACH: u32 = 1_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    r#ref: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PayloadArguments {
+    r#ref: String,
+    #[serde(default)]
+    offset: usize,
+}
+
+pub fn get(reading: &Reading, arguments: &Arguments) -> Result<Value, Failure> {
+    let index = reading.recordings.index.read();
+    let item = find(&index, &arguments.r#ref)?;
+    let session = item.session;
+    let cancellation = item.call().and_then(|call| call.cancellation).map(|it| item.sibling(it));
+    let show = |part: Option<Item>, room| part.map(|it| window(reading, &it, 0, room)).transpose();
+    let event = |entry: Option<u32>, kind| {
+        let event = entry.map(|it| item.sibling(it)).filter(|it| it.entry.kind == kind)?;
+        Some(reading.line(&rows::row(&event, &mut reading.payloads()).summary))
+    };
+
+    let mut answer = reading.row(&item);
+    answer["request"] = show(Some(item), MESSAGE)?.into();
+    answer["reply"] = show(item.reply(), MESSAGE)?.into();
+    answer["cancellation"] = show(cancellation, ASIDE)?.into();
+    answer["retried_by"] = retried_by(&item).map(|retry| retry.reference()).into();
+    answer["stderr"] = stderr(reading, &item);
+    answer["session"] = json!({
+        "is_running": session.is_live,
+        "start": event(Some(0), Kind::Start),
+        "end": event(count(&session.entries).checked_sub(1), Kind::Exit),
+    });
+    Ok(answer)
+}
+
+pub fn payload(reading: &Reading, arguments: &PayloadArguments) -> Result<Value, Failure> {
+    let index = reading.recordings.index.read();
+    window(reading, &details::find(&index, &arguments.r#ref)?, arguments.offset, PAGE)
+}
+
+/// A stretch of what the receiver got. Offsets count bytes of the redacted text.
+fn window(reading: &Reading, part: &Item, offset: usize, room: usize) -> Result<Value, Failure> {
+    let mut payloads = reading.payloads();
+    let payload = payloads.read(part)?;
+    let edit = intercept::edited_text(part, &mut payloads)?;
+    let note = (edit.as_ref().map(|_| "The user edited this message. This is what was sent."))
+        .or(payload.omission.as_deref())
+        .or(payload.is_cut.then_some("The line was too long to record whole."));
+    let whole = edit.as_ref().unwrap_or(&payload.text);
+    let start = whole.floor_char_boundary(offset);
+    let text = head(&whole[start..], room);
+    let next = Some(start + text.len()).filter(|&end| end < whole.len());
+    let more = |next| {
+        let left = whole.len() - next;
+        format!("{left} bytes follow. Call read_payload with this ref and offset {next}.")
+    };
+    Ok(json!({
+        "ref": part.reference(),
+        "time": timestamp(payload.time),
+        "text": text,
+        "note": note,
+        "next_offset": next,
+        "more": next.map(more),
+    }))
+}
+
+/// The first later call that repeats this one, in any session.
+fn retried_by<'a>(first: &Item<'a>) -> Option<Item<'a>> {
+    let (index, call) = (first.index, first.call()?);
+    let (signature, sent) = (call.signature?, call.story.sent);
+    let is_soon = |time: Micros| (0..=RETRY_WINDOW).contains(&time.saturating_sub(sent));
+    let repeats = index.sessions().flat_map(|(slot, session)| {
+        (session.calls.iter())
+            .filter(move |it| it.signature == Some(signature) && is_soon(it.story.sent))
+            .map(move |it| index.item(ItemId { slot, entry: it.request }))
+    });
+    let retries = repeats.filter(|it| it.retry_of().is_some_and(|(of, _)| of.id == first.id));
+    retries.min_by_key(|it| it.entry.time)
+}
+
+/// The last lines that the server wrote while a call was open, or before any other row.
+fn stderr(reading: &Reading, item: &Item) -> Value {
+    let own = item.id.entry;
+    let meanwhile = match item.call() {
+        Some(call) => own..call.reply.or(call.cancellation).unwrap_or(count(&item.session.entries)),
+        None => own.saturating_sub(STDERR_REACH)..own,
+    };
+    let written = meanwhile.map(|it| item.sibling(it)).filter(|it| it.entry.kind == Kind::Stderr);
+    let mut payloads = reading.payloads();
+    let texts = written.clone().rev().filter_map(|line| payloads.read(&line).ok());
+    let mut lines = Room(STDERR).fill(texts.map(|line| reading.line(&line.text)));
+    lines.reverse();
+    let more = written.rev().nth(lines.len()).map(|last| {
+        let until = timestamp(last.entry.time);
+        format!("For earlier lines, call search_traffic with kind:stderr and until {until}.")
+    });
+    json!({"lines": lines, "more": more})
+}

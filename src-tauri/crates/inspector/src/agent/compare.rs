@@ -1,0 +1,188 @@
+//! `compare_tool` and `compare_calls`.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use midwire_editors::DiffLineKind;
+use midwire_protocol::{Micros, Outcome};
+use midwire_proxy::drift::Store;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::reading::{PAGE, Reading, Room, Time, find, timestamp};
+use crate::details::{diff_json, without_id};
+use crate::index::{Index, Item, ItemId};
+use crate::tools::{Listing, percentile};
+use crate::{Failure, FailureCode, units};
+
+/// How many sessions back a change of a definition is looked for.
+const SESSIONS_SEARCHED: usize = 200;
+const DIFF: usize = 8_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ToolArguments {
+    tool: String,
+    server: Option<String>,
+    at: Option<Time>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct CallsArguments {
+    old: String,
+    new: String,
+}
+
+/// A tool's definition before and after a time, redacted. It is empty where there was no such tool.
+struct Change {
+    time: Micros,
+    old: String,
+    new: String,
+    is_open: bool,
+}
+
+pub fn tool(reading: &Reading, arguments: &ToolArguments) -> Result<Value, Failure> {
+    let index = reading.recordings.index.read();
+    let calls = calls_of(reading, &index, arguments);
+    let servers: BTreeSet<_> = calls.iter().map(|call| call.session.server_name()).collect();
+    if servers.len() > 1 {
+        let names = Room(PAGE).fill(servers.iter().map(|name| reading.line(name)));
+        let more = "Several servers have this tool. Call again with one of them as server.";
+        return Ok(json!({"servers": names, "more": more}));
+    }
+    let Some(newest) = calls.last() else {
+        let message =
+            format!("No call of {} is recorded. Find names with search_traffic.", arguments.tool);
+        return Err(Failure::new(FailureCode::NotFound, message));
+    };
+    let change = open_drift(reading, newest).or_else(|| recorded_change(reading, newest));
+    let definition = change.as_ref().map(|it| {
+        let diff = diff(&it.old, &it.new, "The user can see it whole with `midwire drift`.");
+        json!({"changed_at": timestamp(it.time), "is_open_drift": it.is_open, "diff": diff})
+    });
+
+    let mut answer =
+        json!({"server": reading.line(newest.session.server_name()), "definition": definition});
+    if let Some(at) = arguments.at.map(|it| it.0).or(change.map(|it| it.time)) {
+        let (before, after) = calls.split_at(calls.partition_point(|call| call.entry.time < at));
+        answer["at"] = timestamp(at).into();
+        answer["before"] = figures(before);
+        answer["after"] = figures(after);
+    } else {
+        answer["all"] = figures(&calls);
+        answer["more"] =
+            "No change of its definition is recorded. Give a time as at to split the calls.".into();
+    }
+    Ok(answer)
+}
+
+pub fn calls(reading: &Reading, arguments: &CallsArguments) -> Result<Value, Failure> {
+    let index = reading.recordings.index.read();
+    let (old, new) = (find(&index, &arguments.old)?, find(&index, &arguments.new)?);
+    let mut payloads = reading.payloads();
+    let mut compare = |parts: [Option<Item>; 2]| -> Result<Value, Failure> {
+        let [old, new] = parts.map(|part| part.map(|part| payloads.read(&part)).transpose());
+        let (old, new) = (without_id(old?.as_ref()), without_id(new?.as_ref()));
+        Ok(diff(&old, &new, "Read both messages with get_call and read_payload."))
+    };
+    Ok(json!({
+        "old": reading.row(&old),
+        "new": reading.row(&new),
+        "request_diff": compare([Some(old), Some(new)])?,
+        "reply_diff": compare([old.reply(), new.reply()])?,
+    }))
+}
+
+/// Oldest first. Names are compared as the agent sees them, so that none can be guessed.
+fn calls_of<'a>(reading: &Reading, index: &'a Index, wanted: &ToolArguments) -> Vec<Item<'a>> {
+    let mut calls = Vec::new();
+    for (slot, session) in index.sessions() {
+        if wanted.server.as_ref().is_some_and(|it| *it != reading.line(session.server_name())) {
+            continue;
+        }
+        let Some(name) = session.tools.names().find(|it| reading.line(it) == wanted.tool) else {
+            continue;
+        };
+        let requests =
+            session.calls.iter().map(|it| index.item(ItemId { slot, entry: it.request }));
+        calls.extend(requests.filter(|it| it.tool() == Some(name) && !it.is_own()));
+    }
+    calls.sort_by_key(|call| (call.entry.time, call.id));
+    calls
+}
+
+/// A finding that the user has not accepted. It is there even when listings are not recorded.
+fn open_drift(reading: &Reading, call: &Item) -> Option<Change> {
+    let (store, tool) = (Store::new(reading.recordings.home()), call.tool()?);
+    let ledger = store.ledger(call.session.server_name()).ok()??;
+    let drifted = (ledger.standings.iter())
+        .filter(|standing| ledger.changes(standing).iter().any(|it| it.tool() == Some(tool)))
+        .max_by_key(|standing| standing.since)?;
+    let definition = |listing| {
+        let text = store.list(listing)?.tools.remove(tool);
+        Some(text.map(|text| reading.veil.json(&text)).unwrap_or_default())
+    };
+    let (old, new) = (definition(&drifted.accepted)?, definition(&drifted.latest)?);
+    Some(Change { time: drifted.since, old, new, is_open: true })
+}
+
+/// The latest change from one session to the next. Another client may be offered other tools.
+fn recorded_change(reading: &Reading, call: &Item) -> Option<Change> {
+    let (index, own, tool) = (call.index, call.session, reading.veil.text(call.tool()?));
+    let mut sessions: Vec<_> = (index.sessions())
+        .filter(|(_, it)| {
+            it.server_name() == own.server_name() && it.client_title() == own.client_title()
+        })
+        .collect();
+    sessions.sort_by_key(|(_, it)| Reverse(it.entries.first().map(|first| first.time)));
+    let mut payloads = reading.payloads();
+    let mut definitions = sessions.iter().take(SESSIONS_SEARCHED).filter_map(|&(slot, _)| {
+        let listing = Listing::latest(index, [slot], &mut payloads)?;
+        Some((
+            listing.time,
+            listing.tool(&tool).map(|it| it.definition.clone()).unwrap_or_default(),
+        ))
+    });
+    let (mut time, new) = definitions.next()?;
+    let value = |text: &str| serde_json::from_str::<Value>(text).ok();
+    for (listed, old) in definitions {
+        if value(&old) != value(&new) {
+            return Some(Change { time, old, new, is_open: false });
+        }
+        time = listed;
+    }
+    None
+}
+
+fn figures(calls: &[Item]) -> Value {
+    let mut outcomes = BTreeMap::<_, usize>::new();
+    for outcome in calls.iter().filter_map(Item::outcome) {
+        *outcomes.entry(Outcome::as_str(outcome)).or_default() += 1;
+    }
+    let mut latencies: Vec<_> = calls.iter().filter_map(|it| it.call()?.story.latency()).collect();
+    json!({
+        "calls": calls.len(),
+        "outcomes": outcomes,
+        "median_latency": percentile(&mut latencies, 50).map(units::duration),
+        "p95_latency": percentile(&mut latencies, 95).map(units::duration),
+        "latest_ref": calls.last().map(Item::reference),
+        "latest_problem_ref": calls.iter().rfind(|it| it.call_went_wrong()).map(Item::reference),
+    })
+}
+
+/// Of two texts that are redacted already. `advice` says how to see what does not fit.
+fn diff(old: &str, new: &str, advice: &str) -> Value {
+    let diff = diff_json(old, new);
+    let all = diff.hunks.iter().flat_map(|hunk| {
+        let lines = hunk.lines.iter().map(|line| match line.kind {
+            DiffLineKind::Context => format!(" {}", line.text),
+            DiffLineKind::Removed => format!("-{}", line.text),
+            DiffLineKind::Added => format!("+{}", line.text),
+        });
+        ["@@".to_owned()].into_iter().chain(lines)
+    });
+    let lines = Room(DIFF).fill(all.clone());
+    let omitted = all.count() - lines.len() + diff.omitted;
+    json!({"lines": lines, "more": (omitted > 0).then(|| format!("{omitted} lines follow. {advice}"))})
+}

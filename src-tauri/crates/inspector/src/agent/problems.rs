@@ -1,0 +1,67 @@
+//! `list_problems`.
+
+use std::cmp::Reverse;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::reading::{PAGE, Reading, Room, Time, timestamp};
+use crate::problems::{Evidence, Problem, ProblemsRequest};
+use crate::view::Query;
+
+const EVIDENCE: usize = 1_500;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Arguments {
+    since: Option<Time>,
+    until: Option<Time>,
+    #[serde(default)]
+    offset: usize,
+}
+
+pub fn list(reading: &Reading, Arguments { since, until, offset }: Arguments) -> Value {
+    let query =
+        Query { since: since.map(|it| it.0), until: until.map(|it| it.0), ..Query::default() };
+    let request = ProblemsRequest { query, ..ProblemsRequest::default() };
+    let now = midwire_capture::now();
+    let mut report = reading.recordings.problems_from(&request, now, reading.payloads());
+    report.problems.sort_by_key(|it| Reverse(it.occurrences.first().map(|newest| newest.time)));
+
+    let listed = report.problems.iter().skip(offset);
+    let problems = Room(PAGE).fill(listed.map(|problem| describe(reading, problem)));
+    let next = offset + problems.len();
+    let more = if next < report.problems.len() {
+        Some(format!("Call again with offset {next}."))
+    } else {
+        let omitted = report.omitted;
+        (omitted > 0)
+            .then(|| format!("{omitted} are left out. Narrow the time with since and until."))
+    };
+    json!({"total": report.problems.len() + report.omitted, "problems": problems, "more": more})
+}
+
+fn describe(reading: &Reading, problem: &Problem) -> Value {
+    let evidence = |it: &Evidence| {
+        // Of stderr, the last lines tell the most.
+        let mut lines = Room(EVIDENCE).fill(it.lines.iter().rev().map(|line| reading.line(line)));
+        lines.reverse();
+        json!({"label": it.label, "lines": lines, "ref": it.reference})
+    };
+    let latest = problem.occurrences.iter().map(|it| {
+        json!({"ref": it.reference, "time": timestamp(it.time), "text": reading.line(&it.text)})
+    });
+    json!({
+        "kind": problem.kind,
+        "severity": problem.severity,
+        "title": problem.title,
+        "meaning": problem.meaning,
+        "advice": problem.advice,
+        "client": reading.line(&problem.client),
+        "server": reading.line(&problem.server),
+        "subject": problem.subject.as_deref().map(|it| reading.line(it)),
+        "count": problem.count,
+        "latest": latest.collect::<Value>(),
+        "evidence": problem.evidence.iter().map(evidence).collect::<Value>(),
+    })
+}

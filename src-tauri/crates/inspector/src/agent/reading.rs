@@ -1,0 +1,160 @@
+//! What every tool reads from, and the bounded pieces that its answer is made of.
+
+use std::time::{Duration, Instant};
+
+use midwire_capture::Home;
+use midwire_protocol::Micros;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use super::Veil;
+use crate::index::{Index, Item};
+use crate::loader::Loader;
+use crate::payloads::Payloads;
+use crate::{Failure, FailureCode, Recordings, rows, units};
+
+/// For catching up, and again for a search. Many clients give up on a call after 60 s.
+pub const PATIENCE: Duration = Duration::from_secs(15);
+/// The room for the bulk of an answer. Sizes here are bytes of JSON text, escapes included.
+pub const PAGE: usize = 20_000;
+const LINE: usize = 400;
+
+/// The recordings, read when they are asked for: a server that is never used costs nothing.
+pub struct Library {
+    recordings: Recordings,
+    loader: Loader,
+    veil: Veil,
+}
+
+impl Library {
+    pub fn new(home: Home) -> Self {
+        Self { recordings: Recordings::new(home), loader: Loader::new(None), veil: Veil::default() }
+    }
+
+    /// Runs a tool over all that has been recorded until now.
+    pub fn read(
+        &mut self,
+        tool: impl FnOnce(&Reading) -> Result<Value, Failure>,
+    ) -> Result<Value, String> {
+        let answer = self
+            .catch_up()
+            .and_then(|()| tool(&Reading { recordings: &self.recordings, veil: &self.veil }));
+        answer.map_err(|Failure { code, message }| match code {
+            // These repeat only the agent's own words. Redacting them would confirm a guess.
+            FailureCode::BadRequest | FailureCode::NotFound => shorten(&message),
+            _ => shorten(&self.veil.text(&message)),
+        })
+    }
+
+    fn catch_up(&mut self) -> Result<(), Failure> {
+        let Self { recordings, loader, veil } = self;
+        let deadline = Instant::now() + PATIENCE;
+        if recordings.is_loading() {
+            loader.load_history(recordings, &|| {});
+        }
+        for session in loader.list(recordings) {
+            loader.catch_up(recordings, &session, &|| {});
+        }
+        // Last, so that every line in the index has been searched for secrets.
+        match veil.catch_up(recordings.home(), deadline)? {
+            0 => Ok(()),
+            left => {
+                let left = units::size(left);
+                let message = format!(
+                    "{left} of history are still to be searched for secrets. Call again to go on."
+                );
+                Err(Failure::new(FailureCode::Io, message))
+            }
+        }
+    }
+}
+
+pub struct Reading<'a> {
+    pub recordings: &'a Recordings,
+    pub veil: &'a Veil,
+}
+
+impl<'a> Reading<'a> {
+    pub fn payloads(&self) -> Payloads<'a> {
+        Payloads::veiled(self.recordings.home(), self.veil)
+    }
+
+    /// Any recorded text that did not come from `payloads` must go through this.
+    pub fn line(&self, text: &str) -> String {
+        shorten(&self.veil.text(text))
+    }
+
+    pub fn row(&self, item: &Item) -> Value {
+        let row = rows::row(item, &mut self.payloads());
+        let line = |text: Option<String>| text.map(|text| self.line(&text));
+        json!({
+            "ref": row.reference,
+            "time": timestamp(row.time),
+            "client": self.line(&row.client_title),
+            "server": self.line(&row.server),
+            "kind": row.kind,
+            "from": row.from,
+            "method": line(row.method),
+            "tool": line(row.tool),
+            "summary": self.line(&row.summary),
+            "outcome": row.outcome,
+            "latency": row.latency.map(units::duration),
+            "size": units::size(row.size),
+            "sentence": line(row.sentence),
+            "retry": row.retry.map(|it| json!({"of": it.of, "sentence": it.sentence})),
+        })
+    }
+}
+
+pub fn find<'a>(index: &'a Index, reference: &str) -> Result<Item<'a>, Failure> {
+    crate::details::find(index, reference).map(|item| item.row_item())
+}
+
+/// What is left of the room for a list.
+pub struct Room(pub usize);
+
+impl Room {
+    /// Whether `item` fits. If so, its size is taken off.
+    pub fn takes(&mut self, item: &Value) -> bool {
+        self.0.checked_sub(item.to_string().len() + 1).inspect(|&left| self.0 = left).is_some()
+    }
+
+    /// The first of `items`, as many as fit.
+    pub fn fill(mut self, items: impl Iterator<Item = impl Into<Value>>) -> Vec<Value> {
+        items.map(Into::into).take_while(|item| self.takes(item)).collect()
+    }
+}
+
+/// As much of the start of `text` as takes `room` bytes in a JSON string.
+pub fn head(text: &str, room: usize) -> &str {
+    let mut used = 0;
+    let end = text.find(|letter: char| {
+        used += match letter {
+            '"' | '\\' | '\n' | '\r' | '\t' => 2,
+            ..' ' => 6,
+            _ => letter.len_utf8(),
+        };
+        used > room
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+fn shorten(text: &str) -> String {
+    let kept = head(text, LINE);
+    format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
+}
+
+pub fn timestamp(time: Micros) -> String {
+    format!("{:.6}", jiff::Timestamp::from_microsecond(time).unwrap_or_default())
+}
+
+/// A time in a tool's arguments, written as for `--since`.
+#[derive(Clone, Copy)]
+pub struct Time(pub Micros);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        units::parse_time(&text).map(Self).map_err(serde::de::Error::custom)
+    }
+}
