@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { startHttpServer } from "./support/http-server.js";
 import { connect, Machine, openWindow, servers } from "./support/index.js";
 
 const CURSOR = ".cursor/mcp.json";
@@ -30,7 +31,7 @@ test("wrap in the wizard, watch real traffic, and unwrap to the same bytes", asy
 
   const window = await openWindow(machine);
   await window.find({ ...checkbox("filesystem"), checked: true });
-  await window.waitForText("skipped", line("remote"));
+  await window.find({ ...checkbox("remote"), checked: false });
   await window.click(button("Review changes"));
   await window.waitForText(machine.path(".midwire/bin/midwire"), { role: "figure" });
   assert.equal(await machine.read(CURSOR), original, "a preview changes nothing");
@@ -76,6 +77,39 @@ test("wrap in the wizard, watch real traffic, and unwrap to the same bytes", asy
   await window.click(button("Unwrap 1 server"));
   await window.waitForText("0 of 3 servers wrapped");
   assert.equal(await machine.read(CURSOR), original);
+});
+
+test("an HTTP server is wrapped once it is ticked, and its header reaches the server unseen", async (t) => {
+  const machine = await Machine.create(t);
+  const server = await startHttpServer(machine);
+  const mcpServers = {
+    remote: { url: server.url, headers: { Authorization: "Bearer hunter2" } },
+    company: { url: server.url, auth: { CLIENT_ID: "editor" } },
+  };
+  await machine.write(CURSOR, { mcpServers });
+  const original = await machine.read(CURSOR);
+
+  const window = await openWindow(machine);
+  await window.waitForText('"auth", which only Cursor acts on', line("company"));
+  await window.click({ ...checkbox("remote"), checked: false });
+  await window.screenshot("wizard-http");
+  await window.click(button("Review changes"));
+  await window.waitForText("--header-env", { role: "figure" });
+  await window.waitForText("has to be made again in Midwire", DIALOG);
+  assert.doesNotMatch(await window.text(DIALOG), /hunter2/);
+  await window.screenshot("wizard-http-preview");
+  await window.click(button("Wrap 1 server"));
+  await window.waitForText("waiting", line("remote"));
+
+  await (await connect(machine, (await entries(machine, CURSOR)).remote)).listTools();
+  await window.waitForText("connected", line("remote"));
+  assert.equal(server.requests[0].headers.authorization, "Bearer hunter2");
+
+  await machine.midwire("unwrap", "--yes");
+  await machine.midwire("wrap", "--yes");
+  assert.equal(await machine.read(CURSOR), original, "the command line needs --http");
+  await machine.midwire("wrap", "--http", "--yes");
+  assert.ok((await entries(machine, CURSOR)).remote.args.includes(server.url));
 });
 
 test("a project is picked in the native dialog and remembered, and its tracked file starts unticked", async (t) => {

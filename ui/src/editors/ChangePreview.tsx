@@ -96,10 +96,14 @@ function QuitFirst({ editor, files, change }: QuitProps): ReactElement | null {
 
 export function FileDiff({ file, userHome }: { file: FilePlan; userHome: string }): ReactElement {
   const path = shortPath(file.path, userHome);
-  const tracked = file.notices.find(({ kind }) => kind === "git_tracked");
+  const warnings = file.notices.filter(({ kind }) => kind === "git_tracked" || kind === "caution");
   return (
     <FileCard path={path}>
-      {tracked && <Notice tone="warning">{tracked.message}</Notice>}
+      {warnings.map(({ message }) => (
+        <Notice key={message} tone="warning">
+          {visible(message)}
+        </Notice>
+      ))}
       <HunkDiff label={`Changes to ${path}`} hunks={file.hunks} />
       {file.backup && (
         <p>

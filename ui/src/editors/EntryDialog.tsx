@@ -74,13 +74,6 @@ export function EntryDialog(props: Props): ReactElement {
             {visible(`${name} is skipped. ${reason}`)}
           </Notice>
         ))}
-        {file?.notices
-          .filter(({ kind }) => kind === "caution")
-          .map(({ message }) => (
-            <Notice key={message} tone="warning">
-              {visible(message)}
-            </Notice>
-          ))}
         {file && <FileDiff file={file} userHome={userHome} />}
         {plan?.gateway_file && (
           <p className="muted">

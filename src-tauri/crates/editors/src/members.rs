@@ -106,11 +106,12 @@ impl<'a> Layout<'a> {
         let comma = format!(",{}", self.space);
         let value = match value {
             Value::Array(items) => {
-                format!("[{}]", Vec::from_iter(items.iter().map(Value::to_string)).join(&comma))
+                let items: Vec<_> = items.iter().map(Value::to_string).collect();
+                format!("[{}]", items.join(&comma))
             }
             Value::Object(members) => {
                 let members = members.iter().map(|(key, value)| self.member(key, value));
-                format!("{{{}}}", Vec::from_iter(members).join(&comma))
+                format!("{{{}}}", members.collect::<Vec<_>>().join(&comma))
             }
             scalar => scalar.to_string(),
         };

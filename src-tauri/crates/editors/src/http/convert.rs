@@ -55,8 +55,10 @@ impl Document {
         steps.extend((!env.is_empty()).then(|| Step::set(shape.env, env.into())));
         steps.extend((!passed.is_empty()).then(|| Step::set(PASSED_VARIABLES, passed.into())));
         let settings = entry.fields.keys().filter(|key| limits::is_about_connection(key));
-        steps.extend(settings.map(|key| Step::Remove(key)));
-        steps.extend(url_keys(shape).map(|key| Step::Remove(key)));
+        steps.extend(settings.map(String::as_str).map(Step::Remove));
+        for key in url_keys(shape) {
+            steps.push(Step::Remove(key));
+        }
 
         let new = self.with_members(entry, steps)?.with_values_of(self, entry)?;
         let launch = new.entry(name).and_then(|it| it.launch.as_ref()).ok_or_else(not_lossless)?;
