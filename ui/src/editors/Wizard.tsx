@@ -89,8 +89,9 @@ export function Wizard({ only, onClose, onDemo }: Props): ReactElement {
         {scan && step === "Review changes" && (
           <>
             <p className="muted">
-              Only <code>command</code> and <code>args</code> change, and everything after{" "}
-              <code>--</code> is your own command. You can undo this on the Editors screen.
+              Only the way that each server is reached changes: its own command follows{" "}
+              <code>--</code>, or its address <code>--url</code>. You can undo this on the Editors
+              screen.
             </p>
             <ChangePreview change={change} userHome={scan.user_home} />
           </>
