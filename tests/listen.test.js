@@ -69,7 +69,7 @@ for (const era of Object.keys(ERAS)) {
     const one = await connect(machine, era, proxy.url);
     const two = await connect(machine, era, proxy.url);
 
-    await machine.midwire("intercept", "on", "--filter", "tool:echo");
+    await machine.midwire("intercept", "on", "--filter", "tool:echo", "--on", "both");
     const echoes = [one, two].map((call, n) =>
       call("echo", { message: `old ${n}`, region: "old" }),
     );
@@ -86,7 +86,7 @@ for (const era of Object.keys(ERAS)) {
 
     assert.match(await one("ask"), /blocked this call.*No asking/);
     assert.deepEqual(calls("ask"), []);
-    assert.match((await machine.midwire("replay", rows[0].ref, "--yes")).stdout, /(old|new) [01]/);
+    assert.match((await machine.midwire("replay", rows[0].ref, "--yes")).stdout, /^same /);
     assert.equal(calls("echo").length, 3);
 
     // The first report comes while the tool still waits.

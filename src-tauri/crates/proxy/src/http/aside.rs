@@ -9,7 +9,7 @@ use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{Id, Json, Message};
 use tokio::task::spawn_local;
 
-use super::exchange::Link;
+use super::link::Link;
 
 const MOST_PAGES: usize = 100;
 

@@ -16,8 +16,8 @@ use tokio::task::{AbortHandle, LocalSet, spawn_local};
 use tokio::time::{sleep, timeout};
 
 use super::Remote;
-use super::exchange::Link;
 use super::fault::innermost;
+use super::link::Link;
 use super::oauth::Credentials;
 use super::remote::same_origin_redirects;
 use crate::framing::LineSink;

@@ -12,8 +12,9 @@ use sse_stream::{Sse, SseByteStream};
 use tokio::task::spawn_local;
 use tokio::time::{sleep, timeout};
 
-use super::exchange::{EVENT_STREAM, Link, SESSION_ID, is_event_stream};
+use super::exchange::{EVENT_STREAM, SESSION_ID, is_event_stream};
 use super::fault::{Fault, innermost};
+use super::link::Link;
 
 const FIRST_DELAY: Duration = Duration::from_millis(250);
 /// A connection that lasted this long was a good one, even if nothing was said.
@@ -103,7 +104,7 @@ impl Link {
                     Err(Fault::Status { status: StatusCode::BAD_REQUEST, .. })
                         if cursor.last_id.is_some() =>
                     {
-                        cursor.last_id = None
+                        cursor.last_id = None;
                     }
                     // From a server that never had this stream, it says nothing of the session.
                     Err(Fault::Status {

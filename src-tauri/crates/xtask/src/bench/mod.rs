@@ -31,6 +31,8 @@ pub struct Options {
 enum Group {
     /// The sidecar's latency, start-up, memory and throughput
     Relay,
+    /// What the HTTP bridge adds to a call
+    Http,
     /// Opening and searching 100,000 and 1,000,000 messages, and 10,000 sessions
     History,
     /// The window when idle and under live traffic
@@ -63,6 +65,7 @@ pub fn run(options: &Options) -> Result<()> {
     for group in groups {
         let budgets = match group {
             Group::Relay => relay::measure(&midwire, options.rounds)?,
+            Group::Http => window::measure("http.js", &midwire, options.rounds)?,
             Group::History => window::measure("history.js", &midwire, options.rounds)?,
             Group::Live => window::measure("live.js", &midwire, options.rounds)?,
         };
