@@ -60,5 +60,7 @@ pub(crate) fn innermost(error: &(dyn Error + 'static)) -> String {
     let mut causes: Vec<_> =
         iter::successors(Some(error), |error| (*error).source()).map(ToString::to_string).collect();
     causes.dedup();
+    // Hyper's wrapper names only its own stage, as in "client error (SendRequest)".
+    causes.retain(|cause| !cause.starts_with("client error ("));
     causes[causes.len().saturating_sub(2)..].join(": ")
 }
