@@ -162,10 +162,11 @@ for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {
     await window.waitForText("clock");
     await desk.midwire("sync", "pull");
     await window.click({ role: "button", containing: "payroll" });
-    await window.click({ role: "row", containing: "get_salary" });
+    await window.click({ role: "row", containing: "<redacted> uses" });
+    await window.waitForText("Response");
     await window.waitForText("Read-only");
     assert.match(await window.text({ role: "navigation" }), /clock.*ada-laptop.*payroll/s);
-    await window.waitForText("<redacted> uses <redacted>");
+    assert.deepEqual(await window.all({ role: "button", name: "Replay" }), []);
     await window.screenshot(`store-${theme}`);
   });
 }

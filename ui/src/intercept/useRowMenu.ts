@@ -15,7 +15,8 @@ export function useRowMenu(row: Row): MenuEntry[] {
   if (!filter) return [];
   const name = visible(row.tool ?? row.method ?? "");
   const stages = row.kind === "call" ? (["request", "reply"] as const) : (["request"] as const);
-  const breaks = stages.map((stage) => {
+  // A breakpoint would hold this machine's server of that name, not the row's.
+  const breaks = (row.machine === null ? stages : []).map((stage) => {
     const breakpoint = { filter, stage, server: row.server };
     const isChecked = traps.some((trap) => holdsSame(trap, trapOf(breakpoint)));
     return {

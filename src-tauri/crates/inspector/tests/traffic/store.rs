@@ -1,6 +1,7 @@
 //! Encrypted sync through a folder. `tests/store.test.js` has S3, stock age and the window.
 
 use std::fs;
+use std::net::TcpListener;
 use std::path::PathBuf;
 
 use midwire_inspector::history;
@@ -212,7 +213,9 @@ fn connecting_refuses_what_cannot_work_and_leaves_files_alone() {
     let (team, logs) = (Team::new(), Logs::new());
     fs::write(team.path("notes"), "my notes").unwrap();
     let with_key = |file| StoreConfig { key_file: team.path(file), ..team.config("desk") };
-    let s3 = [("aws_endpoint_url".into(), "http://127.0.0.1:1".into())].into();
+    let endpoint = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", endpoint.local_addr().unwrap());
+    let s3 = [("aws_endpoint_url".into(), url)].into();
     let cases = [
         (with_key("notes"), "not an age identity file"),
         (with_key("store/keys/key"), "cannot be kept in the store"),
