@@ -109,7 +109,7 @@ test("requests that are piped in are all answered after the end of input", async
   const result = (id) => lines.find((it) => it.id === id && !it.method).result;
   assert.equal(code, 0);
   assert.equal(lines[0].error.code, -32700);
-  assert.equal(result(1).tools.length, 7);
+  assert.equal(result(1).tools.length, 6 + OWN_TOOLS.length);
   assert.equal(result(2).content[0].text, "Appended late");
   for (const id of [3, 4]) assert.match(result(id).content[0].text, /input has ended/);
 });

@@ -253,7 +253,15 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   const theme = process.env.MIDWIRE_TEST_THEME ?? "light";
   const window = await openWindow(machine, { theme });
   await window.click({ text: "Settings" });
-  await window.click(button("Connect…", card("Live relay")));
+  // WebDriver does not scroll to a button that the edge of the page cuts through.
+  async function clickInView(target) {
+    await window.evaluate(
+      (it) => it.scrollIntoView({ block: "center" }),
+      await window.find(target),
+    );
+    await window.click(target);
+  }
+  await clickInView(button("Connect…", card("Live relay")));
   await window.type({ label: "OTLP/HTTP endpoint" }, receiver.url);
   await window.click(button("Add a header"));
   await window.type({ label: "Header" }, "Authorization");
@@ -262,14 +270,14 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   await window.click(button("Connect", DIALOG));
   await window.waitForText("metadata only", card("Live relay"));
 
-  await window.click(button("Connect…", card("Encrypted sync")));
+  await clickInView(button("Connect…", card("Encrypted sync")));
   await window.click(button("Choose…"));
   await window.chooseInDialog("shared folder", folder);
   await window.type({ label: "Key file" }, key);
   await window.screenshot(`sync-store-${theme}`);
   await window.click(button("Connect", DIALOG));
   await until("the pull", async () => (await machine.log("--filter", "from_the_laptop"))[0]);
-  await window.click(button("Pull now"));
+  await clickInView(button("Pull now"));
   await window.waitForText("The store has nothing new.");
 
   receiver.isDown = true;
@@ -278,11 +286,11 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   assert.ok(!(await window.text()).includes(SECRET));
   await window.screenshot(`sync-${theme}`);
   receiver.isDown = false;
-  await window.click(button("Push now"));
+  await clickInView(button("Push now"));
   await window.waitForText("works again", card("Live relay"));
   assert.equal(receiver.spansOf("from_the_window")[0].authorization, SECRET);
 
-  await window.click(button("Disconnect…"));
+  await clickInView(button("Disconnect…"));
   await window.click(button("Disconnect", DIALOG));
   await window.find(button("Connect…", card("Encrypted sync")));
   await workerLeaves(machine);

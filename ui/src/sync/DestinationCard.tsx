@@ -101,8 +101,8 @@ function LastError({ verb, attempts }: { verb: string; attempts: Attempts }): Re
   if (!error) return null;
   return (
     <Notice tone={isFailing ? "danger" : "neutral"}>
-      {verb} failed at {when(error.time)}
-      {!isFailing && ", and works again"}: {visible(error.message)}
+      {isFailing ? `${verb} failed at` : `${verb} works again. It last failed at`}{" "}
+      {when(error.time)}: {visible(error.message)}
     </Notice>
   );
 }

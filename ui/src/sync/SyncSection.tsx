@@ -4,6 +4,7 @@ import { call } from "../backend";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { useKeys } from "../keys/useKeys";
 import { Section } from "../settings/Section";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
@@ -41,6 +42,13 @@ export function SyncSection(): ReactElement {
     setNews([]);
     return call(command, null).then(setNews).finally(reload);
   });
+  useKeys("Settings", [
+    { keys: ["O"], label: "Connect a live relay", run: () => setDialog("otlp") },
+    { keys: ["E"], label: "Connect encrypted sync", run: () => setDialog("store") },
+    { keys: [">"], label: "Push now", run: () => isConnected && transfer.run("sync_push") },
+    { keys: ["<"], label: "Pull now", run: () => store && transfer.run("sync_pull") },
+    { keys: ["Q"], label: "Disconnect sync", run: () => isConnected && setDialog("disconnect") },
+  ]);
 
   return (
     <Section
@@ -48,6 +56,7 @@ export function SyncSection(): ReactElement {
       hint="Sends traffic to systems that you run, also while this app is closed. Nothing leaves this computer until you connect one."
     >
       {error && <ErrorNotice error={error} onRetry={reload} />}
+      {news.length > 0 && <Notice tone="success">{news.map(visible).join("\n")}</Notice>}
       <div className="sync-cards">
         <DestinationCard
           title="Live relay"
@@ -93,7 +102,6 @@ export function SyncSection(): ReactElement {
         </div>
       )}
       {transfer.error && <ErrorNotice error={transfer.error} />}
-      {news.length > 0 && <Notice tone="success">{news.map(visible).join("\n")}</Notice>}
       {dialog === "otlp" && <RelayDialog current={relay} onDone={finish} onClose={close} />}
       {dialog === "store" && <StoreDialog current={store} onDone={finish} onClose={close} />}
       {dialog === "disconnect" && <DisconnectDialog onDone={() => finish([])} onClose={close} />}
