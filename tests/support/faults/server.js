@@ -1,0 +1,34 @@
+import { openSync, writeFileSync, writeSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+// Echoes calls, and keeps all that it hears in `server.heard`. With `stubborn` it outlives its
+// input and ignores SIGTERM, so that only Midwire's last resort ends it.
+const heard = openSync("server.heard", "a");
+writeFileSync("server.pid", String(process.pid));
+if (process.argv[2] === "stubborn") {
+  setInterval(() => {}, 60_000);
+  process.on("SIGTERM", () => {});
+}
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const tools = ["echo", "held", "hang"].map((name) => ({ name, inputSchema: { type: "object" } }));
+
+process.stdin.on("data", (chunk) => writeSync(heard, chunk));
+createInterface({ input: process.stdin }).on("line", (line) => {
+  // The last line of a killed sender is torn.
+  if (!line.endsWith("}")) return;
+  const { id, method, params } = JSON.parse(line);
+  if (method === "initialize") {
+    const { protocolVersion } = params;
+    const serverInfo = { name: "echo", version: "1" };
+    send({ id, result: { protocolVersion, serverInfo, capabilities: { tools: {} } } });
+  } else if (method === "tools/list") {
+    send({ id, result: { tools } });
+  } else if (method === "tools/call") {
+    if (params.name === "hang") console.error(`Ignoring call ${id}`);
+    else send({ id, result: { content: [{ type: "text", text: params.arguments.text }] } });
+  } else if (id !== undefined) {
+    send({ id, error: { code: -32601, message: "Method not found" } });
+  }
+});
