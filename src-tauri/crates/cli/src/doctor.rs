@@ -9,7 +9,7 @@ use midwire_capture::Home;
 use midwire_inspector::doctor::{self, Checkup, DoctorFinding, TestStart};
 use midwire_inspector::setup::Setup;
 
-use crate::terminal::visible;
+use crate::terminal::{shell_word, visible};
 
 #[derive(clap::Args)]
 pub struct DoctorArgs {
@@ -73,7 +73,7 @@ fn report(checkup: &Checkup) -> Vec<String> {
         if finding.is_about_stable_copy() {
             lines.push("    midwire doctor --renew".into());
         } else if let (Some(server), Some(_)) = (&finding.server, &finding.paste) {
-            lines.push(format!("  To try it: midwire doctor --test {server:?}"));
+            lines.push(format!("  To try it: midwire doctor --test {}", shell_word(server)));
         }
         lines.push(String::new());
     }

@@ -9,7 +9,7 @@ use midwire_editors::DiffLineKind;
 use midwire_inspector::drift::{self, DriftAcceptance, ServerDrift};
 use serde_json::json;
 
-use crate::terminal::visible;
+use crate::terminal::{shell_word, visible};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -87,5 +87,5 @@ fn print_text(out: &mut dyn Write, drift: &ServerDrift) -> io::Result<()> {
             writeln!(out, "    and {} more lines", diff.omitted)?;
         }
     }
-    writeln!(out, "To accept these: midwire drift accept {server:?}\n")
+    writeln!(out, "To accept these: midwire drift accept {}\n", shell_word(&drift.server))
 }

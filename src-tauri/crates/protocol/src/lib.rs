@@ -16,6 +16,7 @@ mod pairing;
 mod retry;
 mod scan;
 pub mod serve;
+pub mod text;
 
 pub use call::{Call, Cancel, Detour, Outcome, ReplyKind, Ruling};
 pub use canonical::{canonical, canonical_call};

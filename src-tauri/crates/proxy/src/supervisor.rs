@@ -8,6 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use midwire_protocol::Direction::ToServer;
+use midwire_protocol::text::visible;
 
 use crate::control::Refusal;
 use crate::os::{ClientWatch, Group, Signal, Signals, Stream};
@@ -197,7 +198,8 @@ impl Supervisor {
 
 /// Writes a message of Midwire's own to stderr.
 pub(crate) fn say(message: &str) {
-    let _ = Stream::stderr().write_all(format!("midwire: {message}\n").as_bytes());
+    let lines: Vec<_> = message.split('\n').map(visible).collect();
+    let _ = Stream::stderr().write_all(format!("midwire: {}\n", lines.join("\n")).as_bytes());
 }
 
 pub(crate) fn reporter(events: &Sender<Event>) -> impl Fn(Event) + use<> {

@@ -10,7 +10,7 @@ use midwire_editors::{EntryAction, EntryChange, Error, ProxyPath, Wrapping};
 use midwire_inspector::gateway::{self, ConnectRequest};
 use midwire_proxy::gateway::Config;
 
-use crate::terminal::confirm;
+use crate::terminal::{confirm, shell_word};
 use crate::wrap::open;
 use crate::wrap::report::{Report, servers};
 
@@ -136,8 +136,9 @@ fn change(
         wrapping.apply_entries(&change, &plan.file.token)?;
         report.line(&format!("Moved {what}. {}", plan.file.editor.restart))?;
         if !is_undo {
-            let (client, file) = (&target.client, plan.file.path.display());
-            report.line(&format!("To undo: midwire gateway unregister {client} \"{file}\""))?;
+            let file = plan.file.path.to_string_lossy();
+            let (client, file) = (shell_word(&target.client), shell_word(&file));
+            report.line(&format!("To undo: midwire gateway unregister {client} {file}"))?;
         }
     } else {
         report.line("Nothing was changed.")?;

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use midwire_capture::{Body, Record};
 use midwire_policy::redact::{Redactor, TooDeep};
 use midwire_protocol::mcp::Identity;
+use midwire_protocol::text::is_hidden;
 use midwire_protocol::{Json, Micros, Outcome};
 
 use super::plan::{Place, SessionPlan, place_of};
@@ -181,9 +182,11 @@ fn fence(text: &str, shortest: usize) -> String {
 fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for letter in text.chars() {
-        let reorders = matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || letter.is_control() && !matches!(letter, '\n' | '\t') {
-            _ = write!(shown, "\\u{:04x}", u32::from(letter));
+        if is_hidden(letter) && !matches!(letter, '\n' | '\t') {
+            // As JSON spells it, so that a block of JSON stays valid.
+            for unit in letter.encode_utf16(&mut [0; 2]) {
+                _ = write!(shown, "\\u{unit:04x}");
+            }
         } else {
             shown.push(letter);
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use midwire_capture::Privacy;
 use midwire_editors::{Environment, ServerTrace};
+use midwire_protocol::text::shell_word;
 use midwire_protocol::{Direction, Json, mcp};
 use midwire_proxy::gateway::Config;
 use serde_json::json;
@@ -126,18 +127,13 @@ impl Launch {
     }
 
     pub fn describe(&self) -> ServerStart {
-        let quoted = |word: &String| {
-            let is_plain = |it: char| it.is_alphanumeric() || "-_./:=@,+\\".contains(it);
-            let is_bare = !word.is_empty() && word.chars().all(is_plain);
-            if is_bare { word.clone() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-        };
         let environment = match &self.environment {
             None => "Midwire's own, as no config entry was found for it".into(),
             Some(environment) => provenance("env", environment),
         };
         ServerStart {
             url: None,
-            command: self.command.iter().map(quoted).collect::<Vec<_>>().join(" "),
+            command: self.command.iter().map(|it| shell_word(it)).collect::<Vec<_>>().join(" "),
             folder: self.folder.display().to_string(),
             environment,
             is_imported: self.is_imported,

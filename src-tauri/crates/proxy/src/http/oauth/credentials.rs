@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use midwire_capture::Home;
+use midwire_protocol::text::shell_word;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
 use rmcp::transport::auth::WWWAuthenticateParams;
@@ -183,6 +184,7 @@ impl Keeper {
         if self.home.is_default() {
             return format!("midwire login {server}");
         }
-        format!("midwire login {server} --home \"{}\"", self.home.root().display())
+        let home = self.home.root().to_string_lossy();
+        format!("midwire login {server} --home {}", shell_word(&home))
     }
 }
