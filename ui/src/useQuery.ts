@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "react";
 import { asFailure, type Command, call, onEvent, type RequestOf, type ResponseOf } from "./backend";
 import type { Event } from "./bindings/Event";
 import type { Failure } from "./bindings/Failure";
+import { keepIfEqual } from "./keepIfEqual";
 import { singleFlight } from "./singleFlight";
 import { throttle } from "./throttle";
 
@@ -33,7 +34,8 @@ export function useQuery<Name extends Command>(
   const [reload] = useState(() =>
     singleFlight(async () => {
       try {
-        setData(await call(latest.current.command, latest.current.request));
+        const answer = await call(latest.current.command, latest.current.request);
+        setData((last) => keepIfEqual(last, answer));
         setError(undefined);
       } catch (thrown) {
         setError(asFailure(thrown));

@@ -66,7 +66,7 @@ export function AgentAccess(): ReactElement {
 
   return (
     <Section
-      title="Ask your agent"
+      id="agent"
       hint="Give an editor read-only tools over the recordings, then ask it “why did that call fail?”"
     >
       {error && <ErrorNotice error={error} onRetry={rescan} />}

@@ -39,7 +39,7 @@ export function useCodeEditor(
       doc,
       extensions: [
         EDITING,
-        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
         EditorView.updateListener.of((update) => update.docChanged && changed()),
       ],
     });

@@ -23,7 +23,10 @@ export function Dialog({ title, size = "small", actions, onClose, children }: Pr
             <Heading slot="title">{title}</Heading>
             <Button variant="quiet" icon={X} title="Close" onClick={onClose} />
           </header>
-          <div className="dialog-body">{children}</div>
+          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by key only what has the focus */}
+          <div className="dialog-body" tabIndex={0}>
+            {children}
+          </div>
           {actions && <footer>{actions}</footer>}
         </AriaDialog>
       </Modal>

@@ -1,6 +1,6 @@
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
-import { visible } from "../text/visible";
+import { visibleLines } from "../text/visible";
 import type { Tone } from "./Badge";
 import { Button } from "./Button";
 import "./Notice.css";
@@ -40,7 +40,7 @@ interface ErrorProps {
 export function ErrorNotice({ error, onRetry }: ErrorProps): ReactElement {
   return (
     <Notice tone="danger" actions={onRetry && <Button onClick={onRetry}>Try again</Button>}>
-      {error.message.split("\n").map(visible).join("\n")}
+      {visibleLines(error.message)}
     </Notice>
   );
 }

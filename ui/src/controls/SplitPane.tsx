@@ -22,6 +22,8 @@ interface Props {
   first: ReactNode;
   /** Without it, the first pane takes all the space and keeps its state. */
   second: ReactNode;
+  /** The second pane, with its divider, is the window's main landmark. */
+  isSecondMain?: boolean;
 }
 
 /** Two panes and a divider that moves by pointer or arrow keys. A double click resets it. */
@@ -29,6 +31,7 @@ export function SplitPane(props: Props): ReactElement {
   const { id, label, direction, initial, min, first, second } = props;
   const frame = useRef<HTMLDivElement>(null);
   const [share, setShare] = useRemembered(`split.${id}`, initial);
+  const Second = props.isSecondMain ? "main" : "div";
   const isRow = direction === "row";
 
   function resize(wanted: (start: number, length: number) => number): void {
@@ -57,7 +60,7 @@ export function SplitPane(props: Props): ReactElement {
         {first}
       </div>
       {second && (
-        <>
+        <Second className="split" style={{ flexDirection: direction }}>
           {/* biome-ignore lint/a11y/useSemanticElements: an hr cannot hold the wider drag handle */}
           <div
             className="split-divider"
@@ -75,7 +78,7 @@ export function SplitPane(props: Props): ReactElement {
             onDoubleClick={() => setShare(initial)}
           />
           <div className="split-pane">{second}</div>
-        </>
+        </Second>
       )}
     </div>
   );

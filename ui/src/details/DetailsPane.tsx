@@ -8,7 +8,7 @@ import {
   Search,
   X,
 } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { memo, type ReactElement, useState } from "react";
 import type { Row } from "../bindings/Row";
 import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
@@ -41,7 +41,8 @@ interface Props {
 }
 
 /** Everything about the selected row. */
-export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactElement {
+export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement {
+  const { rowRef, marks, onJump, onClose } = props;
   const query = useOutline(rowRef);
   const outline = query.error ? undefined : query.data;
   const row = outline?.row;
@@ -85,43 +86,10 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
         <div className="details-line">
           {row && <Heading row={row} />}
           <span className="details-origin truncate">{row && originOf(row)}</span>
-          <div className="details-actions">
-            <Button
-              variant="quiet"
-              icon={Search}
-              title="Find within"
-              onClick={() => setIsFinding(true)}
-            />
-            <Button
-              variant="quiet"
-              icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
-              title={isFolded ? "Unfold the JSON" : "Fold the JSON"}
-              onClick={() => setIsFolded(!isFolded)}
-            />
-            <Button
-              variant="quiet"
-              icon={GitCompareArrows}
-              title="Compare with another call"
-              disabled={row?.kind !== "call"}
-              onClick={compare}
-            >
-              Compare
-            </Button>
-            <BugReportButton rowRef={rowRef} shortcut={{ key: "b", group: "Details" }} />
-            <Button
-              variant="quiet"
-              icon={Info}
-              title="Session"
-              disabled={!row}
-              onClick={() => setShowsSession(true)}
-            />
-            <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
-          </div>
         </div>
-        <div className="details-tools">
-          {row && <RowActions row={row} onShow={onJump} />}
+        {row && <RowActions row={row} onShow={onJump} />}
+        <div className="details-actions">
           {outline && <HttpButton exchanges={outline.http} />}
-          {row && <RowNote row={row} onJump={onJump} />}
           {row?.replay_of && (
             <Button
               variant="quiet"
@@ -130,7 +98,38 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
               onClick={resizeComparison.run}
             />
           )}
+          <Button
+            variant="quiet"
+            icon={Search}
+            title="Find within"
+            onClick={() => setIsFinding(true)}
+          />
+          <Button
+            variant="quiet"
+            icon={isFolded ? ChevronsUpDown : ChevronsDownUp}
+            title={isFolded ? "Unfold the JSON" : "Fold the JSON"}
+            onClick={() => setIsFolded(!isFolded)}
+          />
+          <Button
+            variant="quiet"
+            icon={GitCompareArrows}
+            title="Compare with another call"
+            disabled={row?.kind !== "call"}
+            onClick={compare}
+          >
+            Compare
+          </Button>
+          <BugReportButton rowRef={rowRef} shortcut={{ key: "b", group: "Details" }} />
+          <Button
+            variant="quiet"
+            icon={Info}
+            title="Session"
+            disabled={!row}
+            onClick={() => setShowsSession(true)}
+          />
+          <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
         </div>
+        {row && <RowNote row={row} onJump={onJump} />}
       </header>
       {comparing.first && (
         <Notice tone="accent" actions={<Button onClick={comparing.stop}>Cancel</Button>}>
@@ -161,7 +160,7 @@ export function DetailsPane({ rowRef, marks, onJump, onClose }: Props): ReactEle
       {comparing.pair && <CompareDialog pair={comparing.pair} onClose={comparing.stop} />}
     </section>
   );
-}
+});
 
 function Heading({ row }: { row: Row }): ReactElement {
   return (

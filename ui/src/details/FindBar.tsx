@@ -19,6 +19,7 @@ export function FindBar({ find, onClose }: { find: Find; onClose: () => void }):
   return (
     <div className="find-bar">
       <input
+        className="field data"
         ref={input}
         aria-label="Text to find"
         placeholder="Find in the request and response"

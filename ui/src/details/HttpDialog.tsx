@@ -18,7 +18,7 @@ export function HttpButton({ exchanges }: { exchanges: HttpExchange[] }): ReactE
   if (!last) return null;
   return (
     <>
-      <Button variant="quiet" icon={Globe} title={open.label} onClick={open.run}>
+      <Button variant="quiet" icon={Globe} data-keeps-label title={open.label} onClick={open.run}>
         {visible(last.method)} {last.status}
       </Button>
       {isOpen && (

@@ -1,5 +1,5 @@
 import { Fragment, type ReactElement } from "react";
-import { visibleLines } from "../editors/wording";
+import { visibleLines } from "../text/visible";
 
 /** Named values. Empty ones are left out. */
 export function Facts({ facts }: { facts: Record<string, string> }): ReactElement {

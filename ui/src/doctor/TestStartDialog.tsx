@@ -5,8 +5,7 @@ import type { TestStart } from "../bindings/TestStart";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
-import { visibleLines } from "../editors/wording";
-import { visible } from "../text/visible";
+import { visible, visibleLines } from "../text/visible";
 import { useAction } from "../useAction";
 import { Facts } from "./Facts";
 

@@ -80,6 +80,9 @@ function ServerChanges({ drift, onAccept }: Props): ReactElement {
               <span className={tool === null ? undefined : "data"}>{subject}</span>
               <Badge tone="warning">{summary}</Badge>
             </h3>
+            {tool === null && /args|env/.test(summary) && (
+              <p className="muted">What could hold a secret is kept only as a hash.</p>
+            )}
             {diff ? (
               <JsonDiffView label={`${subject}, before and after`} diff={diff} />
             ) : (

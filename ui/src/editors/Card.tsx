@@ -13,7 +13,7 @@ export function EditorGroup({ title, hint, children }: GroupProps): ReactElement
   return (
     <section className="editor-group" aria-label={title}>
       <header>
-        <h3>{title}</h3>
+        <h2>{title}</h2>
         {hint && <p className="muted">{hint}</p>}
       </header>
       {children}

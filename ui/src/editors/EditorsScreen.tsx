@@ -9,6 +9,7 @@ import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
 import { plural } from "../text/format";
+import { visibleLines } from "../text/visible";
 import { useQuery } from "../useQuery";
 import { ConfigList } from "./ConfigList";
 import { byEditor, choose, serverCount } from "./configs";
@@ -19,7 +20,6 @@ import { Sources } from "./Sources";
 import { type Signal, signalOf } from "./signal";
 import { UnwrapDialog } from "./UnwrapDialog";
 import { rescan, useScan } from "./useScan";
-import { visibleLines } from "./wording";
 import "./EditorsScreen.css";
 
 /** What is wrapped and where, and the way back. */

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { CopyButton } from "../controls/CopyButton";
-import { visibleLines } from "./wording";
+import { visibleLines } from "../text/visible";
 import "./Paste.css";
 
 /** Lines that the user puts into a config by hand. */

@@ -6,12 +6,13 @@ import type { SetupScan } from "../bindings/SetupScan";
 import { Badge, type Tone } from "../controls/Badge";
 import { Notice } from "../controls/Notice";
 import { plural } from "../text/format";
+import { visibleLines } from "../text/visible";
 import { useQuery } from "../useQuery";
 import { EditorGroup, FileCard } from "./Card";
 import { byEditor, serverCount } from "./configs";
 import { ServerFacts } from "./ServerFacts";
 import { type Signal, signalOf } from "./signal";
-import { shortPath, visibleLines } from "./wording";
+import { shortPath } from "./wording";
 
 /** About as long as restarting an editor takes. After it, the likely causes unfold by themselves. */
 const PATIENCE_MS = 30_000;

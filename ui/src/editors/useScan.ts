@@ -2,6 +2,7 @@ import { useEffect, useSyncExternalStore } from "react";
 import { asFailure, call, onEvent } from "../backend";
 import type { Failure } from "../bindings/Failure";
 import type { SetupScan } from "../bindings/SetupScan";
+import { useOnFocus } from "../shell/useOnFocus";
 
 interface Scanned {
   scan?: SetupScan;
@@ -20,15 +21,10 @@ function subscribe(listener: () => void): () => void {
 
 /** The configs on disk. They are read again when they change, and when the window gets the focus. */
 export function useScan(): Scanned {
+  useOnFocus(rescan);
   useEffect(() => {
-    const look = (): void => void rescan();
-    look();
-    window.addEventListener("focus", look);
-    const stop = onEvent(({ type }) => type === "configs" && look());
-    return () => {
-      stop();
-      window.removeEventListener("focus", look);
-    };
+    void rescan();
+    return onEvent(({ type }) => type === "configs" && void rescan());
   }, []);
   return useSyncExternalStore(subscribe, () => scanned);
 }

@@ -10,8 +10,3 @@ export function shortPath(path: string, userHome: string): string {
 export function commandLine(words: readonly string[]): string {
   return visible(words.map((word) => (/^\S+$/.test(word) ? word : `"${word}"`)).join(" "));
 }
-
-/** Untrusted text that keeps its line breaks. */
-export function visibleLines(text: string): string {
-  return text.split("\n").map(visible).join("\n");
-}

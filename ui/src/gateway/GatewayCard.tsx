@@ -8,8 +8,8 @@ import { Button } from "../controls/Button";
 import { Notice } from "../controls/Notice";
 import { FileCard } from "../editors/Card";
 import { LoggingChoice } from "../editors/LoggingChoice";
-import { commandLine, shortPath, visibleLines } from "../editors/wording";
-import { visible } from "../text/visible";
+import { commandLine, shortPath } from "../editors/wording";
+import { visible, visibleLines } from "../text/visible";
 
 const STATES = {
   connected: { tone: "success", word: "running" },

@@ -61,7 +61,7 @@ export function BreakpointsDialog({ initialFilter, server, onClose }: Props): Re
           <input
             ref={field}
             autoFocus
-            className="data"
+            className="field data"
             aria-label="Breakpoint filter"
             placeholder="tool:write_* arg:*.env"
             spellCheck={false}

@@ -26,7 +26,7 @@ export function ClientWait({ row, timeout }: Props): ReactElement {
           <span style={{ width: `${share * 100}%` }} />
         </span>
       )}
-      <span className="truncate">
+      <span>
         {sender} has waited {seconds(waited)}
         {timeout && `, and ${limit} ${seconds(timeout.after)}`}
       </span>

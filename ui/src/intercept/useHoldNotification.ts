@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "react";
 import { notify } from "../backend";
 import type { HeldRow } from "../bindings/HeldRow";
+import { useOnFocus } from "../shell/useOnFocus";
 import { visible } from "../text/visible";
 
 const identity = ({ row }: HeldRow): string => `${row.ref} ${row.hold?.since}`;
@@ -14,13 +15,9 @@ export function useHoldNotification(held: readonly HeldRow[]): void {
   const known = useRef(new Set<string>());
   const hasTold = useRef(false);
 
-  useEffect(() => {
-    const rearm = (): void => {
-      hasTold.current = false;
-    };
-    window.addEventListener("focus", rearm);
-    return () => window.removeEventListener("focus", rearm);
-  }, []);
+  useOnFocus(() => {
+    hasTold.current = false;
+  });
 
   useEffect(() => {
     const fresh = held.find((it) => !known.current.has(identity(it)));

@@ -20,24 +20,26 @@ function keyCap(key: string): string {
 export function KeysDialog({ onClose }: { onClose: () => void }): ReactElement {
   const groups = registry.groups().sort((a, b) => a.title.localeCompare(b.title));
   return (
-    <Dialog title="Keyboard shortcuts" onClose={onClose}>
-      {groups.map((group) => (
-        <section key={group.title} className="key-group">
-          <h3>{group.title}</h3>
-          <dl>
-            {group.bindings.map((binding) => (
-              <div key={binding.label}>
-                <dt>{binding.label}</dt>
-                <dd>
-                  {binding.keys.map((key) => (
-                    <kbd key={key}>{keyCap(key)}</kbd>
-                  ))}
-                </dd>
-              </div>
-            ))}
-          </dl>
-        </section>
-      ))}
+    <Dialog title="Keyboard shortcuts" size="large" onClose={onClose}>
+      <div className="key-groups">
+        {groups.map((group) => (
+          <section key={group.title} className="key-group">
+            <h3>{group.title}</h3>
+            <dl>
+              {group.bindings.map((binding) => (
+                <div key={binding.label}>
+                  <dt>{binding.label}</dt>
+                  <dd>
+                    {binding.keys.map((key) => (
+                      <kbd key={key}>{keyCap(key)}</kbd>
+                    ))}
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
     </Dialog>
   );
 }

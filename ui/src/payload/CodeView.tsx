@@ -76,7 +76,7 @@ export function CodeView({ label, shown, marks = [], finding, isFolded }: Props)
 
   useLayoutEffect(() => {
     if (!host.current) return;
-    const name = EditorView.contentAttributes.of({ "aria-label": label });
+    const name = EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" });
     const view = new EditorView({
       parent: host.current,
       doc: shown.text,

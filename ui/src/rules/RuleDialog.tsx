@@ -67,12 +67,17 @@ export function RuleDialog({ initial }: Props): ReactElement {
       <form id={form} className="rule-form" onSubmit={submit}>
         <label>
           Name
-          <input autoFocus value={rule.name} onChange={(it) => change({ name: it.target.value })} />
+          <input
+            autoFocus
+            className="field"
+            value={rule.name}
+            onChange={(it) => change({ name: it.target.value })}
+          />
         </label>
         <label>
           When
           <textarea
-            className="data"
+            className="field data"
             rows={rule.when.length > 160 ? 5 : 2}
             placeholder="tool:write_* arg.path:*.env"
             spellCheck={false}
@@ -95,6 +100,7 @@ export function RuleDialog({ initial }: Props): ReactElement {
         <label>
           Reason
           <input
+            className="field"
             placeholder="What the agent is told when its call is stopped"
             value={rule.reason}
             onChange={(it) => change({ reason: it.target.value })}
@@ -103,7 +109,11 @@ export function RuleDialog({ initial }: Props): ReactElement {
         {others.length > 0 && (
           <label>
             Place
-            <select value={place} onChange={(it) => setPlace(Number(it.target.value))}>
+            <select
+              className="field"
+              value={place}
+              onChange={(it) => setPlace(Number(it.target.value))}
+            >
               {["First", ...others.map(({ name }) => `After ${visible(name)}`)].map((words, at) => (
                 // biome-ignore lint/suspicious/noArrayIndexKey: the place is what an option stands for
                 <option key={at} value={at}>

@@ -1,6 +1,7 @@
-import { createContext, type ReactElement, type ReactNode, use, useEffect, useState } from "react";
+import { createContext, type ReactElement, type ReactNode, use, useState } from "react";
 import type { RuleDraft } from "../bindings/RuleDraft";
 import type { RulesState } from "../bindings/RulesState";
+import { useOnFocus } from "../shell/useOnFocus";
 import { type Query, useQuery } from "../useQuery";
 
 const TRAFFIC_PAUSE_MS = 3000;
@@ -23,13 +24,8 @@ export function useRules(): Rules {
 export function RulesProvider({ children }: { children: ReactNode }): ReactElement {
   const query = useQuery("rules", null, () => true, TRAFFIC_PAUSE_MS);
   const [draft, setDraft] = useState<RuleDraft | null>(null);
-  const { reload } = query;
-
   // The file is edited by hand in another window.
-  useEffect(() => {
-    window.addEventListener("focus", reload);
-    return () => window.removeEventListener("focus", reload);
-  }, [reload]);
+  useOnFocus(query.reload);
 
   return <Context value={{ ...query, draft, setDraft }}>{children}</Context>;
 }

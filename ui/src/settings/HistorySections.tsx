@@ -1,7 +1,7 @@
-import { type ReactElement, useEffect, useState } from "react";
-import { onEvent } from "../backend";
+import { type ReactElement, useState } from "react";
 import type { HistoryRequest } from "../bindings/HistoryRequest";
 import { ErrorNotice } from "../controls/Notice";
+import { useOnFocus } from "../shell/useOnFocus";
 import { useQuery } from "../useQuery";
 import { DiskUse } from "./DiskUse";
 import { LimitsForm } from "./LimitsForm";
@@ -15,8 +15,13 @@ const FIRST_PAGE: HistoryRequest = { search: "", order: "newest", offset: 0, lim
 /** The limits, the disk use and the sessions, which change together. */
 export function HistorySections(): ReactElement | null {
   const [request, setRequest] = useState(FIRST_PAGE);
-  const { data: history, error, reload } = useQuery("history", request, () => false);
-  useCalmRefresh(reload);
+  const {
+    data: history,
+    error,
+    reload,
+  } = useQuery("history", request, () => true, REFRESH_PAUSE_MS);
+  // settings.json is also edited by hand.
+  useOnFocus(reload);
 
   const failure = error && <ErrorNotice error={error} onRetry={reload} />;
   if (!history) return failure ?? null;
@@ -24,7 +29,7 @@ export function HistorySections(): ReactElement | null {
     <>
       {failure}
       <Section
-        title="History"
+        id="history"
         hint="Past either limit the oldest logs are deleted, also while this app is closed."
       >
         {history.fault !== null && (
@@ -40,30 +45,11 @@ export function HistorySections(): ReactElement | null {
         <DiskUse history={history} />
       </Section>
       <Section
-        title="Sessions"
+        id="sessions"
         hint="One for each run of a server. Pinned and imported sessions stay until you delete them."
       >
         <SessionList history={history} request={request} onRequest={setRequest} onChange={reload} />
       </Section>
     </>
   );
-}
-
-/** Follows traffic at a low rate, and the window's focus: settings.json is also edited by hand. */
-function useCalmRefresh(reload: () => void): void {
-  useEffect(() => {
-    let timer: number | undefined;
-    const stop = onEvent(() => {
-      timer ??= window.setTimeout(() => {
-        timer = undefined;
-        reload();
-      }, REFRESH_PAUSE_MS);
-    });
-    window.addEventListener("focus", reload);
-    return () => {
-      stop();
-      clearTimeout(timer);
-      window.removeEventListener("focus", reload);
-    };
-  }, [reload]);
 }

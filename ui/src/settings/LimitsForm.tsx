@@ -73,7 +73,7 @@ interface NumberProps {
 function WholeNumber({ label, value, onChange }: NumberProps): ReactElement {
   return (
     <input
-      className="settings-field"
+      className="field"
       type="number"
       aria-label={label}
       required

@@ -13,9 +13,9 @@ import { useKeys } from "../keys/useKeys";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
-import { Section } from "./Section";
+import { SECTIONS, Section } from "./Section";
 
-const TITLE = "Remove Midwire";
+const TITLE = SECTIONS.removal;
 
 export function RemoveMidwire(): ReactElement {
   const [isOpen, setIsOpen] = useState(false);
@@ -23,7 +23,7 @@ export function RemoveMidwire(): ReactElement {
   useKeys("Settings", [{ keys: ["U"], label: TITLE, run: open }]);
   return (
     <Section
-      title={TITLE}
+      id="removal"
       hint="Gives every server its own command back, and deletes what Midwire left on this computer."
     >
       <div className="settings-row">

@@ -64,7 +64,7 @@ export function SessionList({ history, request, onRequest, onChange }: Props): R
       <div className="settings-row">
         <input
           ref={search}
-          className="settings-field"
+          className="field"
           type="search"
           aria-label="Find a session"
           placeholder="Find by server, client or id"

@@ -24,7 +24,9 @@ export function SessionTable({
           <th>Last traffic</th>
           <th>Messages</th>
           <th>Size</th>
-          <th aria-label="Actions" />
+          <th>
+            <span className="visually-hidden">Actions</span>
+          </th>
         </tr>
       </thead>
       <tbody>
@@ -42,10 +44,11 @@ function SessionRow({
   onDelete,
 }: Actions & { session: StoredSession }): ReactElement {
   const server = visible(session.server);
+  const client = visible(session.client);
   const { day, clock } = momentOf(session.last_time);
   return (
     <tr>
-      <td title={session.id}>
+      <td title={`${server}, session ${visible(session.id)}`}>
         <div>
           <span className="truncate">{server}</span>
           {session.is_live && <Badge tone="success">running</Badge>}
@@ -53,7 +56,9 @@ function SessionRow({
           {session.is_imported && <Badge>imported</Badge>}
         </div>
       </td>
-      <td className="truncate">{visible(session.client)}</td>
+      <td className="truncate" title={client}>
+        {client}
+      </td>
       <td>{day === null ? clock : `${day}, ${clock}`}</td>
       <td>{formatCount(session.messages)}</td>
       <td>{formatSize(session.bytes)}</td>

@@ -1,19 +1,22 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useRef } from "react";
 import { AgentAccess } from "../agent/AgentAccess";
 import { RedactionTerms } from "../share/RedactionTerms";
 import { SignIns } from "../signin/SignIns";
 import { SyncSection } from "../sync/SyncSection";
 import { HistorySections } from "./HistorySections";
 import { RemoveMidwire } from "./RemoveMidwire";
+import { SectionLinks } from "./SectionLinks";
 import "./SettingsScreen.css";
 
 export function SettingsScreen(): ReactElement {
+  const page = useRef<HTMLDivElement>(null);
   return (
     <div className="screen">
       <header className="toolbar">
         <h1>Settings</h1>
+        <SectionLinks page={page} />
       </header>
-      <div className="settings-page">
+      <div ref={page} className="settings-page">
         <SignIns />
         <HistorySections />
         <RedactionTerms />

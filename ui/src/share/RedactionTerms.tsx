@@ -3,6 +3,7 @@ import { type ReactElement, useState } from "react";
 import { call } from "../backend";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/Notice";
+import { Section } from "../settings/Section";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
@@ -10,14 +11,12 @@ import "./share.css";
 
 export function RedactionTerms(): ReactElement {
   return (
-    <section className="settings-section" aria-label="Redaction">
-      <h2>Redaction</h2>
-      <p className="muted">
-        Exports and bug reports lose keys, tokens and passwords. Add anything else that must not
-        leave this machine, such as a customer or a host. A key of that name loses its value too.
-      </p>
+    <Section
+      id="redaction"
+      hint="Exports and bug reports lose keys, tokens and passwords. Add anything else that must not leave this machine, such as a customer or a host. A key of that name loses its value too."
+    >
       <TermsEditor />
-    </section>
+    </Section>
   );
 }
 
@@ -40,6 +39,7 @@ export function TermsEditor({ onChange }: { onChange?: () => void }): ReactEleme
         }}
       >
         <input
+          className="field"
           aria-label="Term to redact"
           placeholder="Also redact this term"
           spellCheck={false}

@@ -110,7 +110,7 @@ function Shell(): ReactElement {
     />
   );
   const main = (
-    <main className="screen">
+    <div className="screen">
       {overview.error && <ErrorNotice error={overview.error} onRetry={overview.reload} />}
       {overview.data?.fault && <Notice tone="warning">{visible(overview.data.fault)}</Notice>}
       {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
@@ -147,7 +147,7 @@ function Shell(): ReactElement {
         {screen === "doctor" && <DoctorScreen onWrap={openWizard} />}
         {screen === "settings" && <SettingsScreen />}
       </ErrorBoundary>
-    </main>
+    </div>
   );
 
   return (
@@ -161,6 +161,7 @@ function Shell(): ReactElement {
         min={[190, 660]}
         first={sidebar}
         second={main}
+        isSecondMain
       />
       <StatusBar
         overview={overview.data}

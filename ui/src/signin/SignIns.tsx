@@ -25,7 +25,7 @@ export function SignIns(): ReactElement {
   const next = data?.find(({ is_needed }) => is_needed) ?? data?.find(({ place }) => !place);
   useKeys("Settings", next ? [{ keys: ["L"], label: "Sign in", run: () => start(next) }] : []);
   return (
-    <Section title="Sign-ins" hint="One sign-in to a remote server serves all your editors.">
+    <Section id="signIns" hint="One sign-in to a remote server serves all your editors.">
       {error && <ErrorNotice error={error} onRetry={reload} />}
       {signOut.error && <ErrorNotice error={signOut.error} />}
       {data?.length === 0 && (
@@ -39,8 +39,8 @@ export function SignIns(): ReactElement {
           <div key={server.id} className="settings-row sign-in">
             <strong>{name}</strong>
             <State server={server} />
-            <code className="muted" title={server.url}>
-              {server.url}
+            <code className="muted" title={visible(server.url)}>
+              {visible(server.url)}
             </code>
             {server.place && <span className="muted">{PLACES[server.place]}</span>}
             {(server.place || server.is_needed) && (

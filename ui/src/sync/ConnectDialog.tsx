@@ -64,7 +64,7 @@ export function Field({ label, hint, onChange, children, ...input }: FieldProps)
       <div className="settings-row">
         <input
           id={id}
-          className="settings-field"
+          className="field"
           autoComplete="off"
           spellCheck={false}
           {...input}

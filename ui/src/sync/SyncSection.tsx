@@ -52,7 +52,7 @@ export function SyncSection(): ReactElement {
 
   return (
     <Section
-      title="Sync"
+      id="sync"
       hint="Sends traffic to systems that you run, also while this app is closed. Nothing leaves this computer until you connect one."
     >
       {error && <ErrorNotice error={error} onRetry={reload} />}

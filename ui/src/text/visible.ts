@@ -16,3 +16,8 @@ export function characterName(codePoint: number): string {
 export function visible(text: string): string {
   return text.replace(HIDDEN_CHARACTERS, (found) => characterName(found.codePointAt(0) ?? 0));
 }
+
+/** Untrusted text that keeps its line breaks. */
+export function visibleLines(text: string): string {
+  return text.split(/\r?\n/).map(visible).join("\n");
+}

@@ -13,7 +13,7 @@ import { FOLDING } from "../payload/folding";
 import type { Shown } from "../payload/rendered";
 import { CallButton } from "../replay/CallButton";
 import { formatTime, plural } from "../text/format";
-import { visible } from "../text/visible";
+import { visible, visibleLines } from "../text/visible";
 
 const HINTS: Record<ToolHint, { word: string; tone: Tone }> = {
   read_only: { word: "read-only", tone: "success" },
@@ -61,7 +61,7 @@ export function ToolDetails({ client, server, tool, onShowCalls, onClose }: Prop
       <div className="tool-body">
         <div className="tool-about">
           {definition?.title && <h3>{visible(definition.title)}</h3>}
-          <p>{description.split(/\r?\n/).map(visible).join("\n")}</p>
+          <p>{visibleLines(description)}</p>
           <p className="muted">
             {usage.last_called === null
               ? "Never used. Turning it off in the editor saves the tokens of its definition."

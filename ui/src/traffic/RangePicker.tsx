@@ -1,6 +1,6 @@
 import { Check, ChevronDown } from "lucide-react";
 import { type ReactElement, type SyntheticEvent, useState } from "react";
-import { Button as AriaButton, Dialog, DialogTrigger, Popover } from "react-aria-components";
+import { Button as AriaButton, DialogTrigger, Popover } from "react-aria-components";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
@@ -28,22 +28,20 @@ export function RangePicker({ range, onChange }: Props): ReactElement {
         {rangeLabel(range)}
         <ChevronDown aria-hidden />
       </AriaButton>
-      <Popover className="popup" placement="bottom end" offset={4}>
-        <Dialog className="range-picker" aria-label="Time range">
-          {(Object.keys(PRESETS) as Preset[]).map((preset) => (
-            <button
-              key={preset}
-              type="button"
-              className="popup-item"
-              aria-pressed={preset === range}
-              onClick={() => choose(preset)}
-            >
-              {PRESETS[preset].label}
-              {preset === range && <Check aria-hidden />}
-            </button>
-          ))}
-          <CustomRange range={range} onChange={choose} />
-        </Dialog>
+      <Popover className="popup range-picker" placement="bottom end" offset={4}>
+        {(Object.keys(PRESETS) as Preset[]).map((preset) => (
+          <button
+            key={preset}
+            type="button"
+            className="popup-item"
+            aria-pressed={preset === range}
+            onClick={() => choose(preset)}
+          >
+            {PRESETS[preset].label}
+            {preset === range && <Check aria-hidden />}
+          </button>
+        ))}
+        <CustomRange range={range} onChange={choose} />
       </Popover>
     </DialogTrigger>
   );
@@ -66,11 +64,21 @@ function CustomRange({ range, onChange }: Props): ReactElement {
     <form onSubmit={submit}>
       <label>
         From
-        <input value={from} placeholder="the start" onChange={(it) => setFrom(it.target.value)} />
+        <input
+          className="field data"
+          value={from}
+          placeholder="the start"
+          onChange={(it) => setFrom(it.target.value)}
+        />
       </label>
       <label>
         To
-        <input value={to} placeholder="now" onChange={(it) => setTo(it.target.value)} />
+        <input
+          className="field data"
+          value={to}
+          placeholder="now"
+          onChange={(it) => setTo(it.target.value)}
+        />
       </label>
       {mistake && <ErrorNotice error={{ message: mistake }} />}
       <Button type="submit">Show this range</Button>

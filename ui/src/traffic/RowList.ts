@@ -4,6 +4,7 @@ import type { Query } from "../bindings/Query";
 import type { Row } from "../bindings/Row";
 import type { RowPage } from "../bindings/RowPage";
 import type { RowsRequest } from "../bindings/RowsRequest";
+import { keepIfEqual } from "../keepIfEqual";
 import { singleFlight } from "../singleFlight";
 import { clampTop, type Extent, isAtBottom, lastTop, reveal, rowsInView } from "./scrolling";
 
@@ -88,7 +89,7 @@ export class RowList {
       this.#set({ isRanked, mistake: filter_mistake ? { ...filter_mistake, filter } : null });
       if (anchor_index !== null) return this.#loadAround(isNewRanking ? 0 : anchor_index, total);
       if (!isRanked) return this.#showEnd(await this.#lastPage(total));
-      this.select(null);
+      this.deselect();
       await this.#loadAround(0, total);
     });
   }
@@ -112,9 +113,11 @@ export class RowList {
 
   readonly select = (ref: string | null): void => this.#set({ selected: ref });
 
+  readonly deselect = (): void => this.select(null);
+
   /** Drops the selection and follows new rows, or in a ranking its top. */
   follow(): void {
-    this.select(null);
+    this.deselect();
     this.scrollTo(this.#state.isRanked ? 0 : lastTop(this.#state));
   }
 
@@ -219,13 +222,24 @@ export class RowList {
 
   #set(change: Partial<ListState>): void {
     const next = { ...this.#state, ...change };
+    if (change.rows) next.rows = keepUnchanged(this.#state.rows, change.rows);
     this.#state = { ...next, marks: selectedMarks(next, this.#state) };
     for (const listener of this.#listeners) listener();
   }
 }
 
-export function isFollowing(state: ListState): boolean {
+function isFollowing(state: ListState): boolean {
   return !state.isRanked && state.isAtEnd && state.selected === null;
+}
+
+/** Whether a new row could come into view. */
+export function isNearLatest(state: ListState): boolean {
+  return isFollowing(state) || state.offset + state.rows.length >= state.total;
+}
+
+function keepUnchanged(before: readonly Row[], rows: readonly Row[]): Row[] {
+  const known = new Map(before.map((row) => [row.ref, row]));
+  return rows.map((row) => keepIfEqual(known.get(row.ref), row));
 }
 
 /** A ranking that rests at its top shows a new slowest or largest row. */
@@ -237,7 +251,7 @@ function isWatchingTop(state: ListState): boolean {
 function selectedMarks(state: ListState, before: ListState): string[] {
   const kept = state.selected === before.selected ? before.marks : [];
   const marks = state.rows.find((row) => row.ref === state.selected)?.marks ?? kept;
-  return JSON.stringify(marks) === JSON.stringify(before.marks) ? before.marks : marks;
+  return keepIfEqual(before.marks, marks);
 }
 
 export function rowAt(state: ListState, index: number): Row | undefined {

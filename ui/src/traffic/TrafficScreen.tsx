@@ -137,12 +137,7 @@ function Rows(props: Props): ReactElement {
     <TrafficGrid list={list} view={view} onSort={(sort) => onChange({ sort })} />
   );
   const details = selected !== null && (
-    <DetailsPane
-      rowRef={selected}
-      marks={marks}
-      onJump={list.jumpTo}
-      onClose={() => list.select(null)}
-    />
+    <DetailsPane rowRef={selected} marks={marks} onJump={list.jumpTo} onClose={list.deselect} />
   );
 
   return (
@@ -152,7 +147,7 @@ function Rows(props: Props): ReactElement {
         id="details"
         label="Resize the details"
         direction="column"
-        initial={0.45}
+        initial={0.48}
         min={[130, 160]}
         first={rows}
         second={details}

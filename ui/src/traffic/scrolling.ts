@@ -2,7 +2,7 @@
 // scrollbar only mirrors it, because engines cap an element's height well below a million rows.
 
 export const ROW_HEIGHT = 34;
-export const MAX_CONTENT_HEIGHT = 8_000_000;
+const MAX_CONTENT_HEIGHT = 8_000_000;
 
 export interface Extent {
   /** Rows in the list. */

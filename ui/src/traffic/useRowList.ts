@@ -2,9 +2,13 @@ import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { onEvent } from "../backend";
 import { useKeys } from "../keys/useKeys";
 import { nowMicros } from "../text/format";
-import type { ListState, RowList } from "./RowList";
+import { throttle } from "../throttle";
+import { isNearLatest, type ListState, type RowList } from "./RowList";
 import { rowsInView } from "./scrolling";
 import { queryFor, type View } from "./view";
+
+/** Far from the latest rows, new traffic changes little but the scrollbar. */
+const DISTANT_PAUSE_MS = 500;
 
 /** Fills the list with a view's rows. It is live, except while Problems stands in its place. */
 export function useRowList(list: RowList, view: View): void {
@@ -18,7 +22,13 @@ export function useRowList(list: RowList, view: View): void {
 
   useEffect(() => {
     void list.show(query);
-    return isLive ? onEvent(list.refresh) : undefined;
+    if (!isLive) return;
+    const paced = throttle(list.refresh, DISTANT_PAUSE_MS);
+    const stop = onEvent(() => (isNearLatest(list.state()) ? list.refresh() : paced.run()));
+    return () => {
+      stop();
+      paced.cancel();
+    };
   }, [list, query, isLive]);
 }
 
