@@ -1,6 +1,7 @@
 //! Appends one session's records to its log, within the limits, and marks what it leaves out.
 
 mod batch;
+mod clock;
 mod handshake;
 mod part;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use midwire_protocol::{MILLISECOND, Micros, SECOND};
 
 use crate::{Body, Gap, Home, LogName, SessionId, SessionLock, Start};
 use batch::Batch;
+use clock::Clock;
 use handshake::Handshake;
 use part::Part;
 
@@ -82,7 +84,7 @@ pub struct LogWriter {
     handshake: Handshake,
     /// Gaps that have yet to be written.
     gaps: Vec<Gap>,
-    latest: Micros,
+    clock: Clock,
     /// When the log was last seen to exist, and when the lock and the disk were last checked.
     seen: Micros,
     checked: Micros,
@@ -105,7 +107,7 @@ impl LogWriter {
             lock: None,
             handshake: Handshake::default(),
             gaps: Vec::new(),
-            latest: 0,
+            clock: Clock::default(),
             seen: 0,
             checked: 0,
             written_since_check: 0,
@@ -121,11 +123,11 @@ impl LogWriter {
 
     /// Records `bodies` with one write, which the kernel has taken when this returns.
     ///
-    /// The time is passed in; a clock that was set back stands still in the log instead.
+    /// The time is passed in; when it is set back, the log's time goes on from where it was.
     pub fn append(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
         self.notice_deletion(now);
-        self.latest = self.latest.max(now);
-        let mut batch = Batch::new(self.latest, std::mem::take(&mut self.buffer));
+        self.clock.advance(now);
+        let mut batch = Batch::new(self.clock.time, std::mem::take(&mut self.buffer));
         let written = self.write(now, bodies, &mut batch);
         self.buffer = batch.into_buffer();
         // Only now, or a part that begins with these lines would hold them twice.
@@ -171,12 +173,12 @@ impl LogWriter {
         if !part.has_header() {
             let start = Body::Start(Box::new(self.start.clone()));
             part.write_header(&Batch::of(
-                self.latest,
+                self.clock.time,
                 [start].into_iter().chain(self.handshake.repeated()),
             ))?;
         }
         if !self.gaps.is_empty() {
-            part.write(&Batch::of(self.latest, self.gaps.iter().cloned().map(Body::Gap)))?;
+            part.write(&Batch::of(self.clock.time, self.gaps.iter().cloned().map(Body::Gap)))?;
             self.gaps.clear();
         }
         self.written_since_check += batch.len();
@@ -185,7 +187,7 @@ impl LogWriter {
 
     fn notice_deletion(&mut self, now: Micros) {
         let check_is_due = self.check_is_due(now);
-        let in_a_run = now - self.latest < BACK_TO_BACK
+        let in_a_run = now - self.clock.reading < BACK_TO_BACK
             && (self.seen..self.seen + LONGEST_UNWATCHED).contains(&now);
         if in_a_run && !check_is_due {
             return;

@@ -69,15 +69,15 @@ fn the_session_is_live_until_the_writer_is_dropped() {
 }
 
 #[test]
-fn time_never_goes_backwards() {
+fn time_goes_on_when_the_clock_is_set_back() {
     let (_folder, mut writer) = writer(roomy());
-    for now in [50, 20, 70] {
+    for now in [5000, 2000, 2100, 7000] {
         send(&mut writer, now, "1").unwrap();
     }
     let text = text_of(&writer, 1);
     let times: Vec<_> =
         text.lines().map(|line| Record::decode(line.as_bytes()).unwrap().t).collect();
-    assert_eq!(times, [50, 50, 50, 70]);
+    assert_eq!(times, [5000, 5000, 5000, 5099, 7000]);
 }
 
 #[test]

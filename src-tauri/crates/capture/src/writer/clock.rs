@@ -1,0 +1,22 @@
+//! The time in a log, which never goes back though the system's clock may.
+
+use midwire_protocol::Micros;
+
+/// While it is ahead, the log's time loses one part in this many, so that the system's catches up.
+const SLEW: Micros = 100;
+
+#[derive(Debug, Default)]
+pub(super) struct Clock {
+    /// What the system's clock last showed.
+    pub reading: Micros,
+    pub time: Micros,
+}
+
+impl Clock {
+    /// Standing still until the system's clock is back would make every latency zero meanwhile.
+    pub fn advance(&mut self, now: Micros) {
+        let passed = (now - self.reading).max(0);
+        self.time = if now >= self.time { now } else { self.time + passed - passed / SLEW };
+        self.reading = now;
+    }
+}
