@@ -1,8 +1,9 @@
 //! Writes that happen whole or not at all.
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
@@ -36,11 +37,36 @@ pub(crate) fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// An owner-only file beside `path` that holds `bytes` on disk. It is deleted unless committed.
 pub(crate) fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
-    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut file = tempfile::Builder::new().prefix(".midwire-").tempfile_in(folder)?;
+    let mut file = stage_empty(path)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// Begins the next version of `path`, and deletes any earlier attempt at it. Should that one's
+/// writer still run, its commit fails and harms nothing.
+pub fn stage_empty(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    for attempt in unfinished(path) {
+        fs::remove_file(attempt).ok();
+    }
+    tempfile::Builder::new().prefix(&stage_prefix(path)).tempfile_in(folder)
+}
+
+/// The staged versions of `path` that a killed process left. They may hold a config's secrets.
+pub fn unfinished(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let prefix = stage_prefix(path);
+    let entries = path.parent().and_then(|folder| fs::read_dir(folder).ok());
+    (entries.into_iter().flatten().flatten())
+        .filter(move |entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+        .map(|entry| entry.path())
+}
+
+/// A hash, since the name itself may be as long as a name can be.
+fn stage_prefix(path: &Path) -> String {
+    let mut hasher = DefaultHasher::new();
+    path.file_name().hash(&mut hasher);
+    format!(".midwire-{:016x}-", hasher.finish())
 }
 
 /// Gives a staged file the mode and owner of the file that it will replace.

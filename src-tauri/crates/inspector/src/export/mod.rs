@@ -119,8 +119,9 @@ impl Export {
             return self.write(File::options().write(true).open(path)?, on_progress);
         }
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = fs::canonicalize(path.parent().unwrap_or(&path))?;
-        let staged = tempfile::Builder::new().prefix(".midwire-").tempfile_in(folder)?;
+        // Or the error for a missing folder would name the staged file.
+        fs::metadata(path.parent().unwrap_or(&path))?;
+        let staged = midwire_editors::disk::stage_empty(&path)?;
         let summary = self.write(staged.as_file(), on_progress)?;
         staged.as_file().sync_all()?;
         staged.persist(path).map_err(io::Error::from)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use midwire_capture::Home;
-use midwire_editors::{ConfigFile, Wrapping};
+use midwire_editors::{ConfigFile, Wrapping, disk};
 use midwire_proxy::http::oauth;
 use serde::Serialize;
 use ts_rs::TS;
@@ -65,10 +65,15 @@ pub fn list(
     if home_of(wrapping).is_ok_and(|home| sync::is_connected(&home).unwrap_or(false)) {
         add("Sync's destinations in", home.join("settings.json"), Kind::Connection);
     }
+    let mut written = vec![wrapping.stable_copy(), Records::path(wrapping)];
     for config in configs {
         let mut backup = config.path.clone().into_os_string();
         backup.push(BACKUP_SUFFIX);
+        written.extend([fs::canonicalize(&config.path).unwrap_or_default(), backup.clone().into()]);
         add("Backup", backup.into(), Kind::Backup { config: config.path.clone() });
+    }
+    for path in written.iter().flat_map(|path| disk::unfinished(path)) {
+        add("Unfinished write", path, Kind::Private);
     }
     for record in &records.files {
         let is_ours = |path: &PathBuf| path.to_string_lossy().ends_with(BACKUP_SUFFIX);
@@ -146,6 +151,6 @@ fn remove_line(path: &Path, line: &str) -> io::Result<()> {
     let lines = bytes.split_inclusive(|&byte| byte == b'\n');
     let kept: Vec<_> = lines.filter(|it| it.trim_ascii_end() != line.as_bytes()).collect();
     let permissions = fs::metadata(path)?.permissions();
-    midwire_editors::disk::write_private(path, &kept.concat())?;
+    disk::write_private(path, &kept.concat())?;
     fs::set_permissions(path, permissions)
 }
