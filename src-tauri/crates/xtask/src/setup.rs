@@ -20,6 +20,7 @@ pub const TEST_PACKAGES: &[&str] = &[
     "procps",
     "dbus-daemon",
     "strace",
+    "libfaketime",
 ];
 
 /// Installs those of `packages` that are missing. Without apt, it names them instead.

@@ -19,6 +19,15 @@ pub fn target() -> Result<PathBuf> {
     Ok(xtask.ancestors().nth(2).context("start this with `cargo xtask`")?.to_owned())
 }
 
+/// The sidecar to measure, with the app beside it: the `given` one, or else a release build.
+pub fn release_sidecar(given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(binary) = given {
+        return binary.canonicalize().with_context(|| format!("cannot find {}", binary.display()));
+    }
+    run(&mut cargo(&["build", "--locked", "--release"]))?;
+    Ok(target()?.join(format!("release/midwire{}", env::consts::EXE_SUFFIX)))
+}
+
 pub fn cargo(args: &[&str]) -> Command {
     let mut cargo = tool(env!("CARGO"));
     cargo.args(args);

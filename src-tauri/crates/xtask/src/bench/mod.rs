@@ -7,7 +7,6 @@ mod relay;
 mod session;
 mod window;
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -53,12 +52,7 @@ struct Budget {
 
 pub fn run(options: &Options) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "the benchmarks read /proc, so they need Linux");
-    let midwire = if let Some(binary) = &options.midwire {
-        binary.canonicalize()?
-    } else {
-        workspace::run(&mut workspace::cargo(&["build", "--locked", "--release"]))?;
-        workspace::target()?.join(format!("release/midwire{}", env::consts::EXE_SUFFIX))
-    };
+    let midwire = workspace::release_sidecar(options.midwire.as_deref())?;
 
     let groups = if options.groups.is_empty() { Group::value_variants() } else { &options.groups };
     let mut missed = 0;
