@@ -79,6 +79,12 @@ test("Settings changes the limits, pins and deletes, and asks before anything is
   await window.find(button("Unpin keep"));
   await window.screenshot("settings");
 
+  const current = (containing) => window.find({ css: "a[aria-current]", containing });
+  await window.click({ role: "link", name: "Remove Midwire" });
+  await current("Remove Midwire");
+  await window.press("k", "k");
+  await current("Sync");
+
   await window.click({ label: "Days to keep" });
   await window.press("Control+a", "5", "Enter");
   await window.waitForText("of logs from 1 session now");

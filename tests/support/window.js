@@ -42,6 +42,7 @@ const KEYS = {
   ArrowRight: "\uE014",
   ArrowDown: "\uE015",
   Delete: "\uE017",
+  F1: "\uE031",
   F5: "\uE035",
   F6: "\uE036",
   F8: "\uE038",

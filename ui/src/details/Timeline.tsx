@@ -32,7 +32,7 @@ export const STEP_NAMES: Record<CallStepKind, string> = {
 };
 
 /** In a pane that is shorter, an open timeline would leave the request only a few lines. */
-const ROOMY_PANE_PX = 280;
+const ROOMY_PANE_PX = 260;
 
 interface Props {
   timeline: CallTimeline;

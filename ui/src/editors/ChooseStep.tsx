@@ -4,6 +4,7 @@ import type { ConfigFile } from "../bindings/ConfigFile";
 import type { ConfigServer } from "../bindings/ConfigServer";
 import type { SetupScan } from "../bindings/SetupScan";
 import { Badge } from "../controls/Badge";
+import { visible } from "../text/visible";
 import { ConfigList } from "./ConfigList";
 import { canWrap, isTicked, serverKey, type Ticks } from "./configs";
 import { NothingFound } from "./NothingFound";
@@ -31,7 +32,7 @@ export function ChooseStep({ scan, ticks, onTicks }: Props): ReactElement {
       <label className="server-line">
         <input
           type="checkbox"
-          aria-label={server.name}
+          aria-label={visible(server.name)}
           disabled={!canWrap(file, server)}
           checked={isTicked(ticks, file, server)}
           onChange={({ target }) =>

@@ -9,7 +9,7 @@ import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
 import { plural } from "../text/format";
-import { visibleLines } from "../text/visible";
+import { visible, visibleLines } from "../text/visible";
 import { useQuery } from "../useQuery";
 import { ConfigList } from "./ConfigList";
 import { byEditor, choose, serverCount } from "./configs";
@@ -72,12 +72,12 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
         <Button
           variant="quiet"
           icon={EyeOff}
-          title={`Logging of ${server.name}`}
+          title={`Logging of ${visible(server.name)}`}
           disabled={file.fault !== null}
           onClick={() => logging && setLogged({ path: file.path, server: server.name, logging })}
         />
         <Button
-          aria-label={`Unwrap ${server.name}`}
+          aria-label={`Unwrap ${visible(server.name)}`}
           disabled={file.fault !== null}
           onClick={() => unwrap([{ path: file.path, servers: [server.name] }])}
         >

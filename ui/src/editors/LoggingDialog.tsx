@@ -32,7 +32,7 @@ export function LoggingDialog({ path, server, logging: saved, ...rest }: Props):
         stderr. Redacting stores [REDACTED] for every argument; the server still gets the real ones.
       </p>
       <LoggingChoice
-        of={server}
+        of={visible(server)}
         value={logging}
         onChange={(changed) => setLogging({ ...logging, ...changed })}
       />

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { ClientTimeout } from "../bindings/ClientTimeout";
 import type { Row } from "../bindings/Row";
+import { formatDuration } from "../text/format";
 import { visible } from "../text/visible";
 import { useNow } from "../useNow";
 
@@ -28,7 +29,8 @@ export function ClientWait({ row, timeout }: Props): ReactElement {
       )}
       <span>
         {sender} has waited {seconds(waited)}
-        {timeout && `, and ${limit} ${seconds(timeout.after)}`}
+        {timeout &&
+          `, and ${limit} ${timeout.after < 1e6 ? formatDuration(timeout.after) : seconds(timeout.after)}`}
       </span>
     </span>
   );

@@ -57,11 +57,10 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
     <section className="confirmation" aria-label="Call to confirm">
       <p role="alert">
         <ShieldQuestion aria-hidden />
-        <span className="truncate">
-          {visible(row.client_title)} wants to call{" "}
-          <strong>{visible(row.tool ?? row.method ?? "")}</strong> on{" "}
-          <strong>{visible(row.server)}</strong>
-        </span>
+        {/* Each name is cut by itself, so that a long one cannot push the others out of sight. */}
+        <span className="truncate">{visible(row.client_title)}</span> wants to call{" "}
+        <strong className="truncate">{visible(row.tool ?? row.method ?? "")}</strong> on{" "}
+        <strong className="truncate">{visible(row.server)}</strong>
       </p>
       <pre>
         {visible(text.trim().slice(0, CHARACTERS_SHOWN))}

@@ -27,8 +27,10 @@ export function SectionLinks({ page }: { page: RefObject<HTMLElement | null> }):
   /** The focus goes along, so that Tab leads to the section's controls. */
   function show(id: SectionId | undefined): void {
     const section = id && elementOf(id);
-    section?.scrollIntoView();
-    section?.focus({ preventScroll: true });
+    if (!section) return;
+    setCurrent(id);
+    section.scrollIntoView();
+    section.focus({ preventScroll: true });
   }
   const step = (by: number): void => show(IDS[(current ? IDS.indexOf(current) : 0) + by]);
   useKeys("Settings", [

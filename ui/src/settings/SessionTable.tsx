@@ -44,7 +44,6 @@ function SessionRow({
   onDelete,
 }: Actions & { session: StoredSession }): ReactElement {
   const server = visible(session.server);
-  const client = visible(session.client);
   const { day, clock } = momentOf(session.last_time);
   return (
     <tr>
@@ -56,9 +55,7 @@ function SessionRow({
           {session.is_imported && <Badge>imported</Badge>}
         </div>
       </td>
-      <td className="truncate" title={client}>
-        {client}
-      </td>
+      <td>{visible(session.client)}</td>
       <td>{day === null ? clock : `${day}, ${clock}`}</td>
       <td>{formatCount(session.messages)}</td>
       <td>{formatSize(session.bytes)}</td>
