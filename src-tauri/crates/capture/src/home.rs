@@ -1,8 +1,10 @@
 //! The one folder that holds everything Midwire stores.
 
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{env, io};
+
+use crate::state;
 
 #[derive(Debug, thiserror::Error)]
 pub enum HomeError {
@@ -43,24 +45,25 @@ impl Home {
         self.root.join(Self::SESSIONS)
     }
 
+    pub fn settings(&self) -> PathBuf {
+        self.root.join("settings.json")
+    }
+
+    pub fn state_file(&self, name: &str) -> PathBuf {
+        self.root.join(Self::STATE).join(name)
+    }
+
+    /// Waits for `state/NAME.lock`, and holds it until the file is dropped.
+    pub fn lock(&self, name: &str) -> io::Result<File> {
+        state::lock(&self.create_dir(Self::STATE)?.join(format!("{name}.lock")))
+    }
+
     /// Creates a folder in the home, and the home if need be, for the owner alone.
     pub fn create_dir(&self, name: impl AsRef<Path>) -> io::Result<PathBuf> {
         let path = self.root.join(name);
-        let mut builder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        builder.recursive(true).create(&path)?;
+        state::create_dir(&path)?;
         Ok(path)
     }
-}
-
-/// Options with which a new file is readable by its owner alone.
-pub fn owner_only() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true);
-    options
 }
 
 fn default_root() -> Option<PathBuf> {

@@ -9,10 +9,11 @@ mod reader;
 mod record;
 pub mod schedule;
 mod session;
+pub mod state;
 mod writer;
 
 pub use handling::{Action, Cause, Fate, Handling, Release, Releaser, Ruled};
-pub use home::{Home, HomeError, owner_only};
+pub use home::{Home, HomeError};
 pub use http::{Header, Http};
 pub use listing::{Hashed, Listing};
 pub use privacy::{Depth, Privacy, Reduced};
@@ -21,6 +22,7 @@ pub use record::{
     Body, Ending, Exit, FORMAT_VERSION, Gap, GatewayFacts, Raw, Record, Start, Stderr,
 };
 pub use session::{LogName, SessionId, SessionLock};
+pub use state::owner_only;
 pub use writer::{Limits, LogWriter, WriteError};
 
 /// The wall clock, as records state it.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use crate::{Home, owner_only};
+use crate::{Home, owner_only, state};
 
 /// The keys of `settings.json` that connect sync.
 pub const OTLP_KEY: &str = "otlp";
@@ -35,19 +35,19 @@ pub fn set_due(home: &Home, due: SystemTime) -> io::Result<()> {
 /// Never false while sync is connected. It parses nothing: a worker that was started for a comment
 /// finds that out and leaves.
 pub fn may_sync(home: &Home) -> bool {
-    let settings = fs::read_to_string(home.root().join("settings.json")).unwrap_or_default();
+    let settings = fs::read_to_string(home.settings()).unwrap_or_default();
     settings.split(['"', '\'']).any(|word| word == OTLP_KEY || word == STORE_KEY)
 }
 
-/// The file that the sync worker keeps locked.
-pub fn open_worker_lock(home: &Home) -> io::Result<File> {
-    owner_only().create(true).open(home.create_dir(Home::STATE)?.join(WORKER_LOCK))
+/// The lock that the sync worker holds for as long as it runs.
+pub fn lock_worker(home: &Home, patience: Duration) -> Option<File> {
+    state::lock_within(&home.create_dir(Home::STATE).ok()?.join(WORKER_LOCK), patience).ok()
 }
 
 /// Asking holds the lock for a moment, in which a worker may fail to get it. So whoever hears "no"
 /// has to start one.
 pub fn is_worker_running(home: &Home) -> bool {
-    let Ok(file) = File::open(home.root().join(Home::STATE).join(WORKER_LOCK)) else {
+    let Ok(file) = File::open(home.state_file(WORKER_LOCK)) else {
         return false;
     };
     let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
@@ -67,7 +67,7 @@ fn is_new_and_small(home: &Home, now: SystemTime) -> bool {
 }
 
 fn path(home: &Home) -> PathBuf {
-    home.root().join(Home::STATE).join("maintain.due")
+    home.state_file("maintain.due")
 }
 
 #[cfg(test)]

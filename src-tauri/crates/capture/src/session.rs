@@ -8,7 +8,7 @@ use std::{fmt, io, iter};
 
 use midwire_protocol::Micros;
 
-use crate::{Home, owner_only};
+use crate::{Home, state};
 
 /// Letters, digits, `-` and `_` only: it names files, so no name from traffic is ever part of it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -106,9 +106,7 @@ impl SessionLock {
     pub fn acquire(home: &Home, session: &SessionId) -> io::Result<Self> {
         home.create_dir(Home::RUN)?;
         let path = lock_path(home, session);
-        let file = owner_only().create(true).open(&path)?;
-        file.lock()?;
-        Ok(Self { _file: file, path })
+        Ok(Self { _file: state::lock(&path)?, path })
     }
 
     pub fn is_held(home: &Home, session: &SessionId) -> bool {

@@ -11,7 +11,7 @@ use anyhow::Result;
 use midwire_capture::Home;
 use midwire_inspector::import::{self, FileImport, ImportOutcome, Progress};
 
-use crate::terminal::visible;
+use crate::output::{complain, say};
 
 const REDRAW_EVERY: Duration = Duration::from_millis(250);
 
@@ -29,9 +29,9 @@ pub fn run(args: ImportArgs, home: &Home) -> Result<ExitCode> {
         let line = format!("{}: {}", file.path, file.sentence);
         if file.outcome == ImportOutcome::Refused {
             status = ExitCode::FAILURE;
-            writeln!(io::stderr(), "midwire: {}", visible(&line))?;
+            complain(&line)?;
         } else {
-            writeln!(io::stdout(), "{}", visible(&line))?;
+            say(&line)?;
         }
     }
     Ok(status)

@@ -1,19 +1,19 @@
 //! `midwire intercept`: hold messages, and decide what becomes of them.
 
-use std::fs;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::{Args, Subcommand, ValueEnum};
 use midwire_capture::Home;
 use midwire_inspector::Recordings;
 use midwire_inspector::intercept::{self, InterceptState, Stage, Trap, Verdict};
 
+use crate::edit::read_edit;
 use crate::log::{print_json, print_table};
+use crate::output::{complain, say};
 use crate::scope::check_filter;
-use crate::terminal::visible;
 
 #[derive(Args)]
 pub struct InterceptArgs {
@@ -163,13 +163,6 @@ fn show(text: &str) -> Result<()> {
     if io::stdout().is_terminal() { say(text) } else { Ok(writeln!(io::stdout(), "{text}")?) }
 }
 
-fn read_edit(file: &Path) -> Result<String> {
-    if file == Path::new("-") {
-        return io::read_to_string(io::stdin()).context("cannot read standard input");
-    }
-    fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))
-}
-
 fn forward_edited(recordings: &Recordings, reference: &str, text: String) -> Result<()> {
     let check = recordings.check_edit(reference, &text)?;
     if let Some(fault) = check.fault {
@@ -177,7 +170,7 @@ fn forward_edited(recordings: &Recordings, reference: &str, text: String) -> Res
     }
     recordings.decide(reference, None, Verdict::Edit { text })?;
     for warning in check.warnings {
-        writeln!(io::stderr(), "midwire: sent all the same. {}", visible(&warning))?;
+        complain(&format!("sent all the same. {warning}"))?;
     }
     say(&format!("Forwarded {reference} as edited."))
 }
@@ -206,10 +199,6 @@ fn describe(trap: &Trap) -> String {
     let limits = limits.into_iter().filter_map(|(label, it)| Some([" ", label, " ", it.as_ref()?]));
     let end = if trap.app.is_some() { ", while the app is open" } else { "" };
     format!("Holding {what}{}{end}.", limits.flatten().collect::<String>())
-}
-
-fn say(sentence: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", visible(sentence))?)
 }
 
 #[cfg(test)]

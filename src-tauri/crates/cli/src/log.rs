@@ -8,8 +8,6 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::styling::{AnsiColor, Style};
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use midwire_capture::Home;
 use midwire_inspector::view::{Query, Row, RowKind, Side};
 use midwire_inspector::{Follower, Recordings, Tail, units};
@@ -17,6 +15,7 @@ use midwire_protocol::{Outcome, Ruling};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use crate::output::json_line;
 use crate::scope::Scope;
 use crate::terminal::visible;
 
@@ -109,7 +108,7 @@ pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
     let line = JsonRow {
         r#ref: &row.reference,
         session: &row.session,
-        time: format!("{:.6}", timestamp(row)),
+        time: units::timestamp(row.time),
         client: &row.client,
         server: &row.server,
         kind: row.kind,
@@ -135,7 +134,7 @@ pub fn print_json(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         reduced: row.is_reduced,
         machine: row.machine.as_deref(),
     };
-    writeln!(out, "{}", serde_json::to_string(&line)?)
+    json_line(out, &line)
 }
 
 pub fn print_table(out: &mut dyn Write, row: &Row) -> io::Result<()> {
@@ -145,7 +144,7 @@ pub fn print_table(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         _ if row.is_problem => AnsiColor::Red.on_default(),
         _ => Style::new(),
     };
-    let time = timestamp(row).to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S");
+    let time = units::local_time(row.time);
     let arrow = match row.from {
         Some(Side::Client) => '>',
         Some(Side::Server) => '<',
@@ -175,8 +174,4 @@ pub fn print_table(out: &mut dyn Write, row: &Row) -> io::Result<()> {
         writeln!(out, "{:42}{note}{}{note:#}", "", visible(sentence))?;
     }
     Ok(())
-}
-
-fn timestamp(row: &Row) -> Timestamp {
-    Timestamp::from_microsecond(row.time).unwrap_or_default()
 }

@@ -4,6 +4,7 @@ mod completions;
 mod demo;
 mod doctor;
 mod drift;
+mod edit;
 mod export;
 mod gateway;
 mod import;
@@ -13,6 +14,7 @@ mod login;
 mod logout;
 mod maintain;
 mod mcp;
+mod output;
 mod proxy;
 mod replay;
 mod restart;
@@ -22,7 +24,7 @@ mod terminal;
 mod uninstall;
 mod wrap;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -104,8 +106,7 @@ fn main() -> ExitCode {
         return proxy::run(cli.proxy, home.ok()).unwrap_or_else(|it| report(&it));
     };
     if cli.proxy != proxy::ProxyArgs::default() {
-        let kind = clap::error::ErrorKind::ArgumentConflict;
-        clap::Error::raw(kind, "a subcommand's options go after its name\n").exit();
+        output::wrong_usage("a subcommand's options go after its name");
     }
     home.map_err(Into::into).and_then(|home| run(command, &home)).unwrap_or_else(|it| report(&it))
 }
@@ -141,6 +142,6 @@ fn report(error: &anyhow::Error) -> ExitCode {
     if kind == Some(io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "midwire: {}", terminal::visible(&format!("{error:#}")));
+    let _ = output::complain(&format!("{error:#}"));
     ExitCode::FAILURE
 }

@@ -1,7 +1,6 @@
 //! `midwire maintain`: the background work, done now.
 
 use std::env;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -9,7 +8,7 @@ use midwire_capture::Home;
 use midwire_inspector::history::maintain::{self, When};
 use midwire_inspector::sync::{self, Outcomes};
 
-use crate::terminal::visible;
+use crate::output::{complain, say};
 
 #[derive(clap::Args)]
 #[group(multiple = false)]
@@ -45,10 +44,10 @@ pub fn report(outcomes: Outcomes) -> Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for outcome in outcomes {
         match outcome {
-            Ok(sentence) => writeln!(io::stdout(), "{sentence}")?,
+            Ok(sentence) => say(&sentence)?,
             Err(failure) => {
                 status = ExitCode::FAILURE;
-                writeln!(io::stderr(), "midwire: {}", visible(&failure.message))?;
+                complain(&failure.message)?;
             }
         }
     }

@@ -8,7 +8,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use midwire_capture::{Depth, Home, Limits, Privacy};
 use midwire_proxy::http::{Bridge, Remote};
-use midwire_proxy::{Relay, relay};
+use midwire_proxy::{Relay, SessionOptions, relay};
+
+use crate::output::wrong_usage;
 
 #[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct ProxyArgs {
@@ -60,9 +62,10 @@ pub fn run(args: ProxyArgs, home: Option<Home>) -> Result<ExitCode> {
         args;
     let record = if record.as_deref() == Some("calls") { Depth::Calls } else { Depth::Full };
     let (limits, privacy) = (Limits::default(), Privacy { record, redact_parameters });
+    let options = SessionOptions { client, name, home, limits, intercept, privacy };
 
     if let Some(remote) = remote {
-        let bridge = Bridge { remote, client, name, home, limits, intercept, privacy };
+        let bridge = Bridge { remote, options };
         listen.map_or_else(|| bridge.serve_stdio(), |address| bridge.listen(address))?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -72,16 +75,7 @@ pub fn run(args: ProxyArgs, home: Option<Home>) -> Result<ExitCode> {
             "name the server after `--`, as in `midwire -- npx -y some-server`, or give --url",
         )
     };
-    Ok(relay(&Relay {
-        program,
-        args: command.collect(),
-        client,
-        name,
-        home,
-        limits,
-        intercept,
-        privacy,
-    }))
+    Ok(relay(Relay { program, args: command.collect(), options }))
 }
 
 impl ProxyArgs {
@@ -109,8 +103,4 @@ pub fn headers<'a>(
         headers.push((name, env::var(variable).map_err(unset)?));
     }
     Ok(headers)
-}
-
-pub fn wrong_usage(message: &str) -> ! {
-    clap::Error::raw(clap::error::ErrorKind::InvalidValue, format!("{message}\n")).exit()
 }

@@ -1,11 +1,11 @@
 //! `midwire replay`: sends a call or a whole session again, and prints how the replies differ.
 
+use std::env;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, fs};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::styling::{AnsiColor, Style};
 use midwire_capture::Home;
 use midwire_editors::DiffLineKind;
@@ -16,6 +16,8 @@ use midwire_inspector::{Failure, Recordings};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use crate::edit::read_edit;
+use crate::output::{complain, json_line, wrong_usage};
 use crate::terminal::{confirm, visible};
 
 #[derive(clap::Args)]
@@ -41,8 +43,7 @@ pub fn run(args: ReplayArgs, home: &Home) -> Result<ExitCode> {
     let ReplayArgs { target, edit, yes, json } = args;
     let is_call = target.contains(':');
     if edit.is_some() && !is_call {
-        let kind = clap::error::ErrorKind::ArgumentConflict;
-        clap::Error::raw(kind, "--edit takes the ref of one call, not a session\n").exit();
+        wrong_usage("--edit takes the ref of one call, not a session");
     }
     let edit = edit.as_deref().map(read_edit).transpose()?;
     let sidecar = env::current_exe()?;
@@ -74,7 +75,7 @@ pub fn run(args: ReplayArgs, home: &Home) -> Result<ExitCode> {
     // A server's last words come in lines, which `main` would run together.
     if let Some(failure) = ran.as_ref().err().and_then(|it| it.downcast_ref::<Failure>()) {
         for line in failure.message.lines() {
-            writeln!(io::stderr(), "midwire: {}", visible(line))?;
+            complain(line)?;
         }
         return Ok(ExitCode::FAILURE);
     }
@@ -86,17 +87,6 @@ pub fn run(args: ReplayArgs, home: &Home) -> Result<ExitCode> {
         writeln!(io::stderr(), "{findings} of {total} requests differed or failed.")?;
     }
     Ok(if findings == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn read_edit(path: &Path) -> Result<String> {
-    let text = if path == "-" { io::read_to_string(io::stdin()) } else { fs::read_to_string(path) };
-    text.map_err(|error| match error.kind() {
-        io::ErrorKind::InvalidData => {
-            anyhow!("it is not UTF-8 (it may be UTF-16). Save it as UTF-8")
-        }
-        _ => error.into(),
-    })
-    .with_context(|| format!("cannot read {}", path.display()))
 }
 
 fn announce(ReplayQuestion { server, risks, start }: &ReplayQuestion) -> io::Result<()> {
@@ -173,5 +163,5 @@ fn print_json(
         reply: answered.and_then(|it| serde_json::from_str(&it.reply).ok()),
         error: replayed.as_ref().err().map(|failure| failure.message.as_str()),
     };
-    Ok(writeln!(out, "{}", serde_json::to_string(&line)?)?)
+    Ok(json_line(out, &line)?)
 }

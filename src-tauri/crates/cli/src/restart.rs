@@ -1,13 +1,12 @@
 //! `midwire restart`: a new server process under an editor that goes on running.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use midwire_capture::Home;
 use midwire_inspector::Recordings;
 
-use crate::terminal::visible;
+use crate::output::say;
 
 #[derive(clap::Args)]
 pub struct RestartArgs {
@@ -21,6 +20,6 @@ pub struct RestartArgs {
 pub fn run(RestartArgs { server, client }: RestartArgs, home: &Home) -> Result<ExitCode> {
     let sessions = Recordings::load_live(home.clone()).restart(client.as_deref(), &server)?;
     let place = if sessions > 1 { format!(" in {sessions} sessions") } else { String::new() };
-    writeln!(io::stdout(), "Restarted {}{place}.", visible(&server))?;
+    say(&format!("Restarted {server}{place}."))?;
     Ok(ExitCode::SUCCESS)
 }

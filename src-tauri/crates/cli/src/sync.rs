@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -15,8 +15,8 @@ use midwire_inspector::sync::{
 use midwire_inspector::units;
 
 use crate::maintain::report;
-use crate::proxy::{headers, wrong_usage};
-use crate::terminal::visible;
+use crate::output::{json_line, say, wrong_usage};
+use crate::proxy::headers;
 
 #[derive(Args)]
 pub struct SyncArgs {
@@ -112,7 +112,7 @@ fn status(json: bool, home: &Home) -> Result<()> {
     }
     for status in &all {
         if json {
-            writeln!(io::stdout(), "{}", serde_json::to_string(status)?)?;
+            json_line(&mut io::stdout(), status)?;
         } else {
             describe(status)?;
         }
@@ -150,29 +150,16 @@ fn describe(status: &SyncStatus) -> Result<()> {
 }
 
 fn attempts(attempts: &Attempts, success: &str, error: &str) -> Result<()> {
-    row(success, &attempts.last_success.map_or_else(|| "never".into(), moment))?;
+    row(success, &attempts.last_success.map_or_else(|| "never".into(), units::local_time))?;
     let Some(last) = &attempts.last_error else { return row(error, "none") };
     let state = if attempts.is_failing { "" } else { ", since resolved" };
-    row(error, &format!("{}{state}: {}", moment(last.time), last.message))
+    row(error, &format!("{}{state}: {}", units::local_time(last.time), last.message))
 }
 
 fn amount(LogAmount { sessions, bytes }: LogAmount) -> String {
-    match sessions {
-        0 => "none".into(),
-        1 => format!("{} of logs from 1 session", units::size(bytes)),
-        _ => format!("{} of logs from {sessions} sessions", units::size(bytes)),
-    }
-}
-
-fn moment(micros: i64) -> String {
-    let time = jiff::Timestamp::from_microsecond(micros).unwrap_or_default();
-    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+    if sessions == 0 { "none".into() } else { units::logs(bytes, sessions) }
 }
 
 fn row(label: &str, value: &str) -> Result<()> {
     say(&format!("  {label:<17} {value}"))
-}
-
-fn say(line: &str) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", visible(line))?)
 }

@@ -42,6 +42,7 @@ pub use environment::{Endpoint, Environment, ServerTrace};
 pub use error::Error;
 pub use gateway::file::{gateways_folder, install_gateway_file};
 pub use ledger::{ChangedConfig, WRAPS_FILE};
+pub use stable::StableCopy;
 pub use table::{Program, input as jsonc_input};
 pub use view::*;
 pub use wrapping::{ProxyPath, Wrapping};

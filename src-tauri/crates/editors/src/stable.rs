@@ -10,10 +10,31 @@ use crate::{Error, Wrapping, disk, program};
 /// How the name of a copy begins that was moved aside while it ran.
 const RETIRED: &str = "midwire-retired-";
 
+/// How the stable copy compares with this build.
+pub enum StableCopy {
+    /// Of this version or a later one.
+    Current,
+    Older(Version),
+    DoesNotRun,
+    Missing,
+}
+
 impl Wrapping {
     /// Where the stable copy is, or would be.
     pub fn stable_copy(&self) -> PathBuf {
         path_in(&self.roots().home)
+    }
+
+    pub fn examine_stable_copy(&self) -> StableCopy {
+        let path = self.stable_copy();
+        match version_of(&path) {
+            Some(version) if own_version().is_some_and(|own| version < own) => {
+                StableCopy::Older(version)
+            }
+            Some(_) => StableCopy::Current,
+            None if path.exists() => StableCopy::DoesNotRun,
+            None => StableCopy::Missing,
+        }
     }
 
     /// Servers that run from it go on. The caller has made sure that no config names it.
@@ -39,7 +60,7 @@ pub(crate) fn path_in(home: &Path) -> PathBuf {
 pub(crate) fn refresh(home: &Path, sidecar: &Path) -> Result<(), Error> {
     let path = path_in(home);
     let installed = version_of(&path);
-    if installed > Version::parse(env!("CARGO_PKG_VERSION")).ok() {
+    if installed > own_version() {
         return Ok(());
     }
     let bytes = fs::read(sidecar).map_err(|cause| Error::Io {
@@ -92,6 +113,10 @@ fn sweep(folder: &Path) {
 fn version_of(path: &Path) -> Option<Version> {
     let output = program::quiet(path).arg("--version").output().ok()?;
     str::from_utf8(&output.stdout).ok()?.trim().strip_prefix("midwire ")?.parse().ok()
+}
+
+fn own_version() -> Option<Version> {
+    env!("CARGO_PKG_VERSION").parse().ok()
 }
 
 #[cfg(test)]

@@ -6,11 +6,12 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use midwire_capture::{Home, LogName, SessionId, SessionLock};
+use midwire_capture::{Home, LogName, SessionId};
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::loader::Loader;
+use crate::waking::{on_end, spawn};
 use crate::{Failure, FailureCode, Recordings};
 
 /// The least time between two reads of busy logs, and between two announcements.
@@ -124,15 +125,11 @@ impl Reader {
         }
     }
 
-    /// A killed proxy writes nothing, so its end shows only in its lock.
     fn await_ends(&mut self) {
         let live: BTreeSet<_> = self.loader.live_sessions().cloned().collect();
         for id in live.difference(&self.awaited) {
-            let (home, id, wake) = (self.recordings.home().clone(), id.clone(), self.wake.clone());
-            let waiting = spawn("await end", move || {
-                SessionLock::wait_for_release(&home, &id);
-                let _ = wake.send(Wake::Relist);
-            });
+            let wake = self.wake.clone();
+            let waiting = on_end(self.recordings.home(), id, move || _ = wake.send(Wake::Relist));
             if let Err(failure) = waiting {
                 *self.recordings.fault.lock() = Some(failure);
             }
@@ -155,11 +152,4 @@ fn forward(event: notify::Result<notify::Event>, wake: &Sender<Wake>) {
         }
         _ => send(Wake::Relist),
     }
-}
-
-pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
-    let spawned = thread::Builder::new().name(name.into()).spawn(work);
-    spawned
-        .map(drop)
-        .map_err(|it| Failure::new(FailureCode::Io, format!("Cannot start a thread: {it}")))
 }

@@ -38,6 +38,7 @@ pub mod tools;
 pub mod uninstall;
 pub mod units;
 pub mod view;
+mod waking;
 
 pub use api::{Event, Inspector};
 pub use failure::{Failure, FailureCode};

@@ -10,7 +10,6 @@ use midwire_editors::{disk, jsonc_input, jsonc_options};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-const FILE: &str = "settings.json";
 const VERSION: u32 = 1;
 const BOM: &str = "\u{feff}";
 
@@ -46,7 +45,7 @@ pub struct Settings {
 impl Settings {
     /// A missing or empty file has no keys.
     pub fn load(home: &Home) -> Result<Self, SettingsError> {
-        Self::open(home.root().join(FILE))
+        Self::open(home.settings())
     }
 
     fn open(path: PathBuf) -> Result<Self, SettingsError> {
@@ -59,7 +58,7 @@ impl Settings {
 
     /// Keeps every [`Self::update`] waiting until the file is dropped.
     pub fn lock(home: &Home) -> Result<fs::File, SettingsError> {
-        disk::lock(home.root(), "settings")
+        home.lock("settings")
             .map_err(|error| SettingsError { path: home.root().into(), cause: error.into() })
     }
 
@@ -68,7 +67,7 @@ impl Settings {
         home: &Home,
         edit: impl FnOnce(&mut Self) -> Result<(), SettingsError>,
     ) -> Result<(), SettingsError> {
-        Self::update_file(home, &home.root().join(FILE), edit)
+        Self::update_file(home, &home.settings(), edit)
     }
 
     /// [`Self::update`] for any of Midwire's versioned files.

@@ -1,5 +1,6 @@
-//! Times, spans and sizes as people read and write them.
+//! Times, spans, sizes and counts as people read and write them.
 
+use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
 use midwire_protocol::{MILLISECOND, Micros, SECOND};
 
@@ -12,6 +13,16 @@ pub fn parse_time(text: &str) -> Result<Micros, &'static str> {
     instant
         .map(Timestamp::as_microsecond)
         .or(Err("give a span such as 24h, or a date such as 2026-12-24"))
+}
+
+/// In UTC and to the microsecond, for programs.
+pub fn timestamp(time: Micros) -> String {
+    format!("{:.6}", Timestamp::from_microsecond(time).unwrap_or_default())
+}
+
+pub fn local_time(time: Micros) -> String {
+    let time = Timestamp::from_microsecond(time).unwrap_or_default();
+    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
 #[expect(clippy::cast_precision_loss, reason = "it is rounded to one decimal")]
@@ -31,4 +42,13 @@ pub fn size(bytes: u64) -> String {
         1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
     }
+}
+
+/// For a noun whose plural ends in `s`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn logs(bytes: u64, sessions: usize) -> String {
+    format!("{} of logs from {}", size(bytes), count(sessions, "session"))
 }

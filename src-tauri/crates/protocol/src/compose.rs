@@ -6,6 +6,8 @@ use serde_json::json;
 
 use crate::{Id, Json, Message, mcp};
 
+pub const METHOD_NOT_FOUND: i32 = -32601;
+pub const INVALID_PARAMS: i32 = -32602;
 /// The other codes that a proxy could use are reserved.
 const INTERNAL_ERROR: i32 = -32603;
 

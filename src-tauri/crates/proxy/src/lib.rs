@@ -13,6 +13,7 @@ mod launch;
 mod lines;
 mod maintenance;
 mod name;
+mod options;
 mod os;
 mod outlet;
 mod pipeline;
@@ -27,6 +28,7 @@ mod supervisor;
 
 pub use maintenance::{MaintenanceWatch, start_worker, summon_worker};
 pub use name::derive_name;
+pub use options::SessionOptions;
 pub use pipeline::DUPLICATE_GUARD_KEY;
 pub use relay::{Relay, relay};
 pub use rulebook::Rulebook;

@@ -1,10 +1,9 @@
 //! Private logging: takes out of each record what must not reach the disk. Traffic is untouched.
 
-use std::io::Write;
 use std::{fs, io};
 
 use midwire_capture::{
-    Body, Depth, Ending, Handling, Home, Privacy, Raw, Reduced, Release, Stderr,
+    Body, Depth, Ending, Handling, Home, Privacy, Raw, Reduced, Release, Stderr, state,
 };
 use midwire_policy::digest;
 use midwire_policy::redact::Parameters;
@@ -285,15 +284,16 @@ fn shorten_error(reply: &str) -> String {
 
 /// One for each home, so that a retry is recognised across sessions.
 pub(crate) fn signing_key(home: &Home) -> io::Result<Vec<u8>> {
-    let folder = home.create_dir(Home::STATE)?;
-    let path = folder.join("signing-key");
+    let path = home.create_dir(Home::STATE)?.join("signing-key");
     if !path.exists() {
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(io::Error::other)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&key)?;
         // Another proxy may have been quicker, and then its key counts.
-        let _ = file.persist_noclobber(&path);
+        if let Err(error) = state::create_once(&path, &key)
+            && !path.exists()
+        {
+            return Err(error);
+        }
     }
     fs::read(path)
 }

@@ -5,37 +5,27 @@ use std::iter;
 use std::process::ExitCode;
 use std::sync::mpsc;
 
-use midwire_capture::{Home, Limits, Privacy, Start};
 use midwire_protocol::Direction::ToClient;
 
 use crate::launch::{Launch, exit_record};
 use crate::os::{self, Group, Signals, Stream};
-use crate::pipeline::{Pipeline, Recording};
+use crate::pipeline::Pipeline;
 use crate::supervisor::{Event, Supervisor, reporter, say};
-use crate::{MaintenanceWatch, derive_name};
+use crate::{SessionOptions, derive_name};
 
 /// What to run, and how to record it.
 #[derive(Clone, Debug)]
 pub struct Relay {
     pub program: OsString,
     pub args: Vec<OsString>,
-    pub client: Option<String>,
-    /// Derived from the command when absent.
-    pub name: Option<String>,
-    /// Without one, traffic passes unrecorded.
-    pub home: Option<Home>,
-    pub limits: Limits,
-    /// Hold everything from the first message on.
-    pub intercept: bool,
-    pub privacy: Privacy,
+    pub options: SessionOptions,
 }
 
 /// Runs the server between this process's standard streams, and ends as the server did.
 ///
 /// It takes over the process's signals, so call it once, before any other thread exists. If a
 /// signal kills the server, this does not return.
-pub fn relay(relay: &Relay) -> ExitCode {
-    let Relay { program, args, client, name, home, limits, intercept, privacy } = relay.clone();
+pub fn relay(Relay { program, args, options }: Relay) -> ExitCode {
     let signals = Signals::take_over();
     let launch = Launch { program, args, ..Launch::default() };
     // The server first: it starts up while the log is created.
@@ -43,17 +33,16 @@ pub fn relay(relay: &Relay) -> ExitCode {
     let spawned = spawn();
 
     let command = || iter::once(&launch.program).chain(&launch.args).cloned().collect::<Vec<_>>();
-    let name = name.unwrap_or_else(|| derive_name(&command()));
-    let start = Start { client, name, privacy, ..launch.start_record() };
+    let recording = options.recording(launch.start_record(), || derive_name(&command()));
+    let start = recording.start.clone();
     let (sender, events) = mpsc::channel();
     let report = reporter(&sender);
-    let recording = Recording { home, start: start.clone(), limits, intercept };
     let pipeline = Pipeline::open(recording, move |notice| report(Event::Notice(notice)));
     pipeline.connect(ToClient, Box::new(Stream::stdout()));
 
     let status = spawned.and_then(|spawned| {
         let supervisor = Supervisor::start(spawned, &pipeline, sender)?.serve_stdio(&signals)?;
-        let _watch = relay.home.clone().map(|home| MaintenanceWatch::start(home, None));
+        let _watch = options.watch_maintenance();
         os::shed_startup_pages();
         supervisor.run(&events, spawn)
     });

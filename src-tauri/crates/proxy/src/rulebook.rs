@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
-use midwire_capture::Home;
+use midwire_capture::{Home, state};
 use midwire_policy::rules::{Mode, RuleSet};
 
 #[derive(Clone, Debug)]
@@ -27,8 +27,7 @@ impl Rulebook {
 
     /// Also keeps a copy of valid rules, and forgets it when the file has been deleted.
     pub fn load(home: &Home) -> Self {
-        let (path, copy) =
-            (Self::path(home), home.root().join(Home::STATE).join("last-valid-rules.json"));
+        let (path, copy) = (Self::path(home), home.state_file("last-valid-rules.json"));
         let cause = match fs::read_to_string(&path) {
             Err(error)
                 if matches!(
@@ -47,7 +46,7 @@ impl Rulebook {
                         // Without the copy, a later fault stops all calls, which is safe.
                         let _ = home
                             .create_dir(Home::STATE)
-                            .and_then(|_| crate::state::replace_bytes(&copy, text.as_bytes()));
+                            .and_then(|_| state::replace(&copy, text.as_bytes()));
                     }
                     return Self { rules: Some(rules), fault: None };
                 }

@@ -9,6 +9,7 @@ use midwire_editors::{
     ConfigFault, ConfigFile, ConfigNotice, ConfigServer, DiffHunk, DiffLineKind, FilePlan,
     FileResult, Logging, WrapAction, WrapPlan, WrapState,
 };
+use midwire_inspector::units;
 use serde::Serialize;
 
 use crate::terminal::visible;
@@ -251,5 +252,5 @@ fn verb(action: WrapAction) -> &'static str {
 }
 
 pub fn servers(count: usize) -> String {
-    format!("{count} {}", if count == 1 { "server" } else { "servers" })
+    units::count(count, "server")
 }

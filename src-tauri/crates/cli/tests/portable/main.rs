@@ -3,6 +3,8 @@
 
 mod intercept;
 mod mock;
+#[path = "../process/mod.rs"]
+mod process;
 mod relay;
 mod support;
 #[cfg(windows)]

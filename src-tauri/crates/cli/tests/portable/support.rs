@@ -1,21 +1,18 @@
 //! A user in a temporary folder, and a running proxy.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{self, PathBuf};
-use std::process::{Child, ChildStdout, Command, Output, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::{Command, Output, Stdio};
 
 use midwire_capture::{Home, LogName, SessionId};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::mock;
+pub use crate::process::{PATIENCE, Session, wait_for, wait_until};
 
-/// Generous: tests check that something happens, not how soon.
-pub const PATIENCE: Duration = Duration::from_mins(1);
 /// What shells and Windows' quoting rules like to change.
 pub const AWKWARD: &[&str] =
     &["a b", "a&b", "100%", "%PATH%", "say \"hi\"", "", "C:\\my dir\\", "^|<>()!", "é日本", "--"];
@@ -90,48 +87,19 @@ impl User {
     }
 }
 
-/// Killed if the test ends first.
-pub struct Session {
-    pub child: Child,
-    pub stdout: Option<BufReader<ChildStdout>>,
-}
-
 impl Session {
-    pub fn start(command: &mut Command) -> Self {
-        let mut child = command.spawn().unwrap();
-        Self { stdout: child.stdout.take().map(BufReader::new), child }
-    }
-
     pub fn call(&mut self, id: u32, tool: &str) {
-        self.child.stdin.as_mut().unwrap().write_all(call(id, tool).as_bytes()).unwrap();
+        self.send(call(id, tool));
     }
 
     pub fn message(&mut self) -> Value {
-        let mut line = String::new();
-        self.stdout.as_mut().unwrap().read_line(&mut line).unwrap();
-        serde_json::from_str(&line).unwrap()
+        serde_json::from_str(&self.line()).unwrap()
     }
 
     /// Makes a call that the mirror has to answer.
     pub fn check(&mut self, id: u32) {
         self.call(id, "check");
         assert_eq!(self.message()["id"], id);
-    }
-
-    /// Sends the rest of the input, closes it, and collects everything.
-    pub fn finish(mut self, input: impl AsRef<[u8]>) -> Output {
-        let (stdin, input) = (self.child.stdin.take(), input.as_ref().to_vec());
-        thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-        let (stdout, stderr) = (collect(self.stdout.take()), collect(self.child.stderr.take()));
-        let status = wait_for("the exit", || self.child.try_wait().unwrap());
-        Output { status, stdout: stdout(), stderr: stderr() }
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }
 
@@ -144,30 +112,4 @@ pub fn call(id: u32, tool: &str) -> String {
 #[track_caller]
 pub fn printed(output: &Output) -> Value {
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"))
-}
-
-fn collect(pipe: Option<impl Read + Send + 'static>) -> impl FnOnce() -> Vec<u8> {
-    let reader = thread::spawn(move || {
-        let mut bytes = Vec::new();
-        if let Some(mut pipe) = pipe {
-            pipe.read_to_end(&mut bytes).unwrap();
-        }
-        bytes
-    });
-    || reader.join().unwrap()
-}
-
-pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let began = Instant::now();
-    loop {
-        if let Some(found) = look() {
-            return found;
-        }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting for {what}");
-        thread::sleep(Duration::from_millis(20));
-    }
-}
-
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    wait_for(what, || holds().then_some(()));
 }

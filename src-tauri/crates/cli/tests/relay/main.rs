@@ -9,6 +9,8 @@ mod holds;
 mod launching;
 mod lifetime;
 mod privacy;
+#[path = "../process/mod.rs"]
+mod process;
 mod recording;
 mod restart;
 mod rules;

@@ -1,21 +1,19 @@
 //! Starting a proxy in a temporary home, and reading what it leaves there.
 
 use std::ffi::OsStr;
-use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdout, Command, ExitStatus, Output, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::process::{Command, Output, Stdio};
+use std::{env, fs};
 
 use midwire_capture::{Home, LogName};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use crate::process::{Session, wait_until};
+
 pub const MIDWIRE: &str = env!("CARGO_BIN_EXE_midwire");
 pub const PING: &str = "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\n";
-/// Generous: tests check that something happens, not how soon. Mocks sleep for longer than this.
-const PATIENCE: Duration = Duration::from_mins(1);
 
 /// A user with an empty home folder.
 pub struct User(pub TempDir);
@@ -73,30 +71,9 @@ impl User {
     }
 }
 
-/// A running proxy, killed if the test ends first.
-pub struct Session {
-    pub child: Child,
-    pub stdout: Option<BufReader<ChildStdout>>,
-}
-
 impl Session {
-    pub fn start(command: &mut Command) -> Self {
-        let mut child = command.spawn().unwrap();
-        Self { stdout: child.stdout.take().map(BufReader::new), child }
-    }
-
     pub fn pid(&self) -> Pid {
         Pid::from_child(&self.child)
-    }
-
-    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
-        self.child.stdin.as_mut().unwrap().write_all(bytes.as_ref()).unwrap();
-    }
-
-    pub fn line(&mut self) -> String {
-        let mut line = String::new();
-        self.stdout.as_mut().unwrap().read_line(&mut line).unwrap();
-        line
     }
 
     /// Reads a line on which the mock printed a process id.
@@ -112,46 +89,6 @@ impl Session {
 
     pub fn signal(&self, signal: Signal) {
         kill_process(self.pid(), signal).unwrap();
-    }
-
-    /// Waits for the exit, leaving the pipes as they are.
-    pub fn status(&mut self) -> ExitStatus {
-        wait_until("the proxy exits", || self.child.try_wait().unwrap().is_some());
-        self.child.wait().unwrap()
-    }
-
-    /// Sends the rest of the input, closes it, and collects everything.
-    pub fn finish(mut self, input: impl AsRef<[u8]>) -> Output {
-        let (stdin, input) = (self.child.stdin.take(), input.as_ref().to_vec());
-        thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(&input)));
-        let (stdout, stderr) = (collect(self.stdout.take()), collect(self.child.stderr.take()));
-        Output { status: self.status(), stdout: stdout(), stderr: stderr() }
-    }
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
-
-fn collect(pipe: Option<impl Read + Send + 'static>) -> impl FnOnce() -> Vec<u8> {
-    let reader = thread::spawn(move || {
-        let mut bytes = Vec::new();
-        if let Some(mut pipe) = pipe {
-            pipe.read_to_end(&mut bytes).unwrap();
-        }
-        bytes
-    });
-    || reader.join().unwrap()
-}
-
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < PATIENCE, "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -4,8 +4,9 @@ use midwire_protocol::{Micros, RETRY_WINDOW};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reading::{PAGE, Reading, Room, find, head, timestamp};
+use super::reading::{PAGE, Reading, Room, find, head};
 use crate::index::{Item, ItemId, Kind, count};
+use crate::units::timestamp;
 use crate::{Failure, details, intercept, rows};
 
 const MESSAGE: usize = 6_000;

@@ -9,10 +9,11 @@ use midwire_proxy::drift::Store;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reading::{PAGE, Reading, Room, Time, find, timestamp};
+use super::reading::{PAGE, Reading, Room, Time, find};
 use crate::details::{diff_json, without_id};
 use crate::index::{Index, Item, ItemId};
 use crate::tools::{Listing, percentile};
+use crate::units::timestamp;
 use crate::{Failure, FailureCode, units};
 
 /// How many sessions back a change of a definition is looked for.

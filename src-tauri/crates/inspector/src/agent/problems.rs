@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reading::{PAGE, Reading, Room, Time, timestamp};
+use super::reading::{PAGE, Reading, Room, Time};
 use crate::problems::{Evidence, Problem, ProblemsRequest};
+use crate::units::timestamp;
 use crate::view::Query;
 
 const EVIDENCE: usize = 1_500;

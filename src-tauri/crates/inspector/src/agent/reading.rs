@@ -89,7 +89,7 @@ impl<'a> Reading<'a> {
         let line = |text: Option<String>| text.map(|text| self.line(&text));
         json!({
             "ref": row.reference,
-            "time": timestamp(row.time),
+            "time": units::timestamp(row.time),
             "client": self.line(&row.client_title),
             "server": self.line(&row.server),
             "kind": row.kind,
@@ -142,10 +142,6 @@ pub fn head(text: &str, room: usize) -> &str {
 fn shorten(text: &str) -> String {
     let kept = head(text, LINE);
     format!("{kept}{}", if kept.len() < text.len() { "…" } else { "" })
-}
-
-pub fn timestamp(time: Micros) -> String {
-    format!("{:.6}", jiff::Timestamp::from_microsecond(time).unwrap_or_default())
 }
 
 /// A time in a tool's arguments, written as for `--since`.

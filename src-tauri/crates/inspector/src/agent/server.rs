@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use midwire_capture::Home;
-use midwire_protocol::compose::{self, Members};
+use midwire_protocol::compose::{self, INVALID_PARAMS, METHOD_NOT_FOUND, Members};
 use midwire_protocol::{Id, Json, Message, Shape, mcp, serve};
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
@@ -15,8 +15,6 @@ use super::reading::{Library, head};
 use super::tools;
 
 const CAPABILITIES: &str = r#"{"tools":{}}"#;
-const METHOD_NOT_FOUND: i32 = -32601;
-const INVALID_PARAMS: i32 = -32602;
 const LONGEST_NAME: usize = 128;
 
 struct Job {

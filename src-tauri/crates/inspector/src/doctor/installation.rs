@@ -1,12 +1,10 @@
 //! Midwire's own part: the home folder, the files in it, and the program that entries start.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::{env, io};
 
 use midwire_capture::Home;
-use midwire_editors::{ConfigFaultKind, WrapState};
+use midwire_editors::{ConfigFaultKind, StableCopy, WrapState, Wrapping};
 use midwire_proxy::Rulebook;
 
 use super::DoctorFindingKind::{
@@ -21,7 +19,7 @@ const MEND: &str = "Mend the file in an editor.";
 
 pub fn examine(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
     let mut findings = Vec::from_iter(unwritable(home));
-    findings.extend(proxies(home, setup, scan));
+    findings.extend(proxies(setup, scan));
     findings.extend(own_files(home, setup, scan));
     findings.extend(configs(scan));
     findings
@@ -43,8 +41,8 @@ fn unwritable(home: &Home) -> Option<DoctorFinding> {
     })
 }
 
-fn proxies(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
-    let stable = home.root().join("bin").join(format!("midwire{}", env::consts::EXE_SUFFIX));
+fn proxies(setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
+    let stable = setup.wrapping().stable_copy();
     let mut is_needed = scan.files.iter().any(|it| it.gateway.is_some());
     let mut findings = Vec::new();
     for file in &scan.files {
@@ -60,42 +58,28 @@ fn proxies(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
             }
         }
     }
-    findings.extend(stable_copy(&stable, is_needed));
+    findings.extend(stable_copy(setup.wrapping(), is_needed));
     findings
 }
 
-fn stable_copy(path: &Path, is_needed: bool) -> Option<DoctorFinding> {
-    let own = env!("CARGO_PKG_VERSION");
-    let (kind, state) = match version_of(path) {
-        Some(version) if numbers(&version) >= numbers(own) => return None,
-        Some(version) => (StableCopyStale, format!("is version {version}, older than {own}")),
-        None if path.exists() => (StableCopyStale, "does not run".into()),
-        None if is_needed => (StableCopyMissing, "is missing".into()),
-        None => return None,
+fn stable_copy(wrapping: &Wrapping, is_needed: bool) -> Option<DoctorFinding> {
+    let (path, own) = (&wrapping.stable_copy(), env!("CARGO_PKG_VERSION"));
+    let (kind, state) = match wrapping.examine_stable_copy() {
+        StableCopy::Older(version) => {
+            (StableCopyStale, format!("is version {version}, older than {own}"))
+        }
+        StableCopy::DoesNotRun => (StableCopyStale, "does not run".into()),
+        StableCopy::Missing if is_needed => (StableCopyMissing, "is missing".into()),
+        StableCopy::Missing | StableCopy::Current => return None,
     };
     let summary = format!("The copy of Midwire that editors start {state}.");
     Some(DoctorFinding::new(kind, path, summary, "Renew the copy, then restart the servers."))
 }
 
-fn version_of(program: &Path) -> Option<String> {
-    let mut command = Command::new(program);
-    #[cfg(windows)]
-    {
-        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
-    }
-    let output = command.arg("--version").stdin(Stdio::null()).output().ok()?;
-    Some(str::from_utf8(&output.stdout).ok()?.trim().strip_prefix("midwire ")?.into())
-}
-
-fn numbers(version: &str) -> Vec<u64> {
-    version.split(['.', '-', '+']).take(3).map_while(|it| it.parse().ok()).collect()
-}
-
 fn own_files(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
     let broken = |file: &Path, summary| DoctorFinding::new(BrokenFile, file, summary, MEND);
     let mut findings = Vec::new();
-    let settings = home.root().join("settings.json");
+    let settings = home.settings();
     let fault = (Settings::load(home).err().map(|it| it.to_string()))
         .or_else(|| scan.warnings.iter().find(|it| it.contains("settings.json")).cloned());
     findings.extend(fault.filter(|_| settings.exists()).map(|it| broken(&settings, it)));

@@ -4,7 +4,7 @@ use std::fs::{self, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use midwire_capture::{Home, SessionId, SessionLock, owner_only, schedule};
+use midwire_capture::{Home, SessionId, SessionLock, schedule, state};
 
 use super::limits;
 use crate::sync::{self, Destinations, Outcomes};
@@ -43,15 +43,14 @@ pub fn run(home: &Home, when: When) -> Result<Outcomes, Failure> {
         When::Now => sync_once(home),
         When::IfDue => Vec::new(),
     };
-    let state = home.root().join(Home::STATE);
-    let cannot_write = |error| Failure::io("write to", &state, &error);
-    home.create_dir(Home::STATE).map_err(cannot_write)?;
-    let lock = owner_only().create(true).open(state.join("maintain.lock")).map_err(cannot_write)?;
-    match lock.try_lock() {
+    let folder = home.root().join(Home::STATE);
+    let cannot_write = |error| Failure::io("write to", &folder, &error);
+    let path = home.create_dir(Home::STATE).map_err(cannot_write)?.join("maintain.lock");
+    let _lock = match state::lock_within(&path, Duration::ZERO) {
+        Ok(lock) => lock,
         Err(TryLockError::WouldBlock) if when == When::IfDue => return Ok(Vec::new()),
-        Err(_) => lock.lock().map_err(cannot_write)?,
-        Ok(()) => {}
-    }
+        Err(_) => state::lock(&path).map_err(cannot_write)?,
+    };
 
     outcomes.extend(JOBS.iter().filter_map(|job| (job.run)(home).transpose()));
     // Also after a failure, or every proxy would start a process to meet it again.
@@ -71,11 +70,9 @@ fn sync_once(home: &Home) -> Outcomes {
 
 fn apply_limits(home: &Home) -> Result<Option<String>, Failure> {
     let deleted = limits::enforce(home)?;
-    let size = units::size(deleted.bytes);
     Ok(Some(match deleted.sessions {
         0 => "The limits call for no deletion.".into(),
-        1 => format!("Deleted {size} of logs from 1 session."),
-        sessions => format!("Deleted {size} of logs from {sessions} sessions."),
+        sessions => format!("Deleted {}.", units::logs(deleted.bytes, sessions)),
     }))
 }
 

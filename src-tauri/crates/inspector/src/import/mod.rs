@@ -30,6 +30,7 @@ use self::source::Source;
 pub(crate) use self::stage::is_stage;
 use self::stage::{Stage, Tally};
 use crate::export;
+use crate::units::count;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[ts(export)]
@@ -176,7 +177,6 @@ trait Translate {
 }
 
 fn sentence(tally: &Tally) -> String {
-    let count = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let mut sentence = match *tally {
         Tally { added: 0, .. } => "Nothing new: its traffic is already in the history.".into(),
         Tally { added, messages, .. } => {

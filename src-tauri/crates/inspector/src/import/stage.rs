@@ -10,7 +10,6 @@ use std::time::SystemTime;
 use midwire_capture::{
     Body, FORMAT_VERSION, Gap, Home, LogName, Record, SessionId, Start, owner_only,
 };
-use midwire_editors::disk;
 use midwire_protocol::{Json, Micros};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -172,7 +171,7 @@ impl<'a> Stage<'a> {
         self.close()?;
         let home = self.home;
         // Two imports at once would each miss what the other adds.
-        let _lock = disk::lock(home.root(), "import")?;
+        let _lock = home.lock("import")?;
         let known = Known::list(home)?;
         let mut tally = Tally { torn: self.torn, ..Tally::default() };
         let mut outdone = Vec::new();

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use midwire_capture::{Home, SessionId, SessionLock};
+use midwire_capture::{Home, SessionId};
 use midwire_proxy::control::{Switch, Trap};
 use notify::{RecursiveMode, Watcher};
 
-use crate::follower::spawn;
-use crate::{Failure, FailureCode};
+use crate::{Failure, FailureCode, waking};
 
 enum Wake {
     Look,
@@ -31,18 +30,12 @@ impl SwitchWatch {
         };
         let on_event = wake.clone();
         let mut watcher =
-            notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-                // Our own reads would otherwise wake us for ever.
-                if !event.is_ok_and(|event| event.kind.is_access()) {
-                    let _ = on_event.send(Wake::Look);
-                }
-            })
-            .map_err(cannot)?;
+            waking::on_change(move || _ = on_event.send(Wake::Look)).map_err(cannot)?;
         watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(cannot)?;
 
         let (traps, awaited) = (Switch::traps(home), BTreeSet::new());
         let lookout = Lookout { home: home.clone(), traps, awaited, wake: wake.clone() };
-        spawn("watch switch", move || {
+        waking::spawn("watch switch", move || {
             lookout.run(&wakes, on_change);
             drop(watcher);
         })?;
@@ -77,17 +70,13 @@ impl Lookout {
         }
     }
 
-    /// One that is killed changes no file, so its end shows only in its lock.
     fn await_owners(&mut self) {
         let owners = self.traps.iter().flat_map(|trap| trap.app.iter().chain(&trap.session));
         for owner in owners.filter_map(|owner| SessionId::parse(owner)) {
             if self.awaited.insert(owner.clone()) {
-                let (home, wake) = (self.home.clone(), self.wake.clone());
+                let wake = self.wake.clone();
                 // Without the thread, the next change in the folder shows it.
-                let _ = spawn("await owner", move || {
-                    SessionLock::wait_for_release(&home, &owner);
-                    let _ = wake.send(Wake::Look);
-                });
+                let _ = waking::on_end(&self.home, &owner, move || _ = wake.send(Wake::Look));
             }
         }
     }

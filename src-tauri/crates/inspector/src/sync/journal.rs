@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use midwire_capture::Home;
-use midwire_editors::disk;
+use midwire_capture::{Home, state};
 use midwire_protocol::Micros;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -63,14 +62,14 @@ pub struct LogAmount {
 impl Journal {
     /// A missing or damaged one is empty.
     pub fn load(home: &Home) -> Self {
-        serde_json::from_slice(&fs::read(path(home)).unwrap_or_default()).unwrap_or_default()
+        state::load(&path(home)).unwrap_or_default()
     }
 
     /// Writes only if `edit` changes something.
     pub fn update(home: &Home, edit: impl FnOnce(&mut Self)) -> Result<(), Failure> {
         let path = path(home);
         let cannot = |error| Failure::io("write to", &path, &error);
-        let _lock = disk::lock(home.root(), "sync-status").map_err(cannot)?;
+        let _lock = home.lock("sync-status").map_err(cannot)?;
         let before = Self::load(home);
         let mut journal = before.clone();
         edit(&mut journal);
@@ -78,7 +77,7 @@ impl Journal {
             return Ok(());
         }
         journal.version = VERSION;
-        disk::write_private(&path, &serde_json::to_vec(&journal)?).map_err(cannot)
+        state::save_durably(&path, &journal).map_err(cannot)
     }
 
     pub fn forget(home: &Home) {
@@ -112,7 +111,7 @@ impl Attempts {
 }
 
 fn path(home: &Home) -> PathBuf {
-    home.root().join(Home::STATE).join("sync-status.json")
+    home.state_file("sync-status.json")
 }
 
 #[cfg(test)]

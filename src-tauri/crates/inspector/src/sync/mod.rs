@@ -9,7 +9,9 @@ mod status;
 pub mod store;
 pub mod worker;
 
-use midwire_capture::LogName;
+use std::fs::File;
+
+use midwire_capture::{Home, LogName};
 
 pub use self::config::{Destinations, OtlpConfig, StoreConfig, machine_name};
 pub(crate) use self::connection::is_connected;
@@ -19,10 +21,15 @@ pub(crate) use self::rounds::send_all;
 pub use self::rounds::{Outcomes, pull_now, push_now};
 pub(crate) use self::status::Backlog;
 pub use self::status::{SyncKind, SyncStatus, status, status_for_agents};
+use crate::Failure;
 
 /// How much of a log a destination has yet to get.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Unsent {
     pub part: LogName,
     pub bytes: u64,
+}
+
+fn lock(home: &Home, name: &str) -> Result<File, Failure> {
+    home.lock(name).map_err(|error| Failure::io("lock", home.root(), &error))
 }

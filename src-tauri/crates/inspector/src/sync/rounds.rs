@@ -109,8 +109,9 @@ fn tell(outcome: Result<Transfer, Failure>, verb: &str, if_none: &str) -> Outcom
     };
     let sentence = match sessions {
         0 => faults.is_empty().then(|| if_none.into()),
-        1 => Some(format!("{verb} 1 session ({}).", units::size(bytes))),
-        _ => Some(format!("{verb} {sessions} sessions ({}).", units::size(bytes))),
+        _ => {
+            Some(format!("{verb} {} ({}).", units::count(sessions, "session"), units::size(bytes)))
+        }
     };
     sentence.map(Ok).into_iter().chain(faults.into_iter().map(Err)).collect()
 }

@@ -129,11 +129,6 @@ impl Recordings {
         let slot = index.sessions().find(|(_, it)| it.id.as_str() == session)?.0;
         Listing::latest(&index, [slot], &mut Payloads::new(self.home()))
     }
-
-    /// The latest complete tool listing that `server` gave `client`, in any session.
-    pub fn server_listing(&self, client: &str, server: &str) -> Option<Listing> {
-        Listing::of_server(&self.index.read(), client, server, &mut Payloads::new(self.home()))
-    }
 }
 
 /// The entries of the `tools/list` requests that got a result, newest first.

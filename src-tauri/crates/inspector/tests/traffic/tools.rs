@@ -30,8 +30,6 @@ fn the_latest_complete_listing_counts() {
     let recordings = logs.load();
     assert_eq!(names(recordings.session_listing("first")), ["a", "b", "c"]);
     assert!(recordings.session_listing("second").is_none());
-    assert_eq!(names(recordings.server_listing("VS Code", "n")), ["a", "b", "c"]);
-    assert!(recordings.server_listing("cursor", "n").is_none());
 }
 
 #[test]

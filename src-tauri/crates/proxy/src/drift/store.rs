@@ -3,23 +3,20 @@
 //! Writers take one lock. Readers take none, because files are replaced whole.
 
 use std::cmp::Reverse;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
-use std::{io, thread};
+use std::time::{Duration, SystemTime};
 
-use midwire_capture::{Home, Start, now, owner_only};
+use midwire_capture::{Home, Start, now, owner_only, state};
 use midwire_policy::digest::sha256;
 use midwire_policy::fingerprint::{Fingerprint, Ledger, Offer, Source, hash};
-
-use crate::state;
 
 const FOLDER: &str = "drift";
 const LISTS: &str = "lists";
 const LISTS_KEPT: usize = 200;
 /// A suspended process may hold the lock, and must not keep this one from exiting.
 const LOCK_PATIENCE: Duration = Duration::from_secs(3);
-const LOCK_RETRY: Duration = Duration::from_millis(2);
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -60,7 +57,7 @@ impl Store {
     }
 
     pub fn list(&self, id: &str) -> Option<Offer> {
-        serde_json::from_slice(&fs::read(self.list_path(id)).ok()?).ok()
+        state::load(&self.list_path(id))
     }
 
     /// Accepts the listing `only`, or all of the server's. Says whether any was open.
@@ -104,7 +101,7 @@ impl Store {
         let path = self.list_path(&fingerprint.id());
         let is_new = touch(&path).is_err();
         if is_new {
-            state::replace(&path, offer).map_err(at(&path))?;
+            state::save(&path, offer).map_err(at(&path))?;
         }
         if ledger.note(source, &fingerprint, now()) {
             self.save(&ledger)?;
@@ -135,23 +132,13 @@ impl Store {
 
     fn save(&self, ledger: &Ledger) -> Result<(), StoreError> {
         let path = self.ledger_path(&ledger.server);
-        state::replace(&path, ledger).map_err(at(&path))
+        state::save(&path, ledger).map_err(at(&path))
     }
 
     fn lock(&self) -> Result<File, StoreError> {
         self.home.create_dir(self.folder.join(LISTS)).map_err(at(&self.folder))?;
         let path = self.folder.join("lock");
-        let file = owner_only().create(true).truncate(false).open(&path).map_err(at(&path))?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
-                    thread::sleep(LOCK_RETRY);
-                }
-                Err(error) => return Err(at(&path)(error.into())),
-            }
-        }
+        state::lock_within(&path, LOCK_PATIENCE).map_err(|error| at(&path)(error.into()))
     }
 
     fn ledger_path(&self, server: &str) -> PathBuf {
@@ -191,6 +178,8 @@ fn new_salt() -> io::Result<String> {
 
 #[cfg(test)]
 mod tests {
+    use std::thread;
+
     use midwire_protocol::Json;
 
     use super::*;

@@ -1,10 +1,9 @@
 //! What each upstream offered the last time. Many clients list tools once and never again, so an
 //! upstream that is slow to start is offered from here.
 
-use std::fs;
 use std::path::PathBuf;
 
-use midwire_capture::Home;
+use midwire_capture::{Home, state};
 use midwire_policy::digest::sha256;
 use serde::{Deserialize, Serialize};
 
@@ -20,13 +19,13 @@ pub(super) struct Offer {
 }
 
 pub(super) fn load(home: &Home, upstream: &UpstreamConfig) -> Option<Offer> {
-    serde_json::from_slice(&fs::read(path(home, upstream)?).ok()?).ok()
+    state::load(&path(home, upstream)?)
 }
 
 /// A failure only costs a longer wait next time.
 pub(super) fn save(home: &Home, upstream: &UpstreamConfig, offer: &Offer) {
     if let (Ok(_), Some(path)) = (home.create_dir(FOLDER), path(home, upstream)) {
-        let _ = crate::state::replace(&path, offer);
+        let _ = state::save(&path, offer);
     }
 }
 

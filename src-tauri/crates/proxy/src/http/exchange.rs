@@ -3,21 +3,19 @@
 use std::rc::Rc;
 
 use midwire_capture::{Body, Http};
-use midwire_protocol::compose::Members;
+use midwire_protocol::compose::{METHOD_NOT_FOUND, Members};
 use midwire_protocol::{Id, Json, Message, Shape, is_json, mcp};
 use reqwest::header::{
     ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, WWW_AUTHENTICATE,
 };
 use reqwest::{Method, Response, StatusCode, Url};
 
+use super::body::{is_event_stream, read_text};
 use super::fault::Fault;
 use super::link::{Link, holds_message};
 use super::remote::masked;
 
 pub(super) const SESSION_ID: &str = "mcp-session-id";
-pub(super) const EVENT_STREAM: &str = "text/event-stream";
-pub(super) const LONGEST_BODY: usize = 256 << 20;
-const METHOD_NOT_FOUND: &str = "-32601";
 
 impl Link {
     /// Every request in `line` ends with a reply or an error. It is never sent twice.
@@ -47,9 +45,10 @@ impl Link {
 
         let status = response.status();
         if !status.is_success() {
-            let body = read_body(response).await.unwrap_or_default();
-            let code = rpc_error(&body).and_then(|error| error.get("code")).map(Json::text);
-            let lacks_session = status == StatusCode::NOT_FOUND && code != Some(METHOD_NOT_FOUND)
+            let body = read_text(response).await.unwrap_or_default();
+            let code = rpc_error(&body).and_then(|error| error.get("code")).and_then(Json::as_i64);
+            let lacks_session = status == StatusCode::NOT_FOUND
+                && code != Some(METHOD_NOT_FOUND.into())
                 || status == StatusCode::BAD_REQUEST && body.to_lowercase().contains("session");
             if lacks_session && (session.is_some() || endpoint.is_some()) {
                 self.expire(session.as_ref());
@@ -66,7 +65,7 @@ impl Link {
                         if status.is_success() {
                             return Ok(());
                         }
-                        return self.pass_refusal(ids, status, &read_body(posted).await?);
+                        return self.pass_refusal(ids, status, &read_text(posted).await?);
                     }
                     Err(
                         fault @ (Fault::SignIn(_)
@@ -93,7 +92,7 @@ impl Link {
         if is_event_stream(&response) {
             return self.follow(response, ids, !is_modern).await;
         }
-        let body = read_body(response).await?;
+        let body = read_text(response).await?;
         if holds_message(&body) {
             self.deliver(&body);
         }
@@ -200,23 +199,4 @@ fn rpc_error(body: &str) -> Option<Json<'_>> {
     let is_valid =
         version.is_some() && code?.text().parse::<i64>().is_ok() && message?.as_str().is_some();
     error.filter(|_| is_valid && is_json(body.as_bytes()))
-}
-
-pub(super) fn is_event_stream(response: &Response) -> bool {
-    let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
-    kind.is_some_and(|kind| kind.to_ascii_lowercase().starts_with(EVENT_STREAM))
-}
-
-async fn read_body(mut response: Response) -> Result<String, Fault> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > LONGEST_BODY {
-            return Err(Fault::NotMcp(format!(
-                "its answer is longer than {} MiB",
-                LONGEST_BODY >> 20
-            )));
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(String::from_utf8_lossy(&body).trim_start_matches('\u{feff}').into())
 }

@@ -4,6 +4,7 @@
 //! client-to-server lane, and the sender of the other.
 
 mod aside;
+mod body;
 mod bridge;
 mod exchange;
 mod fault;
@@ -17,12 +18,12 @@ mod streams;
 use std::io;
 use std::sync::{Arc, mpsc};
 
-use midwire_capture::{Exit, Home, Limits, Privacy, Start};
+use midwire_capture::Exit;
 use midwire_protocol::Direction::{ToClient, ToServer};
 
 pub(crate) use self::bridge::attend;
 pub use self::remote::{Remote, RemoteError, client_for};
-use crate::MaintenanceWatch;
+use crate::SessionOptions;
 use crate::os::{ClientWatch, Signals, Stream};
 use crate::pipeline::{Pipeline, Recording};
 use crate::pump::pump;
@@ -32,25 +33,12 @@ use crate::supervisor::{Event, reporter, spawn};
 #[derive(Clone, Debug)]
 pub struct Bridge {
     pub remote: Remote,
-    pub client: Option<String>,
-    /// The server's host when absent.
-    pub name: Option<String>,
-    pub home: Option<Home>,
-    pub limits: Limits,
-    pub intercept: bool,
-    pub privacy: Privacy,
+    pub options: SessionOptions,
 }
 
 impl Bridge {
     fn recording(&self) -> Recording {
-        let name = self.name.clone().unwrap_or_else(|| self.remote.host().into());
-        let start = Start {
-            client: self.client.clone(),
-            name,
-            privacy: self.privacy,
-            ..self.remote.start_record()
-        };
-        Recording { home: self.home.clone(), start, limits: self.limits, intercept: self.intercept }
+        self.options.recording(self.remote.start_record(), || self.remote.host().into())
     }
 
     /// Is a stdio server on this process's standard streams, until the client or a signal ends it.
@@ -63,9 +51,9 @@ impl Bridge {
         let pipeline =
             Pipeline::open(self.recording(), move |notice| report(Event::Notice(notice)));
         pipeline.connect(ToClient, Box::new(Stream::stdout()));
-        let _watch = self.home.clone().map(|home| MaintenanceWatch::start(home, None));
+        let _watch = self.options.watch_maintenance();
 
-        let outcome = attend(&self.remote, self.home.as_ref(), &pipeline, inbox, || {
+        let outcome = attend(&self.remote, self.options.home.as_ref(), &pipeline, inbox, || {
             let report = reporter(&events);
             signals.listen(move |signal| report(Event::Signal(signal)))?;
             let report = reporter(&events);

@@ -102,8 +102,8 @@ impl Remote {
         for credential in self.credentials() {
             text = text.replace(&credential, REDACTED);
         }
-        let redacted = Redactor::new(&[] as &[String]).map(|it| it.redact_text(&text).into_owned());
-        let words = redacted.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        let redacted = Redactor::default().redact_text(&text);
+        let words = redacted.split_whitespace().collect::<Vec<_>>().join(" ");
         words.chars().take(LONGEST_QUOTE).collect()
     }
 

@@ -1,10 +1,14 @@
 //! Event streams: a request's own, the server's unasked one, and that of the older HTTP+SSE.
 
+use std::cell::Cell;
+use std::error::Error;
+use std::io;
 use std::pin::pin;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use hyper::body::Bytes;
 use midwire_protocol::Id;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue};
 use reqwest::{Method, Response, StatusCode, Url};
@@ -12,7 +16,8 @@ use sse_stream::{Sse, SseByteStream};
 use tokio::task::spawn_local;
 use tokio::time::{sleep, timeout};
 
-use super::exchange::{EVENT_STREAM, SESSION_ID, is_event_stream};
+use super::body::{EVENT_STREAM, LONGEST_BODY, is_event_stream};
+use super::exchange::SESSION_ID;
 use super::fault::{Fault, innermost};
 use super::link::Link;
 
@@ -47,8 +52,27 @@ impl Cursor {
 }
 
 fn events(response: Response) -> impl Stream<Item = Result<Sse, Fault>> {
-    let bytes = response.bytes_stream().map_err(reqwest::Error::without_url);
-    SseByteStream::new(bytes).map_err(|error| Fault::Broken(innermost(&error)))
+    parse(response.bytes_stream().map_err(|it| io::Error::other(it.without_url())), LONGEST_BODY)
+}
+
+/// The parser keeps an unfinished event in memory, so one that never ends has to be cut off.
+fn parse(
+    chunks: impl Stream<Item = io::Result<Bytes>>,
+    longest: usize,
+) -> impl Stream<Item = Result<Sse, Fault>> {
+    let since_event = Rc::new(Cell::new(0));
+    let received = Rc::clone(&since_event);
+    let chunks = chunks.map(move |chunk| {
+        let chunk = chunk?;
+        if received.replace(received.get() + chunk.len()) > longest {
+            return Err(io::Error::other(format!("an event is longer than {} MiB", longest >> 20)));
+        }
+        Ok(chunk)
+    });
+    SseByteStream::new(chunks).map(move |event| {
+        since_event.set(0);
+        event.map_err(|error| Fault::Broken(innermost(error.source().unwrap_or(&error))))
+    })
 }
 
 impl Link {
@@ -201,5 +225,28 @@ impl Link {
             cursor.failures = 0;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::iter;
+
+    use futures_util::{FutureExt, stream};
+
+    use super::*;
+
+    #[test]
+    fn the_limit_is_on_each_event_and_cuts_off_one_that_never_ends() {
+        let piece = Bytes::from(vec![b'x'; 1 << 19]);
+        let event = [Bytes::from("data: "), piece.clone(), Bytes::from("\n\n")];
+        let chunks = event.into_iter().cycle().take(3 * 4 + 1).chain(iter::repeat_n(piece, 8));
+        let mut events = pin!(parse(stream::iter(chunks.map(Ok)), 1 << 20));
+        let mut next = || events.next().now_or_never().unwrap().unwrap();
+        for _ in 0..4 {
+            assert_eq!(next().unwrap().data.unwrap().len(), 1 << 19);
+        }
+        let fault = next().unwrap_err();
+        assert!(matches!(fault, Fault::Broken(cause) if cause == "an event is longer than 1 MiB"));
     }
 }

@@ -30,7 +30,7 @@ impl Files {
         let watch = |path| Watched { path, stamp: None };
         Self {
             home: home.clone(),
-            settings: watch(home.root().join("settings.json")),
+            settings: watch(home.settings()),
             rules: watch(Rulebook::path(home)),
         }
     }

@@ -5,29 +5,28 @@
 //! peer. It posts lines in the lanes' outboxes, and whoever called it delivers them afterwards.
 
 mod calls;
+mod delivery;
 mod desk;
 mod files;
+mod flow;
 mod guard;
 mod holds;
 mod lane;
 mod own_calls;
 mod post;
 mod restart;
+mod steering;
 mod subject;
 mod traps;
 mod unanswered;
 
-use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
-use std::{io, mem, thread};
 
 use midwire_capture::{
-    Body, Cause, Ending, Exit, Fate, Handling, Home, Limits, LogWriter, SessionId, SessionLock,
-    Start, now,
+    Body, Cause, Ending, Exit, Fate, Handling, Home, Limits, LogWriter, SessionId, Start, now,
 };
 use midwire_protocol::Direction::{self, ToClient, ToServer};
-use midwire_protocol::{MILLISECOND, Micros};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use self::desk::Desk;
@@ -37,14 +36,11 @@ pub use self::lane::{Receiver, Sink};
 use self::post::Post;
 pub use self::restart::ReplaceServer;
 use crate::control::server::ControlServer;
-use crate::control::{Refusal, Switch, Trap, Verdict};
 use crate::lines::Lines;
-use crate::privacy::Censor;
 use crate::maintenance::SyncCall;
+use crate::privacy::Censor;
 use crate::recorder::{Recorder, Tap};
 
-/// Files edited by hand are looked at with the traffic, so that an idle proxy needs no timer.
-const LOOK_AT_FILES_EVERY: Micros = 500 * MILLISECOND;
 const LONGEST_LAST_WORDS: usize = 300;
 
 /// What to record, and where.
@@ -136,18 +132,6 @@ impl Pipeline {
         pipeline
     }
 
-    /// The socket comes first: a switch that is thrown after it was read is then announced.
-    fn take_orders(self: &Arc<Self>, intercept: bool) -> io::Result<()> {
-        let (home, session) =
-            self.place.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?;
-        *self.control.lock() = Some(ControlServer::start(home, session, Arc::downgrade(self))?);
-        if intercept {
-            let trap = Trap { session: Some(session.to_string()), ..Trap::default() };
-            Switch::write(home, |traps| traps.push(trap))?;
-        }
-        Ok(())
-    }
-
     pub fn connect(&self, direction: Direction, receiver: Sink) {
         self.shared.lane(direction).wire.lock().sink = Some(receiver);
     }
@@ -195,124 +179,6 @@ impl Pipeline {
         self.last_words.lock().clone()
     }
 
-    /// Takes the next bytes of a direction, from one thread at a time. It blocks while the receiver
-    /// does not read or too much is held, and fails when the receiver is gone.
-    pub fn feed(self: &Arc<Self>, direction: Direction, mut bytes: &[u8]) -> io::Result<()> {
-        if direction == ToServer {
-            self.look_at_files();
-        }
-        while !bytes.is_empty() {
-            let outcome = self.advance(direction, &mut bytes);
-            // A server that is being replaced is meant to go.
-            if outcome.is_err() && !(direction == ToServer && self.desk.lock().is_restarting) {
-                return outcome;
-            }
-        }
-        Ok(())
-    }
-
-    /// Feeds the server a whole line if that cannot block, and says whether it did.
-    pub fn offer(&self, line: &[u8]) -> bool {
-        self.look_at_files();
-        let Lane { gate, wire } = self.shared.lane(ToServer);
-        let Some(mut wire) = wire.try_lock() else { return false };
-        let is_free = !gate.is_closed()
-            && !gate.has_mail()
-            && wire.sink.as_ref().is_some_and(|sink| sink.has_room(line.len()));
-        if is_free {
-            // A server that is gone is noticed by its exit.
-            let _ = wire.pass(line, |lines| self.watch(lines));
-        }
-        is_free
-    }
-
-    fn watch(&self, lines: &mut [Body]) {
-        if self.shared.is_watched.load(Ordering::SeqCst) || calls::may_ask_for_tools(lines) {
-            self.desk.lock().watch(lines);
-        }
-    }
-
-    /// Takes all of `bytes` if it can pass, and otherwise its first line.
-    fn advance(self: &Arc<Self>, direction: Direction, bytes: &mut &[u8]) -> io::Result<()> {
-        let Lane { gate, wire } = self.shared.lane(direction);
-        let mut wire = wire.lock();
-        // In this order: a gate opens only after what it held is in the outbox.
-        let is_closed = gate.is_closed();
-        wire.deliver(gate)?;
-
-        if wire.is_discarding {
-            let newline = memchr::memchr(b'\n', bytes);
-            (wire.is_discarding, *bytes) =
-                (newline.is_none(), &bytes[newline.map_or(bytes.len(), |at| at + 1)..]);
-            return Ok(());
-        }
-        let streams = wire.is_mid_line || !is_closed && wire.gathered.is_empty();
-        let must_break = !streams || wire.is_mid_line && (is_closed || gate.has_mail());
-        let newline = must_break.then(|| memchr::memchr(b'\n', bytes)).flatten();
-        let taken;
-        (taken, *bytes) = bytes.split_at(newline.map_or(bytes.len(), |at| at + 1));
-        if streams {
-            wire.pass(taken, |lines| self.watch(lines))?;
-            return wire.deliver(gate);
-        }
-
-        wire.gathered.extend_from_slice(taken);
-        if newline.is_none() && wire.gathered.len() <= self.limits.held {
-            return Ok(());
-        }
-        let line = mem::take(&mut wire.gathered);
-        if newline.is_none() {
-            // It is more than could be held.
-            if direction == ToClient || !self.desk.lock().is_enforcing() {
-                return wire.pass(&line, |_| {});
-            }
-            wire.is_discarding = true;
-        }
-        drop(wire);
-        self.submit(direction, line)
-    }
-
-    fn submit(self: &Arc<Self>, direction: Direction, line: Vec<u8>) -> io::Result<()> {
-        let mut desk = self.desk.lock();
-        self.relieved.wait_while(&mut desk, |desk| {
-            desk.holds.bytes() >= self.limits.held || direction == ToServer && desk.is_restarting
-        });
-        desk.arrive(direction, line);
-        self.leave(desk, Some(direction))
-    }
-
-    /// The sender of a direction has ended. Returns when all that it sent has been dealt with.
-    pub fn end(self: &Arc<Self>, direction: Direction) {
-        let lane = self.shared.lane(direction);
-        let last_line = {
-            let mut wire = lane.wire.lock();
-            wire.tap.finish();
-            mem::take(&mut wire.gathered)
-        };
-        // A receiver that is gone changes nothing here.
-        if !last_line.is_empty() {
-            let _ = self.submit(direction, last_line);
-        }
-        let mut desk = self.desk.lock();
-        if direction == ToServer {
-            self.relieved.wait_while(&mut desk, |desk| desk.is_restarting);
-            desk.end_input();
-        } else {
-            self.relieved
-                .wait_while(&mut desk, |desk| desk.holds.has_any(ToClient) && !desk.is_restarting);
-        }
-        let _ = self.leave(desk, Some(direction));
-
-        let mut wire = lane.wire.lock();
-        while lane.gate.has_mail() {
-            wire.break_line();
-            let _ = wire.deliver(&lane.gate);
-        }
-        if direction == ToServer {
-            wire.sink = None;
-        }
-    }
-
     /// Records the exit, and lets go of the socket and the session's lock.
     pub fn finish(&self, exit: Exit) {
         self.desk.lock().close();
@@ -322,130 +188,18 @@ impl Pipeline {
         self.sync.iter().for_each(SyncCall::end);
     }
 
-    pub(crate) fn reload(self: &Arc<Self>) {
-        let mut desk = self.settled_desk();
-        desk.reload();
-        let _ = self.leave(desk, None);
-    }
-
-    pub(crate) fn peek(&self, hold: u64) -> Result<String, Refusal> {
-        Ok(self.desk.lock().holds.get(hold).ok_or(Refusal::NotHeld)?.text().into())
-    }
-
-    pub(crate) fn decide(self: &Arc<Self>, hold: u64, verdict: &Verdict) -> Result<(), Refusal> {
-        let mut desk = self.settled_desk();
-        let outcome = desk.decide(hold, verdict);
-        let _ = self.leave(desk, None);
-        outcome
-    }
-
-    pub(crate) fn replay(
-        self: &Arc<Self>,
-        request: &str,
-        of: Option<String>,
-        patience: Duration,
-    ) -> Result<String, Refusal> {
-        let mut desk = self.settled_desk();
-        let call = desk.replay(request, of);
-        let _ = self.leave(desk, None);
-        let call = call?;
-        call.wait(patience).inspect_err(|_| {
-            let mut desk = self.desk.lock();
-            desk.give_up(&call);
-            let _ = self.leave(desk, None);
-        })
-    }
-
-    fn look_at_files(&self) {
-        let (now, last) = (now(), self.looked_at_files.load(Ordering::Relaxed));
-        if now.abs_diff(last) >= LOOK_AT_FILES_EVERY.unsigned_abs() {
-            self.looked_at_files.store(now, Ordering::Relaxed);
-            self.desk.lock().look_at_files();
-        }
-    }
-
     /// The desk, once a server is there to send to.
     fn settled_desk(&self) -> MutexGuard<'_, Desk> {
         let mut desk = self.desk.lock();
         self.relieved.wait_while(&mut desk, |desk| desk.is_restarting);
         desk
     }
-
-    /// Does what the desk may not: write and wait. `feeding` is the caller's own direction.
-    fn leave(
-        self: &Arc<Self>,
-        mut desk: MutexGuard<Desk>,
-        feeding: Option<Direction>,
-    ) -> io::Result<()> {
-        desk.set_gates();
-        let (apps, confirmations) = (desk.apps_to_await(), mem::take(&mut desk.confirmations));
-        drop(desk);
-        self.relieved.notify_all();
-        for app in apps {
-            self.reload_after(app);
-        }
-
-        for hold in confirmations {
-            self.expire_later(hold);
-        }
-
-        let mut outcome = Ok(());
-        for direction in [ToServer, ToClient] {
-            let Lane { gate, wire } = self.shared.lane(direction);
-            if feeding == Some(direction) {
-                outcome = wire.lock().deliver(gate);
-            } else if gate.has_mail() && feeding == Some(ToServer) {
-                // As a server would, it stops reading from a client that does not read.
-                let _ = wire.lock().deliver(gate);
-            } else if gate.has_mail() {
-                let shared = Arc::clone(&self.shared);
-                self.spawn("courier", move || {
-                    let Lane { gate, wire } = shared.lane(direction);
-                    // The direction's own thread notices a receiver that is gone.
-                    let _ = wire.lock().deliver(gate);
-                });
-            }
-        }
-        outcome
-    }
-
-    /// What an app turned on ends with it, however it dies.
-    fn reload_after(self: &Arc<Self>, app: SessionId) {
-        let (Some((home, _)), pipeline) = (self.place.clone(), Arc::downgrade(self)) else {
-            return;
-        };
-        self.spawn("await app", move || {
-            SessionLock::wait_for_release(&home, &app);
-            if let Some(pipeline) = pipeline.upgrade() {
-                pipeline.reload();
-            }
-        });
-    }
-
-    fn expire_later(self: &Arc<Self>, hold: u64) {
-        let (patience, pipeline) = (self.limits.confirmation, Arc::downgrade(self));
-        self.spawn("confirmation", move || {
-            thread::sleep(patience);
-            if let Some(pipeline) = pipeline.upgrade() {
-                let mut desk = pipeline.desk.lock();
-                desk.expire(hold);
-                let _ = pipeline.leave(desk, None);
-            }
-        });
-    }
-
-    fn spawn(&self, name: &str, work: impl FnOnce() + Send + 'static) {
-        if let Err(error) = thread::Builder::new().name(name.into()).spawn(work) {
-            (self.shared.notice)(format!(
-                "held messages may be delayed: cannot start a thread: {error}"
-            ));
-        }
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::io::{BufRead, BufReader};
+    use std::io::{self, BufRead, BufReader};
+    use std::time::Duration;
 
     use super::*;
     use crate::Rulebook;

@@ -140,8 +140,9 @@ impl Lookout {
     fn follow(&mut self, scan: &SetupScan) {
         let Some(watcher) = &mut self.watcher else { return };
         let home = &self.memory.home;
-        let own = [ledger::FILE, "settings.json"].map(|it| home.root().join(it));
-        self.awaited = (own.into_iter().chain([Rulebook::path(home)]))
+        let own = [home.root().join(ledger::FILE), home.settings(), Rulebook::path(home)];
+        self.awaited = own
+            .into_iter()
             .chain(scan.files.iter().map(|it| it.path.clone()))
             .chain(self.memory.setup.wrapping().roots().places(&scan.folders))
             .flat_map(|file| [in_real_folder(&file), real(&file)])

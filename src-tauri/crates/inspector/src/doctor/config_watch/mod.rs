@@ -13,8 +13,8 @@ use self::lookout::{Lookout, Wake};
 pub use self::news::ConfigNews;
 use self::news::Seen;
 use super::ledger::Wraps;
-use crate::follower::spawn;
 use crate::setup::{self, Setup, SetupScan};
+use crate::waking::spawn;
 use crate::{Event, Failure};
 
 /// Watches until it is dropped.

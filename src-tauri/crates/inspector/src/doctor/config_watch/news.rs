@@ -1,10 +1,9 @@
 //! Which servers lost their wrap or are new, going by what the user has been shown before.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::PathBuf;
 
-use midwire_capture::Home;
+use midwire_capture::{Home, state};
 use midwire_editors::{ConfigFile, ConfigScope, WrapState};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -42,16 +41,11 @@ enum Standing {
 
 impl Seen {
     pub fn load(home: &Home) -> Self {
-        let bytes = fs::read(home.root().join(Home::STATE).join(FILE)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        state::load(&home.state_file(FILE)).unwrap_or_default()
     }
 
     pub fn save(&self, home: &Home) -> std::io::Result<()> {
-        let folder = home.create_dir(Home::STATE)?;
-        let staged = tempfile::NamedTempFile::new_in(&folder)?;
-        fs::write(&staged, serde_json::to_vec(self)?)?;
-        staged.persist(folder.join(FILE))?;
-        Ok(())
+        state::save(&home.create_dir(Home::STATE)?.join(FILE), self)
     }
 
     pub fn compare(&mut self, scan: &SetupScan, wraps: &Wraps) -> Vec<ConfigNews> {

@@ -1,24 +1,23 @@
 //! `state/otlp.json`: how far the receiver has accepted each session.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::{self, Write};
 use std::path::PathBuf;
+use std::{fs, io};
 
-use midwire_capture::{Home, LogName, SessionId, SessionLock, now, owner_only};
+use midwire_capture::{Home, LogName, SessionId, SessionLock, now, state};
 use midwire_protocol::Micros;
 use serde::{Deserialize, Serialize};
 
 use super::{Signal, length};
 use crate::history::is_own;
 use crate::index::Span;
-use crate::sync::Unsent;
+use crate::sync::{Unsent, lock};
 use crate::{Failure, FailureCode};
 
 const VERSION: u32 = 1;
 const FILE: &str = "otlp.json";
 /// Held for each change of the file, and so only briefly.
-const FILE_LOCK: &str = "otlp.lock";
+const FILE_LOCK: &str = "otlp";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
@@ -127,15 +126,10 @@ impl Cursors {
         }
     }
 
+    /// Durably: a file that a power cut left empty would stop the relay.
     fn write(&self, home: &Home) -> Result<(), Failure> {
-        let replace = || {
-            let mut staged = tempfile::NamedTempFile::new_in(home.create_dir(Home::STATE)?)?;
-            staged.write_all(&serde_json::to_vec(self)?)?;
-            // A power cut must not leave an empty file, which would stop the relay.
-            staged.as_file().sync_data()?;
-            staged.persist(path(home)).map(drop).map_err(io::Error::from)
-        };
-        replace().map_err(|error| Failure::io("write", &path(home), &error))
+        let path = path(home);
+        state::save_durably(&path, self).map_err(|error| Failure::io("write", &path, &error))
     }
 
     pub fn of(&self, session: &SessionId) -> Cursor {
@@ -198,16 +192,6 @@ pub fn own_logs(home: &Home) -> Result<Vec<LogName>, Failure> {
     Ok(logs)
 }
 
-/// Waits for a lock in `state/`, and holds it until the file is dropped.
-pub fn lock(home: &Home, name: &str) -> Result<File, Failure> {
-    let take = || {
-        let path = home.create_dir(Home::STATE)?.join(name);
-        let file = owner_only().create(true).truncate(false).open(path)?;
-        file.lock().map(|()| file)
-    };
-    take().map_err(|error| Failure::io("lock", &path(home).with_file_name(name), &error))
-}
-
 fn path(home: &Home) -> PathBuf {
-    home.root().join(Home::STATE).join(FILE)
+    home.state_file(FILE)
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use midwire_capture::{Home, LogName, SessionId};
 use midwire_policy::redact::Redactor;
 
-use super::cursors::{Cursors, Place, lock, own_logs};
+use super::cursors::{Cursors, Place, own_logs};
 use super::describe::Describer;
 use super::due::Stretch;
 use super::outbox::{Halt, Outbox, Tally};
@@ -21,7 +21,7 @@ use crate::sync::OtlpConfig;
 use crate::{Failure, FailureCode, Recordings};
 
 /// Held for a whole round, so that `sync push` and the worker do not both send a call.
-const ROUND_LOCK: &str = "otlp-round.lock";
+const ROUND_LOCK: &str = "otlp-round";
 
 /// Keep it between rounds, and each log is read once.
 pub struct Relay {
@@ -62,7 +62,7 @@ impl Relay {
     /// caller waits before it tries again.
     pub fn send(&mut self) -> Result<usize, Failure> {
         let home = self.recordings.home().clone();
-        let _lock = lock(&home, ROUND_LOCK)?;
+        let _lock = crate::sync::lock(&home, ROUND_LOCK)?;
         let mut cursors = match Cursors::load(&home)? {
             Some(cursors) => cursors,
             // The setting was written by hand, or `state/` was deleted.

@@ -8,7 +8,7 @@ use std::path::Path;
 use age::secrecy::{ExposeSecret, SecretString};
 use age::{Decryptor, Encryptor, Identity, Recipient, pq, x25519};
 use encoding_rs_io::DecodeReaderBytes;
-use midwire_capture::SessionId;
+use midwire_capture::{SessionId, state};
 
 use super::name::Tag;
 use super::signing::hmac_sha256;
@@ -98,11 +98,8 @@ fn make(path: &Path) -> io::Result<()> {
     #[expect(deprecated, reason = "the age that most systems ship reads no post-quantum key")]
     let identity = x25519::Identity::generate();
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
-    super::place::create_folder(folder)?;
-    let mut file = tempfile::Builder::new().prefix(".midwire-").tempfile_in(folder)?;
-    writeln!(file, "# Midwire's sync key. Copy it to each machine, and keep it out of the store.")?;
-    writeln!(file, "{}", identity.to_string().expose_secret())?;
-    file.as_file().sync_all()?;
-    file.persist_noclobber(path)?;
-    Ok(())
+    state::create_dir(folder)?;
+    let advice = "# Midwire's sync key. Copy it to each machine, and keep it out of the store.";
+    let text = format!("{advice}\n{}\n", identity.to_string().expose_secret());
+    state::create_once(path, text.as_bytes())
 }

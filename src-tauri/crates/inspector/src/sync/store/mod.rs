@@ -17,7 +17,6 @@ use std::fs::{self, File};
 use std::path::Path;
 
 use midwire_capture::Home;
-use midwire_editors::disk;
 
 use self::key::Key;
 use self::ledger::Sent;
@@ -89,8 +88,7 @@ struct Visit {
 impl Visit {
     /// Refuses a store that only another key opens, where a push would leave unreadable objects.
     fn begin(home: &Home, config: &StoreConfig) -> Result<Self, Failure> {
-        let lock = disk::lock(home.root(), "store")
-            .map_err(|error| Failure::io("lock", home.root(), &error))?;
+        let lock = super::lock(home, "store")?;
         let (key, place) = (Key::read(&config.key_file)?, Place::of(config)?);
         let tag = key.tag();
         let (objects, others): (Vec<_>, Vec<_>) =

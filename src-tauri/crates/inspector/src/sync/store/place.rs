@@ -1,8 +1,10 @@
 //! Where objects are kept: a folder or a bucket. It sees only encrypted bytes.
 
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+
+use midwire_capture::state;
 
 use super::mistake;
 use super::name::ObjectName;
@@ -34,7 +36,7 @@ impl Place {
     /// Only connecting makes the folder: one that is missing later is on a drive that has gone.
     pub fn prepare(&self) -> Result<(), Failure> {
         let Self::Folder(folder) = self else { return Ok(()) };
-        create_folder(folder).map_err(|error| Failure::io("create", folder, &error))
+        state::create_dir(folder).map_err(|error| Failure::io("create", folder, &error))
     }
 
     /// By name.
@@ -65,18 +67,13 @@ impl Place {
     pub fn put(&self, name: &ObjectName, bytes: Vec<u8>) -> Result<(), Failure> {
         match self {
             Self::Folder(folder) => {
-                put(folder, name, &bytes).map_err(|error| Failure::io("write to", folder, &error))
+                // Others write to the folder too, so a link under this name must not be followed.
+                state::replace_durably(&folder.join(name.to_string()), &bytes)
+                    .map_err(|error| Failure::io("write to", folder, &error))
             }
             Self::Bucket(bucket) => bucket.put(name, bytes),
         }
     }
-}
-
-pub fn create_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
 }
 
 fn list(folder: &Path) -> io::Result<Vec<Object>> {
@@ -85,13 +82,4 @@ fn list(folder: &Path) -> io::Result<Vec<Object>> {
         Some(Object { name, bytes: entry.metadata().ok().filter(fs::Metadata::is_file)?.len() })
     });
     Ok(objects.collect())
-}
-
-/// Others write to the folder too, so a link under this name is replaced and not followed.
-fn put(folder: &Path, name: &ObjectName, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(folder.join(name.to_string()))?;
-    Ok(())
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use midwire_capture::{Home, SessionId, SessionLock};
+use midwire_capture::{Home, SessionId};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Wake;
-use crate::follower::spawn;
+use crate::waking;
 
 /// For where events cannot be had. macOS and Windows may report a write only when the file closes.
 const POLL: Duration = Duration::from_secs(2);
@@ -28,13 +28,7 @@ impl Lookout {
     pub fn new(home: &Home, follows_logs: bool, wake: &Sender<Wake>) -> Self {
         let watcher = || {
             let wake = wake.clone();
-            let on_event = move |event: notify::Result<notify::Event>| {
-                // Our own reads would otherwise wake us for ever.
-                if !event.is_ok_and(|event| event.kind.is_access()) {
-                    let _ = wake.send(Wake::Look);
-                }
-            };
-            notify::recommended_watcher(on_event).ok()
+            waking::on_change(move || _ = wake.send(Wake::Look)).ok()
         };
         let (folders, logs) = (watcher(), follows_logs.then(watcher).flatten());
         let hears_all =
@@ -67,14 +61,10 @@ impl Lookout {
         }
     }
 
-    /// One that is killed changes no file, so its end shows only in its lock.
     pub fn await_ends(&mut self, holders: &BTreeSet<SessionId>) {
         for id in holders.difference(&self.awaited) {
-            let (home, id, wake) = (self.home.clone(), id.clone(), self.wake.clone());
-            let waiting = spawn("await end", move || {
-                SessionLock::wait_for_release(&home, &id);
-                let _ = wake.send(Wake::Look);
-            });
+            let wake = self.wake.clone();
+            let waiting = waking::on_end(&self.home, id, move || _ = wake.send(Wake::Look));
             self.hears_all &= waiting.is_ok();
         }
         self.awaited.clone_from(holders);

@@ -7,7 +7,6 @@ mod agenda;
 mod lookout;
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
@@ -21,13 +20,12 @@ use self::lookout::Lookout;
 use super::Destinations;
 use super::rounds::{self, Relaying};
 use crate::Failure;
-use crate::follower::spawn;
 use crate::history::is_own;
 use crate::history::maintain::{self, When};
+use crate::waking::spawn;
 
 /// From a change to the look at it. It gathers calls into batches, and lets an editor finish saving.
 const SETTLE: Duration = Duration::from_millis(700);
-const LOCK_PAUSE: Duration = Duration::from_millis(25);
 /// How long a predecessor may take to end.
 const HANDOVER: Duration = Duration::from_millis(500);
 const LONGEST_END: Duration = Duration::from_secs(5);
@@ -45,7 +43,7 @@ pub fn run(home: &Home, sidecar: &Path) -> Result<(), Failure> {
     if destinations.as_ref().is_some_and(Destinations::is_empty) {
         return Ok(());
     }
-    let Some(mut lock) = lock(home, HANDOVER) else { return Ok(()) };
+    let Some(mut lock) = schedule::lock_worker(home, HANDOVER) else { return Ok(()) };
     let mut worker = Worker::new(home, destinations)?;
     while worker.serve() {
         // A proxy that saw the lock held has started no worker, so look again after letting go.
@@ -54,7 +52,7 @@ pub fn run(home: &Home, sidecar: &Path) -> Result<(), Failure> {
         if is_current && worker.agenda.is_over(Instant::now()) {
             return Ok(());
         }
-        let Some(again) = self::lock(home, Duration::ZERO) else { return Ok(()) };
+        let Some(again) = schedule::lock_worker(home, Duration::ZERO) else { return Ok(()) };
         lock = again;
     }
     mem::forget(lock);
@@ -66,18 +64,7 @@ pub fn run(home: &Home, sidecar: &Path) -> Result<(), Failure> {
 
 /// For when the destinations are gone from the settings, which a worker notices by itself.
 pub(super) fn wait_for_end(home: &Home) {
-    drop(lock(home, LONGEST_END));
-}
-
-fn lock(home: &Home, patience: Duration) -> Option<File> {
-    let (file, began) = (schedule::open_worker_lock(home).ok()?, Instant::now());
-    while file.try_lock().is_err() {
-        if began.elapsed() >= patience {
-            return None;
-        }
-        thread::sleep(LOCK_PAUSE);
-    }
-    Some(file)
+    drop(schedule::lock_worker(home, LONGEST_END));
 }
 
 struct Worker {

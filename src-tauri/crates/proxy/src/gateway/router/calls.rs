@@ -1,6 +1,6 @@
 //! The client's requests on their way to an upstream, and the replies on their way back.
 
-use midwire_protocol::compose::{self, Members};
+use midwire_protocol::compose::{self, INVALID_PARAMS, METHOD_NOT_FOUND, Members};
 use midwire_protocol::serve::uncached;
 use midwire_protocol::{Id, Json, Message, Micros, SECOND, mcp};
 use serde_json::json;
@@ -11,8 +11,6 @@ use super::subscriptions::severity;
 use super::{Era, Place, Purpose, Router, Sent, Serial, fit, millis};
 use crate::gateway::names::plain;
 
-const METHOD_NOT_FOUND: i32 = -32601;
-const INVALID_PARAMS: i32 = -32602;
 const RESOURCE_NOT_FOUND: i32 = -32002;
 /// A call waits for an upstream that is about to be tried again.
 const SOON: Micros = 2 * SECOND;

@@ -27,7 +27,6 @@ use tokio::sync::Notify;
 use self::directory::Directory;
 use self::upstream::Upstream;
 use super::Bridge;
-use crate::MaintenanceWatch;
 use crate::os::Signals;
 use crate::supervisor::say;
 
@@ -52,7 +51,7 @@ impl Bridge {
         })?;
         let upstream = Upstream::new(self.remote.clone())?;
         let directory = Arc::new(Directory::new(upstream, self.recording()));
-        let _watch = self.home.clone().map(|home| MaintenanceWatch::start(home, None));
+        let _watch = self.options.watch_maintenance();
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(async {

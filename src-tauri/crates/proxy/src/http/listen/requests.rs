@@ -13,9 +13,11 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use super::conversation::Claim;
 use super::directory::{Address, Directory};
 use super::door;
-use super::responses::{self, LONGEST_BODY, Reply, accepted, json, refusal};
+use super::responses::{self, Reply, accepted, json, refusal};
 use super::tickets::{ids_of, line_of};
-use super::upstream::{Envelope, SESSION_ID};
+use super::upstream::Envelope;
+use crate::http::body::LONGEST_BODY;
+use crate::http::exchange::SESSION_ID;
 use crate::http::fault::Fault;
 
 pub(super) async fn serve(directory: Arc<Directory>, request: Request<Incoming>) -> Reply {

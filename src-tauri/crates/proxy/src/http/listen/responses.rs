@@ -20,8 +20,7 @@ use super::events::{Event, Splitter};
 use super::requests::bad_gateway;
 use super::tickets::line_of;
 use super::upstream::end_to_end;
-pub(super) use crate::http::exchange::LONGEST_BODY;
-use crate::http::exchange::is_event_stream;
+use crate::http::body::{check_length, is_event_stream, read};
 use crate::http::fault::Fault;
 
 /// How many events may wait for a client that does not read, before the server has to wait.
@@ -230,22 +229,6 @@ async fn next_events(
 ) -> Result<Option<Vec<Event>>, Fault> {
     check_length(splitter.unfinished())?;
     Ok(response.chunk().await?.map(|chunk| splitter.push(&chunk)))
-}
-
-async fn read(mut response: Response) -> Result<Vec<u8>, Fault> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        body.extend_from_slice(&chunk);
-        check_length(&body)?;
-    }
-    Ok(body)
-}
-
-fn check_length(bytes: &[u8]) -> Result<(), Fault> {
-    if bytes.len() > LONGEST_BODY {
-        return Err(Fault::NotMcp(format!("its answer is longer than {} MiB", LONGEST_BODY >> 20)));
-    }
-    Ok(())
 }
 
 fn no_reply(status: StatusCode) -> Fault {

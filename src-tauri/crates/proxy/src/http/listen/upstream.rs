@@ -18,7 +18,6 @@ use crate::http::fault::{Fault, innermost};
 use crate::http::mirror::Mirror;
 use crate::http::remote::masked;
 
-pub(super) const SESSION_ID: &str = "mcp-session-id";
 const MCP_METHOD: &str = "mcp-method";
 /// They describe one connection, not the message (RFC 9110, section 7.6.1).
 const HOP_BY_HOP: [&str; 8] = [

@@ -3,29 +3,27 @@
 //! A file in `tokens/` says that there is a sign-in, and holds it or points into the keychain. It
 //! changes with every save, so a bridge learns of a change without asking the keychain.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use keyring::Entry;
-use midwire_capture::{Home, owner_only};
+use midwire_capture::{Home, state};
 use midwire_policy::fingerprint::hash;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::grant::Grant;
 use super::{SignInError, TOKENS};
-use crate::state;
 
 const SERVICE: &str = "Midwire";
 /// A Windows credential holds 2,560 bytes at most.
 const PART_SIZE: usize = if cfg!(windows) { 2560 } else { usize::MAX };
 /// Longer than a refresh may take.
 const LOCK_PATIENCE: Duration = Duration::from_secs(45);
-const LOCK_RETRY: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -77,15 +75,10 @@ impl Vault {
     /// Keeps every other process and thread away from the tokens.
     pub fn lock(&self) -> Result<Locked<'_>, SignInError> {
         self.home.create_dir(TOKENS)?;
-        let file = owner_only().create(true).open(self.path.with_extension("lock"))?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Locked { path: &self.path, _lock: file }),
-                Err(fs::TryLockError::Error(error)) => return Err(error.into()),
-                Err(_) if Instant::now() >= deadline => return Err(SignInError::Busy),
-                Err(_) => std::thread::sleep(LOCK_RETRY),
-            }
+        match state::lock_within(&self.path.with_extension("lock"), LOCK_PATIENCE) {
+            Ok(lock) => Ok(Locked { path: &self.path, _lock: lock }),
+            Err(TryLockError::WouldBlock) => Err(SignInError::Busy),
+            Err(TryLockError::Error(error)) => Err(error.into()),
         }
     }
 }
@@ -122,7 +115,8 @@ impl Locked<'_> {
             Some(accounts) => (Kept::Keychain(accounts), TokenPlace::Keychain),
             None => (Kept::File(Box::new(grant.clone())), TokenPlace::File),
         };
-        state::replace(self.path, &Record { version: 1, revision, kept })?;
+        // A refresh token may be good for one use, so the new one has to outlast a power cut.
+        state::save_durably(self.path, &Record { version: 1, revision, kept })?;
         let now = accounts_in(self.path);
         // What is left there has been superseded.
         let _ = withdraw(before.iter().filter(|account| !now.contains(account)));
@@ -182,7 +176,7 @@ fn accounts_in(path: &Path) -> Vec<String> {
 }
 
 fn read(path: &Path) -> Option<Record> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    state::load(path)
 }
 
 #[cfg(test)]

@@ -1,0 +1,178 @@
+//! One session's entries and calls, and what they say of it.
+
+mod extend;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use midwire_capture::{Cause, Exit, LogName, Privacy, SessionId, Start};
+use midwire_protocol::mcp::{self, Identity};
+use midwire_protocol::{KnownClient, Micros, Pairing};
+
+use super::drift::DriftedListing;
+use super::entry::{CallEntry, CallIndex, Entry, Symbols};
+use super::exchanges::Exchanges;
+use super::intervention::Intervention;
+use super::marks::Marks;
+
+#[derive(Debug)]
+pub struct Session {
+    pub id: SessionId,
+    pub start: Option<Start>,
+    pub exit: Option<Exit>,
+    pub client: Option<Identity>,
+    pub server: Option<Identity>,
+    pub is_live: bool,
+    pub entries: Vec<Entry>,
+    pub calls: Vec<CallEntry>,
+    pub methods: Symbols,
+    pub tools: Symbols,
+    pub messages: u64,
+    pub last_heard: Option<Micros>,
+    /// Each time that entries change, the first of them. A selection looks again from there.
+    pub changes: Vec<u32>,
+    /// By entry.
+    pub interventions: BTreeMap<u32, Intervention>,
+    pub marks: Marks,
+    pub exchanges: Exchanges,
+    pub drift: Vec<DriftedListing>,
+    /// The entries of each hold that has not ended: more than one for a batch.
+    holds: BTreeMap<u64, Range<u32>>,
+    pairing: Pairing<CallIndex>,
+    /// "VS Code on laptop", for a session of another machine.
+    title_with_machine: Option<String>,
+}
+
+impl Session {
+    pub fn new(id: SessionId, is_live: bool) -> Self {
+        Self {
+            id,
+            start: None,
+            exit: None,
+            client: None,
+            server: None,
+            is_live,
+            entries: Vec::new(),
+            calls: Vec::new(),
+            methods: Symbols::default(),
+            tools: Symbols::default(),
+            messages: 0,
+            last_heard: None,
+            changes: Vec::new(),
+            interventions: BTreeMap::new(),
+            marks: Marks::default(),
+            exchanges: Exchanges::default(),
+            drift: Vec::new(),
+            holds: BTreeMap::new(),
+            pairing: Pairing::default(),
+            title_with_machine: None,
+        }
+    }
+
+    /// Forgets all that was read, because a file went or was replaced.
+    pub fn clear(&mut self) {
+        let mut changes = std::mem::take(&mut self.changes);
+        changes.push(0);
+        *self = Self { changes, ..Self::new(self.id.clone(), self.is_live) };
+    }
+
+    pub fn server_name(&self) -> &str {
+        self.start.as_ref().map_or(self.id.as_str(), |start| &start.name)
+    }
+
+    /// The `--client` value. It names a config file, which several clients may read.
+    pub fn config(&self) -> Option<&str> {
+        self.start.as_ref()?.client.as_deref()
+    }
+
+    /// Of a remote server, with its credentials masked.
+    pub fn url(&self) -> Option<&str> {
+        self.start.as_ref()?.url.as_deref()
+    }
+
+    pub fn privacy(&self) -> Privacy {
+        self.start.as_ref().map(|start| start.privacy).unwrap_or_default()
+    }
+
+    pub fn client_name(&self) -> Option<&str> {
+        Some(&self.client.as_ref()?.name)
+    }
+
+    /// The `client` of a row.
+    pub fn client_label(&self) -> &str {
+        self.config().or(self.client_name()).unwrap_or("unknown")
+    }
+
+    pub fn known_client(&self) -> Option<&'static KnownClient> {
+        KnownClient::find(self.client_name().or(self.config())?)
+    }
+
+    /// The other machine that recorded it. Such a session is read-only.
+    pub fn machine(&self) -> Option<&str> {
+        self.start.as_ref()?.machine.as_deref()
+    }
+
+    /// It tells one client from all others, so it names another machine too.
+    pub fn client_title(&self) -> &str {
+        self.title_with_machine.as_deref().unwrap_or_else(|| self.short_title())
+    }
+
+    /// What the client is called on its own machine.
+    pub fn short_title(&self) -> &str {
+        let title = self.known_client().map(|client| client.title);
+        title.or(self.client_name()).or(self.config()).unwrap_or("Unknown client")
+    }
+
+    pub fn log_name(&self, part: u32) -> LogName {
+        LogName { session: self.id.clone(), part }
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = &CallEntry> {
+        self.pairing.unanswered().map(|call| &self.calls[call as usize])
+    }
+
+    pub fn held_entries(&self) -> impl Iterator<Item = u32> {
+        self.holds.values().flat_map(Clone::clone)
+    }
+
+    /// When it became certain that the server's own answer would never reach the client: the user
+    /// dropped it, or restarted the server first, or it was lost in transport.
+    pub fn cut_off_at(&self, call: &CallEntry) -> Option<Micros> {
+        let place = call.reply?;
+        let (reply, time) = (self.interventions.get(&place)?, self.entries[place as usize].time);
+        match reply.release {
+            Some(release) => (!reply.was_sent()).then(|| time.saturating_add(release.held_for)),
+            None => {
+                (reply.may_have_run || reply.made_for() == Some(Cause::Restart)).then_some(time)
+            }
+        }
+    }
+
+    /// Returns whether that left calls without a reply.
+    pub fn end(&mut self) -> bool {
+        self.is_live = false;
+        let first = self.unanswered().map(|call| call.request).chain(self.held_entries()).min();
+        self.changes.extend(first);
+        first.is_some()
+    }
+
+    /// The client only asked which protocol revisions the server speaks.
+    pub fn is_probe(&self) -> bool {
+        matches!(&self.calls[..], [call] if self.methods.name(call.method) == mcp::DISCOVER)
+    }
+
+    /// It could not start, or it ended in a way that no client asks for.
+    pub fn has_failed(&self) -> bool {
+        // SIGHUP, SIGINT, SIGKILL, SIGPIPE and SIGTERM are how clients and terminals stop servers.
+        // A launcher such as npx reports them as 128 plus the signal.
+        let is_a_stop = |signal| matches!(signal, 1 | 2 | 9 | 13 | 15);
+        self.exit.as_ref().is_some_and(|exit| match (exit.signal, exit.code) {
+            _ if exit.error.is_some() => true,
+            (Some(signal), _) => !is_a_stop(signal),
+            (None, Some(code)) => {
+                code != 0 && !is_a_stop(code.saturating_sub(128)) && !self.is_probe()
+            }
+            (None, None) => false,
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! The clients and servers of the sidebar.
+
+use midwire_protocol::Micros;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::Peer;
+
+#[derive(Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(export, optional_fields)]
+pub struct OverviewRequest {
+    /// Counts problems from here on, and leaves out servers that ended before.
+    pub since: Option<Micros>,
+    pub until: Option<Micros>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Overview {
+    pub clients: Vec<ClientSummary>,
+    /// In all history, as is `messages`.
+    pub sessions: usize,
+    pub messages: u64,
+    /// Servers that run now.
+    pub connected: usize,
+    /// History is still being read, newest first.
+    pub is_loading: bool,
+    /// Why some logs cannot be read or followed.
+    pub fault: Option<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ClientSummary {
+    /// Unique among clients. Pass it as a query's `client`.
+    pub title: String,
+    /// The title without the machine.
+    pub short_title: String,
+    /// The other machine that it runs on.
+    pub machine: Option<String>,
+    /// From its newest session that has one.
+    pub identity: Option<Peer>,
+    pub servers: Vec<ServerSummary>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ServerSummary {
+    pub name: String,
+    /// The `--client` values of its sessions, which name the configs that start it.
+    pub configs: Vec<String>,
+    pub state: ServerState,
+    pub problems: usize,
+    pub last_started: Micros,
+    /// When the server itself last sent a message.
+    pub last_heard: Option<Micros>,
+    /// Why its newest session could not start or crashed.
+    pub failure: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum ServerState {
+    Connected,
+    Ended,
+    Failed,
+}

@@ -1,0 +1,144 @@
+//! One row of the list.
+
+use midwire_protocol::{Direction, Micros, Outcome, Ruling};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum RowKind {
+    Call,
+    Notification,
+    /// A reply that pairs with no request.
+    Reply,
+    /// A line that is not JSON-RPC.
+    Raw,
+    Stderr,
+    /// A start, an exit, a gap, or a failed HTTP request that carried no call.
+    Event,
+}
+
+impl RowKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Call => "call",
+            Self::Notification => "notification",
+            Self::Reply => "reply",
+            Self::Raw => "raw",
+            Self::Stderr => "stderr",
+            Self::Event => "event",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(export)]
+pub enum Side {
+    Client,
+    Server,
+}
+
+impl From<Direction> for Side {
+    fn from(direction: Direction) -> Self {
+        match direction {
+            Direction::ToServer => Self::Client,
+            Direction::ToClient => Self::Server,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent marks on a row")]
+pub struct Row {
+    /// Names this row for good: `<log>:<line>`.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub session: String,
+    pub time: Micros,
+    /// The `--client` value or, without one, the name that the client gives itself.
+    pub client: String,
+    /// What to call the client: "VS Code".
+    pub client_title: String,
+    /// The other machine that recorded it. Such a row is read-only.
+    pub machine: Option<String>,
+    pub server: String,
+    pub kind: RowKind,
+    /// `None` for an event.
+    pub from: Option<Side>,
+    /// As JSON text, so `1` and `"1"` differ.
+    pub id: Option<String>,
+    pub method: Option<String>,
+    pub tool: Option<String>,
+    /// For an event: `start`, `exit`, `gap` or `http`.
+    pub event: Option<String>,
+    /// One line: the arguments, the text of a line, or what the event was.
+    pub summary: String,
+    pub outcome: Option<Outcome>,
+    /// `None` while the call is pending: count up from `time`.
+    pub latency: Option<Micros>,
+    /// Bytes on the wire: of a call's request and reply together, but in the Messages view its own.
+    pub size: u64,
+    /// What happened, in words, when the outcome alone does not say it.
+    pub sentence: Option<String>,
+    pub retry: Option<Retry>,
+    pub is_problem: bool,
+    pub hold: Option<Hold>,
+    pub ruled: Option<Ruled>,
+    /// Private logging left out a part of its request or its reply.
+    pub is_reduced: bool,
+    /// The user edited its request or its reply.
+    pub is_modified: bool,
+    /// Midwire sent it, not the client or the server.
+    pub is_own: bool,
+    pub is_replay: bool,
+    /// The `ref` of the call that a replay repeats.
+    pub replay_of: Option<String>,
+    /// In the Messages view: this row is the reply of its call.
+    pub is_reply: bool,
+    /// The stretches of text that the filter found. Mark them wherever they stand.
+    pub marks: Vec<String>,
+    /// The text around the filter's first match, when the row does not show it otherwise.
+    pub excerpt: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Hold {
+    pub since: Micros,
+    /// It is the row's reply that waits.
+    pub is_reply: bool,
+    /// By the duplicate-call guard, so switching intercept off does not release it.
+    pub is_guarded: bool,
+    /// By a rule: forwarding it confirms it.
+    pub needs_confirmation: bool,
+}
+
+/// What the rules made of a call.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Ruled {
+    pub action: Ruling,
+    /// Every rule that matched; the first decided. None when the call could not be checked.
+    pub rules: Vec<String>,
+    pub reason: String,
+    /// Not so when monitor mode let through what it would have stopped.
+    pub is_enforced: bool,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Retry {
+    /// The `ref` of the earlier call.
+    pub of: String,
+    pub sentence: String,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct RowRef {
+    #[serde(rename = "ref")]
+    pub reference: String,
+}

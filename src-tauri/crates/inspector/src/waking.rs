@@ -1,0 +1,38 @@
+//! What background threads sleep on, so that none of them polls.
+
+use std::thread;
+
+use midwire_capture::{Home, SessionId, SessionLock};
+use notify::RecommendedWatcher;
+
+use crate::{Failure, FailureCode};
+
+/// Calls `wake` for anything but a read, since our own would wake us for ever.
+pub fn on_change(wake: impl Fn() + Send + 'static) -> notify::Result<RecommendedWatcher> {
+    notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+        if !event.is_ok_and(|event| event.kind.is_access()) {
+            wake();
+        }
+    })
+}
+
+/// Calls `wake` when a proxy or an app is gone. One that is killed changes no file, so its end
+/// shows only in its lock.
+pub fn on_end(
+    home: &Home,
+    holder: &SessionId,
+    wake: impl FnOnce() + Send + 'static,
+) -> Result<(), Failure> {
+    let (home, holder) = (home.clone(), holder.clone());
+    spawn("await end", move || {
+        SessionLock::wait_for_release(&home, &holder);
+        wake();
+    })
+}
+
+pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
+    let spawned = thread::Builder::new().name(name.into()).spawn(work);
+    spawned
+        .map(drop)
+        .map_err(|it| Failure::new(FailureCode::Io, format!("Cannot start a thread: {it}")))
+}

@@ -1,0 +1,143 @@
+//! A direction's bytes: straight through an open gate, or line by line to the desk.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::{io, mem};
+
+use midwire_capture::{Body, now};
+use midwire_protocol::Direction::{self, ToClient, ToServer};
+use midwire_protocol::{MILLISECOND, Micros};
+
+use super::lane::Lane;
+use super::{Pipeline, calls};
+
+/// Files edited by hand are looked at with the traffic, so that an idle proxy needs no timer.
+const LOOK_AT_FILES_EVERY: Micros = 500 * MILLISECOND;
+
+impl Pipeline {
+    /// Takes the next bytes of a direction, from one thread at a time. It blocks while the receiver
+    /// does not read or too much is held, and fails when the receiver is gone.
+    pub fn feed(self: &Arc<Self>, direction: Direction, mut bytes: &[u8]) -> io::Result<()> {
+        if direction == ToServer {
+            self.look_at_files();
+        }
+        while !bytes.is_empty() {
+            let outcome = self.advance(direction, &mut bytes);
+            // A server that is being replaced is meant to go.
+            if outcome.is_err() && !(direction == ToServer && self.desk.lock().is_restarting) {
+                return outcome;
+            }
+        }
+        Ok(())
+    }
+
+    /// Feeds the server a whole line if that cannot block, and says whether it did.
+    pub fn offer(&self, line: &[u8]) -> bool {
+        self.look_at_files();
+        let Lane { gate, wire } = self.shared.lane(ToServer);
+        let Some(mut wire) = wire.try_lock() else { return false };
+        let is_free = !gate.is_closed()
+            && !gate.has_mail()
+            && wire.sink.as_ref().is_some_and(|sink| sink.has_room(line.len()));
+        if is_free {
+            // A server that is gone is noticed by its exit.
+            let _ = wire.pass(line, |lines| self.watch(lines));
+        }
+        is_free
+    }
+
+    fn watch(&self, lines: &mut [Body]) {
+        if self.shared.is_watched.load(Ordering::SeqCst) || calls::may_ask_for_tools(lines) {
+            self.desk.lock().watch(lines);
+        }
+    }
+
+    /// Takes all of `bytes` if it can pass, and otherwise its first line.
+    fn advance(self: &Arc<Self>, direction: Direction, bytes: &mut &[u8]) -> io::Result<()> {
+        let Lane { gate, wire } = self.shared.lane(direction);
+        let mut wire = wire.lock();
+        // In this order: a gate opens only after what it held is in the outbox.
+        let is_closed = gate.is_closed();
+        wire.deliver(gate)?;
+
+        if wire.is_discarding {
+            let newline = memchr::memchr(b'\n', bytes);
+            (wire.is_discarding, *bytes) =
+                (newline.is_none(), &bytes[newline.map_or(bytes.len(), |at| at + 1)..]);
+            return Ok(());
+        }
+        let streams = wire.is_mid_line || !is_closed && wire.gathered.is_empty();
+        let must_break = !streams || wire.is_mid_line && (is_closed || gate.has_mail());
+        let newline = must_break.then(|| memchr::memchr(b'\n', bytes)).flatten();
+        let taken;
+        (taken, *bytes) = bytes.split_at(newline.map_or(bytes.len(), |at| at + 1));
+        if streams {
+            wire.pass(taken, |lines| self.watch(lines))?;
+            return wire.deliver(gate);
+        }
+
+        wire.gathered.extend_from_slice(taken);
+        if newline.is_none() && wire.gathered.len() <= self.limits.held {
+            return Ok(());
+        }
+        let line = mem::take(&mut wire.gathered);
+        if newline.is_none() {
+            // It is more than could be held.
+            if direction == ToClient || !self.desk.lock().is_enforcing() {
+                return wire.pass(&line, |_| {});
+            }
+            wire.is_discarding = true;
+        }
+        drop(wire);
+        self.submit(direction, line)
+    }
+
+    fn submit(self: &Arc<Self>, direction: Direction, line: Vec<u8>) -> io::Result<()> {
+        let mut desk = self.desk.lock();
+        self.relieved.wait_while(&mut desk, |desk| {
+            desk.holds.bytes() >= self.limits.held || direction == ToServer && desk.is_restarting
+        });
+        desk.arrive(direction, line);
+        self.leave(desk, Some(direction))
+    }
+
+    /// The sender of a direction has ended. Returns when all that it sent has been dealt with.
+    pub fn end(self: &Arc<Self>, direction: Direction) {
+        let lane = self.shared.lane(direction);
+        let last_line = {
+            let mut wire = lane.wire.lock();
+            wire.tap.finish();
+            mem::take(&mut wire.gathered)
+        };
+        // A receiver that is gone changes nothing here.
+        if !last_line.is_empty() {
+            let _ = self.submit(direction, last_line);
+        }
+        let mut desk = self.desk.lock();
+        if direction == ToServer {
+            self.relieved.wait_while(&mut desk, |desk| desk.is_restarting);
+            desk.end_input();
+        } else {
+            self.relieved
+                .wait_while(&mut desk, |desk| desk.holds.has_any(ToClient) && !desk.is_restarting);
+        }
+        let _ = self.leave(desk, Some(direction));
+
+        let mut wire = lane.wire.lock();
+        while lane.gate.has_mail() {
+            wire.break_line();
+            let _ = wire.deliver(&lane.gate);
+        }
+        if direction == ToServer {
+            wire.sink = None;
+        }
+    }
+
+    fn look_at_files(&self) {
+        let (now, last) = (now(), self.looked_at_files.load(Ordering::Relaxed));
+        if now.abs_diff(last) >= LOOK_AT_FILES_EVERY.unsigned_abs() {
+            self.looked_at_files.store(now, Ordering::Relaxed);
+            self.desk.lock().look_at_files();
+        }
+    }
+}

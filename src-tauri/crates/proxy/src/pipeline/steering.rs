@@ -1,0 +1,57 @@
+//! What the control socket asks of a pipeline.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Pipeline;
+use crate::control::server::ControlServer;
+use crate::control::{Refusal, Switch, Trap, Verdict};
+
+impl Pipeline {
+    /// The socket comes first: a switch that is thrown after it was read is then announced.
+    pub(super) fn take_orders(self: &Arc<Self>, intercept: bool) -> io::Result<()> {
+        let (home, session) =
+            self.place.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?;
+        *self.control.lock() = Some(ControlServer::start(home, session, Arc::downgrade(self))?);
+        if intercept {
+            let trap = Trap { session: Some(session.to_string()), ..Trap::default() };
+            Switch::write(home, |traps| traps.push(trap))?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn reload(self: &Arc<Self>) {
+        let mut desk = self.settled_desk();
+        desk.reload();
+        let _ = self.leave(desk, None);
+    }
+
+    pub(crate) fn peek(&self, hold: u64) -> Result<String, Refusal> {
+        Ok(self.desk.lock().holds.get(hold).ok_or(Refusal::NotHeld)?.text().into())
+    }
+
+    pub(crate) fn decide(self: &Arc<Self>, hold: u64, verdict: &Verdict) -> Result<(), Refusal> {
+        let mut desk = self.settled_desk();
+        let outcome = desk.decide(hold, verdict);
+        let _ = self.leave(desk, None);
+        outcome
+    }
+
+    pub(crate) fn replay(
+        self: &Arc<Self>,
+        request: &str,
+        of: Option<String>,
+        patience: Duration,
+    ) -> Result<String, Refusal> {
+        let mut desk = self.settled_desk();
+        let call = desk.replay(request, of);
+        let _ = self.leave(desk, None);
+        let call = call?;
+        call.wait(patience).inspect_err(|_| {
+            let mut desk = self.desk.lock();
+            desk.give_up(&call);
+            let _ = self.leave(desk, None);
+        })
+    }
+}
