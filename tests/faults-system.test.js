@@ -19,7 +19,9 @@ seeded("a full disk stops no traffic and spoils no export", async (machine, rand
   const warnings = async () => (await machine.read("busy/proxy.stderr")).match(/not being rec/g);
   await load.flows();
   // A tmpfs refuses to shrink below what has been written meanwhile.
-  await until("the disk to fill", () => disk.fill(4096 + random.below(100_000), pid).then(() => true));
+  await until("the disk to fill", () =>
+    disk.fill(4096 + random.below(100_000), pid).then(() => true),
+  );
   await until("a warning", warnings);
   await load.flows();
   await disk.free(pid);
@@ -38,7 +40,7 @@ seeded("a full disk stops no traffic and spoils no export", async (machine, rand
   const exported = () => readFile(join(disk.outside, "out.json"), "utf8");
   await exportAll();
   const [earlier, files] = [await exported(), await readdir(disk.outside)];
-  await disk.fill(random.below(earlier.length / 2));
+  await disk.fill(random.below(Math.floor(earlier.length / 2)));
   await assert.rejects(exportAll(), { code: 1, stderr: /out\.json: (No space|File too large)/ });
   assert.ok((await exported()) === earlier, "The earlier export changed");
   assert.deepEqual(await readdir(disk.outside), files);
