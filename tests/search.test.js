@@ -58,8 +58,8 @@ test("the filter narrows, marks, completes, points at a mistake and clears", asy
   const window = await openOnCalls(t, { size: [900, 600] });
 
   await window.press("/", ..."pistachio");
+  await window.waitForText(/^Pistachio$/, { css: "mark" });
   await waitForRows(window, 1);
-  assert.equal(await window.text({ css: "mark" }), "Pistachio");
   assert.match(await window.text(ROWS), /notes\.md.*Buy more Pistachios/s);
   await window.screenshot("search-match");
   await window.press("z");
