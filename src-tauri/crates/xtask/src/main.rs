@@ -5,6 +5,8 @@
 mod bench;
 mod checks;
 mod cross;
+mod faults;
+mod fuzz;
 mod npm;
 mod package;
 mod setup;
@@ -40,6 +42,10 @@ enum Task {
     },
     /// Measure the release build against its budgets
     Bench(bench::Options),
+    /// Kill processes, fill the disk, damage logs and move the clock, for longer than `test` does
+    Faults(faults::Options),
+    /// Fuzz the parsers with cargo-fuzz
+    Fuzz(fuzz::Options),
     /// Build this system's installer: a .deb, a .dmg or a setup program
     Package(package::Options),
 }
@@ -49,6 +55,8 @@ fn main() -> Result<()> {
         Task::Run { debug, app_args } => open_app(debug, &app_args),
         Task::Cross { test_args } => cross::run(&test_args),
         Task::Bench(options) => bench::run(&options),
+        Task::Fuzz(options) => fuzz::run_targets(&options),
+        Task::Faults(options) => faults::run(&options),
         Task::Package(options) => package::make(&options),
         Task::Test { checks } => checks::run_all(&checks),
     }
