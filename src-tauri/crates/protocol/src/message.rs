@@ -49,7 +49,10 @@ impl<'a> Message<'a> {
     /// The messages of one line: one, or the members of a batch. None when it is not JSON.
     pub fn in_line(line: &'a str) -> impl Iterator<Item = Self> {
         let json = Json::new(line);
-        let batch = if json.is_array() { json.items() } else { Vec::new() };
+        let items = if json.is_array() { json.items() } else { Vec::new() };
+        // A list of data that a server printed is one stray line, however long it is.
+        let is_message = |&item| Self::parse(item).is_some_and(|it| it.shape() != Shape::Other);
+        let batch = if items.iter().any(is_message) { items } else { Vec::new() };
         let single = batch.is_empty().then_some(json);
         single.into_iter().chain(batch).filter_map(Self::parse)
     }
@@ -126,6 +129,7 @@ mod tests {
         assert_eq!(shapes(r#"[{"id":1,"result":{}},7]"#), [Shape::Reply, Shape::Other]);
         assert_eq!(shapes(r#"{"level":"info"}"#), [Shape::Other]);
         assert_eq!(shapes("[]"), [Shape::Other]);
+        assert_eq!(shapes(r#"[1,2,{"id":3,"name":"a"}]"#), [Shape::Other]);
         assert_eq!(shapes(r#"{"id":1,"result":{}"#), []);
     }
 

@@ -12,6 +12,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::entry::{Entry, Kind, Span, count};
 
+/// Further into a batch, what is no message gets no row: two bytes of log would cost an entry.
+const MOST_STRAY_MEMBERS: u32 = 1_000;
+
 pub struct Digest<'a> {
     /// Complete but for its `kind`, which for a message depends on the ones before it.
     pub entry: Entry,
@@ -72,6 +75,9 @@ pub fn digest<'a>(part: u32, records: &'a [(Line<'a>, Record<'a>)]) -> Vec<Diges
                 let (reduced, is_reduced) = (reduced.as_deref(), reduced.is_some());
                 let (line_size, line_kept) = (reduced.map(|it| it.size), text.len() as u64);
                 for (item, message) in (0..).zip(Message::in_line(text)) {
+                    if item >= MOST_STRAY_MEMBERS && message.shape() == Shape::Other {
+                        continue;
+                    }
                     let text = message.json.text().as_bytes();
                     let within = text.as_ptr().addr() - line.bytes.as_ptr().addr();
                     let span = Span { part, offset: line.offset + within as u64, len: count(text) };

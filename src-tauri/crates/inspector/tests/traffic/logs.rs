@@ -67,3 +67,13 @@ fn each_message_of_a_batch_has_its_own_row_and_exact_text() {
     assert_eq!(details.request.text, r#"{"id":2, "method":"b","params":{"x":1.0}}"#);
     assert_eq!(details.row.reference, "s:1.1");
 }
+
+#[test]
+fn a_long_list_of_data_does_not_flood_the_rows() {
+    let (logs, numbers) = (Logs::new(), "1,".repeat(5_000));
+    logs.write("s", &format!("0 < [{numbers}1]"));
+    assert_eq!(logs.rows().len(), 1);
+    logs.write("s", &format!(r#"1 > [{numbers}{{"id":1,"method":"a"}}]"#));
+    assert_eq!(logs.load().details("s:2.5000").unwrap().row.method.unwrap(), "a");
+    assert!(logs.load().details("s:2.4999").is_err());
+}
