@@ -67,8 +67,9 @@ pub fn read_export<T: Translate>(
     known_version: u32,
     translator: fn(Heading) -> T,
 ) -> Result<(), Refusal> {
-    let version = outline.version.as_ref().ok_or(Refusal::Field("version"))?;
-    if version.as_u64() != Some(known_version.into()) {
+    let version =
+        outline.version.as_ref().and_then(Value::as_u64).ok_or(Refusal::Field("version"))?;
+    if version != u64::from(known_version) {
         return Err(Refusal::Version(version.to_string()));
     }
     let redacted = outline.redacted == Some(true);

@@ -110,6 +110,7 @@ fn a_broken_file_is_refused_with_its_place_and_does_not_stop_the_next() {
     for (text, cause) in [
         (EXPORT[..EXPORT.len() - 20].into(), "cut short: EOF while parsing"),
         (EXPORT.replace("\"version\":1", "\"version\":2"), "format version 2"),
+        (EXPORT.replace("\"version\":1", "\"version\":1.0"), "\"version\" is missing or has"),
         (EXPORT.replace("s2c", "up"), "session 1, record 4: a \"msg\" record has a missing"),
         (LOG.replace("\"listening\"", "listening"), "line 4 is not valid JSON at column"),
         (LOG.replace("1798000000009000", "\"noon\""), "line 10: \"t\" is missing"),
