@@ -157,3 +157,14 @@ fn a_version_1_move_is_undone() {
     change(&user, &path, EntryAction::Unregister);
     assert_eq!(read(&path), r#"{"mcpServers": { "git" : {"command": "uvx"} }}"#);
 }
+
+#[test]
+fn the_mcp_entry_in_a_ledger_of_version_1_is_taken_out() {
+    let user = User::new();
+    let added = r#"{"mcpServers": {"midwire-traffic": {"command": "midwire", "args": ["mcp"]}}}"#;
+    let path = user.write(CURSOR, added);
+    let ledger = include_str!("fixtures/wraps-v1-mcp.json");
+    user.write(".midwire/wraps.json", ledger.replace("\"CONFIG\"", &json!(path).to_string()));
+    change(&user, &path, EntryAction::RemoveMcp);
+    assert_eq!(read(&path), r#"{"mcpServers": {   }}"#);
+}

@@ -16,5 +16,6 @@ mod problems;
 mod retries;
 mod script;
 mod search;
+mod settings;
 mod store;
 mod tools;

@@ -81,3 +81,17 @@ impl Switch {
         crate::state::replace(&Self::path(home), &switch)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_format_is_read() {
+        let frozen = r#"{"boot":"b","traps":[{"client":"c","server":"s","filter":"tool:a",
+            "stage":"both","app":"app-1","session":null}]}"#;
+        let [client, server, filter, app] = ["c", "s", "tool:a", "app-1"].map(|it| Some(it.into()));
+        let trap = Trap { client, server, filter, stage: Some(Stage::Both), app, session: None };
+        assert_eq!(serde_json::from_str::<Switch>(frozen).unwrap().traps, [trap]);
+    }
+}

@@ -216,3 +216,19 @@ impl Ledger {
 fn save(path: &Path, ledger: &Ledger) -> io::Result<()> {
     if ledger.is_empty() { fs::remove_file(path) } else { crate::state::replace(path, ledger) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_format_is_read() {
+        let frozen = r#"{"attempts":[{"handle":1,"signature":7,"sent":10,"cancelled":[20,true],
+            "answered":30,"result":"{}"}],"settled":[[8,5]]}"#;
+        let mut ledger: Ledger = serde_json::from_str(frozen).unwrap();
+        ledger.prune(40);
+        let entry = &ledger.attempts[0];
+        assert_eq!((entry.cancelled, entry.result.as_deref()), (Some((20, true)), Some("{}")));
+        assert_eq!(ledger.settled, [(8, 5)]);
+    }
+}

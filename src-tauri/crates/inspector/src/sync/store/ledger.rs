@@ -149,3 +149,29 @@ fn save(home: &Home, file: &str, content: &impl Serialize) -> Result<(), Failure
     (home.create_dir(Home::STATE).and_then(|_| disk::write_private(&path, &bytes)))
         .map_err(|error| Failure::io("write", &path, &error))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_is_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::locate(Some(folder.path().into())).unwrap();
+        home.create_dir(Home::STATE).unwrap();
+        let sent = r#"{"version":1,"destination":"d",
+            "sessions":{"a":{"number":3,"end":{"part":2,"bytes":900}}}}"#;
+        let seen = r#"{"version":1,"own":["aaaaaaaaaaaaaaaaaaaaaaaa"],
+            "pulled":{"bbbbbbbbbbbbbbbbbbbbbbbb":[1]}}"#;
+        fs::write(path(&home, SENT), sent).unwrap();
+        fs::write(path(&home, SEEN), seen).unwrap();
+
+        let cursor = Sent::load(&home).cursor(&SessionId::parse("a").unwrap());
+        assert_eq!((cursor.number, cursor.end), (3, Position { part: 2, bytes: 900 }));
+        let has = |(session, number): (&str, u32)| {
+            let name = format!("{}-{}-{number}.age", "0".repeat(24), session.repeat(24));
+            Seen::load(&home).has(&ObjectName::parse(&name).unwrap())
+        };
+        assert_eq!([("a", 9), ("b", 1), ("b", 2)].map(has), [true, true, false]);
+    }
+}

@@ -95,3 +95,22 @@ pub(super) fn recorded_name(home: &Home, remote: &Remote) -> Option<String> {
 fn path(home: &Home, id: &str) -> PathBuf {
     home.root().join(NOTES).join(format!("{id}.json"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_is_read() {
+        let frozen = r#"{"version":1,"name":"docs","url":"https://x.test/mcp","challenge":"Bearer",
+            "is_needed":true,"registration":{"client_id":"c","port":8123}}"#;
+        let note: Note = serde_json::from_str(frozen).unwrap();
+        assert_eq!((note.challenge.as_deref(), note.is_needed), (Some("Bearer"), true));
+        assert_eq!(
+            note.registration,
+            Registration { client_id: Some("c".into()), port: Some(8123) }
+        );
+        // The tokens are filed under it.
+        assert_eq!(note.id(), "fb5926865a96");
+    }
+}

@@ -1,0 +1,32 @@
+//! `settings.json`, as the features that own its keys read it.
+
+use std::fs;
+
+use midwire_inspector::export::terms;
+use midwire_inspector::history::view::HistoryRequest;
+use midwire_inspector::sync::Destinations;
+use serde_json::json;
+
+use crate::script::Logs;
+
+#[test]
+fn version_1_is_read() {
+    let logs = Logs::new();
+    let key = logs.home.root().join("key.txt");
+    let frozen = include_str!("fixtures/settings-v1.json");
+    let frozen = frozen.replace("\"KEY\"", &json!(key).to_string());
+    fs::write(logs.home.root().join("settings.json"), frozen).unwrap();
+    logs.write("kept", "0 start vscode files");
+
+    let history = json!(
+        logs.load().history(&HistoryRequest { limit: 1, ..HistoryRequest::default() }).unwrap()
+    );
+    assert_eq!(history["limits"], json!({"days": 7, "mib": 100}));
+    assert_eq!(history["sessions"][0]["is_pinned"], true);
+    assert_eq!(terms::list(&logs.home).unwrap(), ["Büro"]);
+    let Destinations { otlp, store } = Destinations::load(&logs.home).unwrap();
+    let (otlp, store) = (otlp.unwrap(), store.unwrap());
+    assert_eq!((&*otlp.headers["X-Team"], otlp.logs, otlp.payloads), ("a", false, true));
+    assert_eq!((&*store.machine, &*store.s3["aws_region"]), ("laptop", "eu-west-1"));
+    assert_eq!(store.key_file, key);
+}
