@@ -66,8 +66,10 @@ impl Config<'_> {
     }
 }
 
-/// What each server starts, or where it is.
-fn commands(servers: &[ConfigServer]) -> Vec<(&str, &[String])> {
+/// What each local server starts, in words: a wrap splits a command where Cursor would.
+fn commands(servers: &[ConfigServer]) -> Vec<(&str, Vec<&str>)> {
     let local = servers.iter().filter(|server| server.origin.is_none());
-    local.map(|server| (&*server.name, &*server.command)).collect()
+    local
+        .map(|it| (&*it.name, it.command.iter().flat_map(|it| it.split_whitespace()).collect()))
+        .collect()
 }
