@@ -75,6 +75,13 @@ fn text_is_found_decoded_and_in_any_case() {
 }
 
 #[test]
+fn accents_are_found_in_either_encoding() {
+    check(true, "Zu\u{308}rich\narg.path:*/zu\u{308}rich/*\nserver:Bu\u{308}ro");
+    assert_eq!(Filter::literal("büro").first_match("Bu\u{308}ro"), Some(0..6));
+    check(false, "Zurich");
+}
+
+#[test]
 fn pasted_text_is_plain() {
     check(
         true,

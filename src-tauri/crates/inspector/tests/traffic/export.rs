@@ -179,6 +179,16 @@ fn a_filtered_export_keeps_the_context_and_learns_from_what_it_leaves_out() {
 }
 
 #[test]
+fn a_term_is_removed_however_its_accents_are_encoded() {
+    for term in ["Büro", "Bu\u{308}ro"] {
+        let logs = Logs::new();
+        stderr(&logs, "BÜRO, bu\u{308}ro, Buro".as_bytes());
+        terms::add(&logs.home, term).unwrap();
+        assert_eq!(records(&export(&logs, None))[0]["text"], "<redacted>, <redacted>, Buro");
+    }
+}
+
+#[test]
 fn a_bug_report_is_redacted_and_its_fences_hold() {
     let logs = Logs::new();
     logs.write("a", SESSION);

@@ -6,6 +6,7 @@ use midwire_protocol::{Json, unescape};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::words::{between_quotes, unquote};
+use crate::spelling::literal_pattern;
 
 /// A payload to look in.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +35,7 @@ impl Needle {
 
     pub fn literal(text: &str) -> Result<Self, String> {
         let survives_escaping = !text.contains(|it: char| it.is_control() || "\"\\/".contains(it));
-        Ok(Self { regex: compile(&regex::escape(text))?, survives_escaping, has_anchors: false })
+        Ok(Self { regex: compile(&literal_pattern(text))?, survives_escaping, has_anchors: false })
     }
 
     pub fn is_in(&self, text: Text) -> bool {
@@ -76,7 +77,7 @@ impl Wildcard {
         if value.is_ascii() && !value.contains('*') {
             return Ok(Self::Ascii(value));
         }
-        let parts: Vec<_> = value.split('*').map(regex::escape).collect();
+        let parts: Vec<_> = value.split('*').map(literal_pattern).collect();
         compile(&format!("(?s)^{}$", parts.join(".*"))).map(Self::Regex)
     }
 

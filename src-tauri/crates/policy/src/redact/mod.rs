@@ -24,6 +24,7 @@ use self::known::Known;
 pub use self::known::Secrets;
 pub use self::lines::{Cut, LineStream};
 pub use self::parameters::{Parameters, REDACTED_PARAMETER};
+use crate::spelling::literal_pattern;
 
 /// How many layers of escaping are looked through. Each doubles the backslashes before a quote.
 const MOST_LAYERS: u8 = 16;
@@ -49,7 +50,7 @@ impl Redactor {
             terms.iter().map(|term| term.trim()).filter(|term| !term.is_empty()).collect();
         // Of the alternatives that start at one place, the first wins.
         terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
-        let pattern = terms.iter().map(|term| regex::escape(term)).collect::<Vec<_>>().join("|");
+        let pattern = terms.iter().map(|term| literal_pattern(term)).collect::<Vec<_>>().join("|");
         let terms = (!terms.is_empty()).then(|| Regex::new(&format!("(?i){pattern}"))).transpose();
         Ok(Self { terms: terms.map_err(|error| TooMuch(error.to_string()))?, known: None })
     }
