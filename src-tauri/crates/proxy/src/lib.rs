@@ -23,7 +23,6 @@ mod recorder;
 mod relay;
 mod rulebook;
 mod server;
-mod state;
 mod supervisor;
 
 pub use maintenance::{MaintenanceWatch, start_worker, summon_worker};

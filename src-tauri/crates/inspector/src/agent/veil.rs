@@ -102,8 +102,7 @@ impl Log {
             }
             for line in lines {
                 let record = String::from_utf8_lossy(line.bytes);
-                let found = redactor.find_in_json(&record);
-                let mut found = found.unwrap_or_else(|TooDeep| redactor.find_in_text(&record));
+                let mut found = redactor.find_at_any_depth(&record);
                 let across_lines = self.streams.find(&record);
                 if !across_lines.is_empty() {
                     found.extend_from_slice(&across_lines);

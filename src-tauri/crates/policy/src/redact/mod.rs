@@ -70,6 +70,11 @@ impl Redactor {
         self.find_in_layer(text, 0)
     }
 
+    /// For [`Secrets`] to learn from. JSON that nests too deeply is searched as text.
+    pub fn find_at_any_depth(&self, json: &str) -> Vec<Finding> {
+        self.find_in_json(json).unwrap_or_else(|TooDeep| self.find_in_text(json))
+    }
+
     pub fn redact_json<'a>(&self, json: &'a str) -> Result<Cow<'a, str>, TooDeep> {
         Ok(apply(json, &self.find_in_json(json)?))
     }

@@ -1,9 +1,9 @@
 //! `run/switch.json`: what proxies are to hold. Intercept is off when it lists nothing.
 
+use std::io;
 use std::path::PathBuf;
-use std::{fs, io};
 
-use midwire_capture::{Home, SessionId, SessionLock, owner_only};
+use midwire_capture::{Home, SessionId, SessionLock, state};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -57,9 +57,7 @@ impl Switch {
 
     /// The traps in force. A file that cannot be read holds nothing, so that no editor hangs on it.
     pub fn traps(home: &Home) -> Vec<Trap> {
-        let switch = fs::read(Self::path(home))
-            .ok()
-            .and_then(|file| serde_json::from_slice::<Self>(&file).ok());
+        let switch: Option<Self> = state::load(&Self::path(home));
         let mut traps =
             switch.filter(|switch| switch.boot == os::boot_id()).unwrap_or_default().traps;
         traps.retain(|trap| trap.owner().is_none_or(|owner| SessionLock::is_held(home, &owner)));
@@ -73,12 +71,10 @@ impl Switch {
     }
 
     pub(crate) fn write(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<()> {
-        let folder = home.create_dir(Home::RUN)?;
-        let lock = owner_only().create(true).open(folder.join("switch.mutex"))?;
-        lock.lock()?;
+        let _lock = state::lock(&home.create_dir(Home::RUN)?.join("switch.mutex"))?;
         let mut switch = Self { boot: os::boot_id(), traps: Self::traps(home) };
         edit(&mut switch.traps);
-        crate::state::replace(&Self::path(home), &switch)
+        state::save(&Self::path(home), &switch)
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::{fs, io, iter};
 
-use midwire_capture::{Home, Privacy, SessionId, SessionLock, Start};
+use midwire_capture::{Home, Privacy, SessionId, SessionLock, Start, state};
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{
     Attempt, Call, Cancel, Link, Message, Micros, RETRY_WINDOW, ReplyKind, RetryCause,
@@ -171,7 +171,7 @@ impl Guard {
             let session =
                 SessionId::parse(path.file_stem()?.to_str()?.strip_prefix(&self.prefix)?)?;
             let has_ended = !SessionLock::is_held(&self.home, &session);
-            let mut ledger: Ledger = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
+            let mut ledger: Ledger = state::load(&path)?;
             ledger.prune(now);
             if has_ended && ledger.is_empty() {
                 let _ = fs::remove_file(path);
@@ -214,7 +214,7 @@ impl Ledger {
 }
 
 fn save(path: &Path, ledger: &Ledger) -> io::Result<()> {
-    if ledger.is_empty() { fs::remove_file(path) } else { crate::state::replace(path, ledger) }
+    if ledger.is_empty() { fs::remove_file(path) } else { state::save(path, ledger) }
 }
 
 #[cfg(test)]

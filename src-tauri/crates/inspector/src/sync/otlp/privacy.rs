@@ -28,10 +28,7 @@ impl Learner {
         redactor: &Redactor,
         payloads: &mut Payloads,
     ) -> Result<Redactor, Failure> {
-        let mut learn = |text: &str| {
-            let found = redactor.find_in_json(text);
-            self.secrets.learn(&found.unwrap_or_else(|_| redactor.find_in_text(text)));
-        };
+        let mut learn = |text: &str| self.secrets.learn(&redactor.find_at_any_depth(text));
         for item in stretch.items_since(self.reached) {
             learn(&payloads.read_span(item.session, item.entry.span)?);
             learn(&edited_text(&item, payloads)?.unwrap_or_default());

@@ -3,13 +3,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::PathBuf;
 
-use midwire_capture::{Home, LogName, SessionId};
-use midwire_editors::disk;
+use midwire_capture::{Home, LogName, SessionId, state};
+use midwire_policy::digest::sha256;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::key::Key;
 use super::name::{ObjectName, Tag};
@@ -51,7 +49,7 @@ impl Sent {
     /// Empty, if the last push went elsewhere.
     pub fn to(home: &Home, config: &StoreConfig, key: &Key) -> Self {
         let facts = serde_json::json!([config.location, super::s3::endpoint(config), key.tag()]);
-        let destination = format!("{:x}", Sha256::digest(facts.to_string()));
+        let destination = sha256(facts.to_string());
         let sent = Self::load(home);
         if sent.destination == destination { sent } else { Self { destination, ..Self::default() } }
     }
@@ -62,11 +60,11 @@ impl Sent {
 
     pub fn forget(home: &Home) {
         // One that stays is still true of its store.
-        let _ = fs::remove_file(path(home, SENT));
+        let _ = fs::remove_file(home.state_file(SENT));
     }
 
     pub fn is_forgotten(home: &Home) -> bool {
-        !path(home, SENT).exists()
+        !home.state_file(SENT).exists()
     }
 
     pub fn cursor(&self, session: &SessionId) -> Cursor {
@@ -133,20 +131,14 @@ struct Versioned<T> {
     content: T,
 }
 
-fn path(home: &Home, file: &str) -> PathBuf {
-    home.root().join(Home::STATE).join(file)
-}
-
 fn load<T: DeserializeOwned + Default>(home: &Home, file: &str) -> T {
-    let bytes = fs::read(path(home, file)).unwrap_or_default();
-    let stored = serde_json::from_slice::<Versioned<T>>(&bytes).ok();
+    let stored: Option<Versioned<T>> = state::load(&home.state_file(file));
     stored.filter(|it| it.version == VERSION).map(|it| it.content).unwrap_or_default()
 }
 
 fn save(home: &Home, file: &str, content: &impl Serialize) -> Result<(), Failure> {
-    let bytes = serde_json::to_vec(&Versioned { version: VERSION, content })?;
-    let path = path(home, file);
-    (home.create_dir(Home::STATE).and_then(|_| disk::write_private(&path, &bytes)))
+    let (path, stored) = (home.state_file(file), Versioned { version: VERSION, content });
+    (home.create_dir(Home::STATE).and_then(|_| state::save_durably(&path, &stored)))
         .map_err(|error| Failure::io("write", &path, &error))
 }
 
@@ -163,8 +155,8 @@ mod tests {
             "sessions":{"a":{"number":3,"end":{"part":2,"bytes":900}}}}"#;
         let seen = r#"{"version":1,"own":["aaaaaaaaaaaaaaaaaaaaaaaa"],
             "pulled":{"bbbbbbbbbbbbbbbbbbbbbbbb":[1]}}"#;
-        fs::write(path(&home, SENT), sent).unwrap();
-        fs::write(path(&home, SEEN), seen).unwrap();
+        fs::write(home.state_file(SENT), sent).unwrap();
+        fs::write(home.state_file(SEEN), seen).unwrap();
 
         let cursor = Sent::load(&home).cursor(&SessionId::parse("a").unwrap());
         assert_eq!((cursor.number, cursor.end), (3, Position { part: 2, bytes: 900 }));

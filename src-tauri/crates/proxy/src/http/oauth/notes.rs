@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 
-use midwire_capture::{Home, LogName, SessionLock, Start};
+use midwire_capture::{Home, LogName, SessionLock, Start, state};
 use midwire_policy::fingerprint::hash;
 use serde::{Deserialize, Serialize};
 
 use super::{NOTES, SignInError};
 use crate::http::Remote;
-use crate::state;
 
 const ID_LENGTH: usize = 12;
 
@@ -40,7 +39,7 @@ impl Note {
     /// The stored note, or a new one.
     pub fn of(home: &Home, remote: &Remote) -> Self {
         let url = remote.url.as_str();
-        Self::read(path(home, &id_of(url))).unwrap_or_else(|| Self {
+        state::load(&path(home, &id_of(url))).unwrap_or_else(|| Self {
             version: 1,
             name: remote.host().into(),
             url: url.into(),
@@ -54,7 +53,7 @@ impl Note {
         let paths = fs::read_dir(home.root().join(NOTES)).into_iter().flatten().flatten();
         let paths = paths.map(|entry| entry.path());
         let notes = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
-        let mut notes: Vec<_> = notes.filter_map(Self::read).collect();
+        let mut notes: Vec<Self> = notes.filter_map(|path| state::load(&path)).collect();
         notes.sort_by(|a, b| (&a.name, &a.url).cmp(&(&b.name, &b.url)));
         notes
     }
@@ -70,11 +69,7 @@ impl Note {
 
     pub(super) fn save(&self, home: &Home) -> io::Result<()> {
         home.create_dir(NOTES)?;
-        state::replace(&path(home, &self.id()), self)
-    }
-
-    fn read(path: PathBuf) -> Option<Self> {
-        serde_json::from_slice(&fs::read(path).ok()?).ok()
+        state::save(&path(home, &self.id()), self)
     }
 }
 
