@@ -122,7 +122,7 @@ function faultsOnScreen(source) {
     const texts = [...element.childNodes].map((node) => node.nodeValue);
     texts.push(...["title", "aria-label", "placeholder"].map((it) => element.getAttribute(it)));
     const isWide =
-      element.matches("main, .sidebar, .toolbar, .dialog-body") &&
+      element.matches("main, .sidebar, .toolbar, .dialog-body, .settings-page") &&
       element.scrollWidth > element.clientWidth + 1;
     if (element.id === "pwned" || isWide || texts.some((text) => hidden.test(text ?? ""))) {
       faults.push(element.outerHTML.slice(0, 160));
