@@ -18,7 +18,7 @@ use crate::view::{
 };
 use crate::{git, mcp_entry};
 
-const MAX_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_BYTES: u64 = 64 << 20;
 
 /// What a proxy records when it is given no `--client`.
 const UNNAMED_CLIENT: &str = "unknown";

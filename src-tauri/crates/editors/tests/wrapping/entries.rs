@@ -1,6 +1,6 @@
 //! Which entries are wrapped, and with what arguments.
 
-use midwire_editors::WrapState;
+use midwire_editors::{ServerChoice, WrapAction, WrapState};
 use serde_json::{Value, json};
 
 use crate::user::{ONE_SERVER, User};
@@ -102,4 +102,14 @@ fn another_home_is_written_into_the_entry_unless_the_editor_would_expand_it() {
         json!(["--client", "claude-code", "--name", "s", "--home", user.roots.home, "--", "a"])
     );
     check_skipped(&user, ".gemini/settings.json", ONE_SERVER, "as a variable");
+}
+
+#[test]
+fn a_wrap_never_makes_a_file_too_large_to_unwrap() {
+    let user = User::new();
+    let padding = " ".repeat((64 << 20) - ONE_SERVER.len());
+    let path = user.write("p/.mcp.json", format!("{ONE_SERVER}{padding}"));
+    let choice = ServerChoice { path, servers: vec!["git".into()] };
+    let plan = user.wrapping().plan(WrapAction::Wrap, &[choice]).unwrap();
+    assert!(plan.refused[0].fault.message.starts_with("Wrapping would make the file larger"));
 }
