@@ -31,8 +31,7 @@ impl Attendance {
 
     /// That of any app that is open now.
     pub(crate) fn find(home: &Home) -> Option<SessionId> {
-        names_in_run(home, ".lock")
-            .find(|id| Self::is_of_app(id) && SessionLock::is_held(home, id))
+        names_in_run(home, ".lock").find(|id| Self::is_of_app(id) && SessionLock::is_held(home, id))
     }
 }
 
