@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::change::Change;
+use crate::config::check_size;
 use crate::discovery::resolved;
 use crate::ledger::Ledger;
 use crate::view::{ConfigFault, ConfigFaultKind, GitExclude, WrapAction};
@@ -41,6 +42,7 @@ impl Rewrite<'_> {
         books: &mut Books,
         prepare: impl FnOnce(&mut Books) -> Result<(), ConfigFault>,
     ) -> Result<(), ConfigFault> {
+        check_size(&self.new)?;
         let target = resolved(self.path);
         // Staged first, so that a folder that cannot be written is found before anything changes.
         let staged = self.stage(&target).map_err(|error| write_fault(&target, &error))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use crate::config::{Config, MAX_BYTES};
+use crate::config::{Config, check_size};
 use crate::discovery::Location;
 use crate::document::Document;
 use crate::entry::Entry;
@@ -66,12 +66,7 @@ impl Change {
                 (document.unwrapped(&entries)?, BTreeMap::new())
             }
         };
-        // With room for a byte order mark. A larger file could not be read again to unwrap it.
-        if action == WrapAction::Wrap && new.text.len() as u64 + 3 > MAX_BYTES {
-            let message =
-                "Wrapping would make the file larger than 64 MiB, the limit for a config.";
-            return Err(ConfigFault::new(ConfigFaultKind::TooLarge, message));
-        }
+        check_size(&new.content_with(&new.text))?;
 
         let backup = backup_path(&location.path);
         // Undoing our own change is no first change.

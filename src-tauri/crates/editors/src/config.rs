@@ -18,7 +18,7 @@ use crate::view::{
 };
 use crate::{git, mcp_entry};
 
-pub(crate) const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 /// What a proxy records when it is given no `--client`.
 const UNNAMED_CLIENT: &str = "unknown";
@@ -217,4 +217,13 @@ fn read_fault(error: &io::Error) -> ConfigFault {
     } else {
         ConfigFault::new(ConfigFaultKind::Unreadable, format!("The file cannot be read: {error}."))
     }
+}
+
+/// Refuses to make a config that could not be read again to undo the change.
+pub(crate) fn check_size(content: &str) -> Result<(), ConfigFault> {
+    if content.len() as u64 <= MAX_BYTES {
+        return Ok(());
+    }
+    let message = "The change would make the file larger than 64 MiB, the limit for a config.";
+    Err(ConfigFault::new(ConfigFaultKind::TooLarge, message))
 }
