@@ -53,7 +53,9 @@ struct Cli {
     command: Option<Command>,
 }
 
+// Deferred, so that the proxy's start does not pay for building every subcommand's options.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Point editors' MCP servers at Midwire
     Wrap(wrap::WrapArgs),
