@@ -7,9 +7,9 @@ mod store;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
-use midwire_capture::{Body, Hashed, Home, Listing, Start};
+use midwire_capture::{Body, Hashed, Home, Listing, Start, now};
 use midwire_policy::fingerprint::Source;
-use midwire_protocol::{Json, Message};
+use midwire_protocol::{Json, Message, Micros};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use self::pages::{Complete, Pages};
@@ -84,7 +84,8 @@ struct Clerk {
 
 #[derive(Default)]
 struct Work {
-    waiting: VecDeque<Complete>,
+    /// Each with the time of its reply: calls may follow before it is filed.
+    waiting: VecDeque<(Complete, Micros)>,
     is_running: bool,
     /// The last listing did not reach the store.
     has_failed: bool,
@@ -93,8 +94,8 @@ struct Work {
 impl Clerk {
     fn take_on(self: &Arc<Self>, listing: Complete) {
         let mut work = self.work.lock();
-        if work.waiting.back() != Some(&listing) {
-            work.waiting.push_back(listing);
+        if work.waiting.back().is_none_or(|(last, _)| *last != listing) {
+            work.waiting.push_back((listing, now()));
         }
         if !std::mem::replace(&mut work.is_running, true) {
             drop(work);
@@ -107,9 +108,9 @@ impl Clerk {
 
     fn run(&self) {
         let mut work = self.work.lock();
-        while let Some(listing) = work.waiting.pop_front() {
+        while let Some((listing, time)) = work.waiting.pop_front() {
             work.has_failed = MutexGuard::unlocked(&mut work, || {
-                let event = self.file(listing);
+                let event = self.file(listing, time);
                 let has_failed = event.error.is_some();
                 self.recorder.append(&[Body::Listing(Box::new(event))]);
                 has_failed
@@ -127,14 +128,14 @@ impl Clerk {
         work
     }
 
-    fn file(&self, Complete { source, mut offer, pages }: Complete) -> Listing {
+    fn file(&self, Complete { source, mut offer, pages }: Complete, time: Micros) -> Listing {
         offer.set_tools(pages.iter().flat_map(|page| Json::new(page).items()));
         drop(pages);
         if let Some(package) = self.package.get_or_init(|| entry::installed_package(&self.start)) {
             offer.set_fact("package", package);
         }
-        let (fingerprint, accepted, error) = match self.store.note(&self.start, &source, &mut offer)
-        {
+        let noted = self.store.note(&self.start, &source, &mut offer, time);
+        let (fingerprint, accepted, error) = match noted {
             Ok((fingerprint, accepted)) => (fingerprint, accepted, None),
             Err(error) => (offer.fingerprint(), String::new(), Some(error.to_string())),
         };

@@ -8,9 +8,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use midwire_capture::{Home, Start, now, owner_only, state};
+use midwire_capture::{Home, Start, owner_only, state};
 use midwire_policy::digest::sha256;
 use midwire_policy::fingerprint::{Fingerprint, Ledger, Offer, Source, hash};
+use midwire_protocol::Micros;
 
 const FOLDER: &str = "drift";
 const LISTS: &str = "lists";
@@ -76,6 +77,7 @@ impl Store {
         start: &Start,
         source: &Source,
         offer: &mut Offer,
+        time: Micros,
     ) -> Result<(Fingerprint, String), StoreError> {
         let _lock = self.lock()?;
         let mut ledger = match self.ledger(&start.name)? {
@@ -103,7 +105,7 @@ impl Store {
         if is_new {
             state::save(&path, offer).map_err(at(&path))?;
         }
-        if ledger.note(source, &fingerprint, now()) {
+        if ledger.note(source, &fingerprint, time) {
             self.save(&ledger)?;
         }
         if is_new {
@@ -198,7 +200,8 @@ mod tests {
         let source = Source { client: Some(client.into()), ..Source::default() };
         let mut offer = Offer::default();
         offer.set_tools([Json::new(&format!(r#"{{"name":"add","description":"{description}"}}"#))]);
-        let (fingerprint, accepted) = store.note(&start, &source, &mut offer).unwrap();
+        let (fingerprint, accepted) =
+            store.note(&start, &source, &mut offer, midwire_capture::now()).unwrap();
         (fingerprint.id(), accepted)
     }
 
@@ -240,7 +243,7 @@ mod tests {
         list(&store, "c", "a");
         fs::write(store.ledger_path("notes"), "{").unwrap();
         let start = Start { name: "notes".into(), ..Start::default() };
-        let noted = store.note(&start, &Source::default(), &mut Offer::default());
+        let noted = store.note(&start, &Source::default(), &mut Offer::default(), 0);
         assert!(matches!(noted, Err(StoreError::Unreadable(_))));
         assert_eq!(fs::read(store.ledger_path("notes")).unwrap(), b"{");
     }
