@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { Machine, openWindow, servers } from "./support/index.js";
 
 const CURSOR = ".cursor/mcp.json";
-const NOTICE = { css: "main > .screen > .notice" };
+const NOTICE = { css: "main > * > .screen > .notice" };
 const button = (name) => ({ role: "button", name });
 
 test("an overwritten wrap and a new server are offered, and Midwire's own unwrap is not", async (t) => {
