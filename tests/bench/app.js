@@ -55,11 +55,11 @@ export class App {
 
   /** How often its threads have gone to sleep, which is how often they were woken. */
   async wakeUps() {
-    let total = 0;
+    const counts = new Map();
     for (const thread of await readdir(`/proc/${this.pid}/task`)) {
       const status = await readFile(`/proc/${this.pid}/task/${thread}/status`, "utf8");
-      total += Number(status.match(/^voluntary_ctxt_switches:\s+(\d+)/m)[1]);
+      counts.set(thread, Number(status.match(/^voluntary_ctxt_switches:\s+(\d+)/m)[1]));
     }
-    return total;
+    return counts;
   }
 }

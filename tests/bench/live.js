@@ -71,7 +71,9 @@ try {
   await sleep(15_000);
   const before = await app.wakeUps();
   await sleep(IDLE_SECONDS * 1000);
-  report("idle app", ((await app.wakeUps()) - before) / IDLE_SECONDS, 1, "wake-ups a second");
+  // By thread, since one that ends takes its count along.
+  const woken = [...(await app.wakeUps())].map(([id, count]) => count - (before.get(id) ?? 0));
+  report("idle app", woken.reduce((sum, it) => sum + it) / IDLE_SECONDS, 1, "wake-ups a second");
 
   const delays = [];
   while (delays.length < 21) {
