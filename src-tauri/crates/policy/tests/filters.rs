@@ -1,4 +1,4 @@
-use midwire_policy::filter::{Field, Filter, Flag, Subject, Text, complete};
+use midwire_policy::filter::{Field, Filter, Flag, Subject, Text, complete, quote};
 use midwire_protocol::{Direction, Micros};
 
 const REQUEST: &str = r#"{"id":8,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"\/Users\/me\/Z\u00fcrich\/.env","flags":["--token",3],"to":{"url":"https://x.test/a","dir":"C:\\Temp"},"code":"main()\nexit"}}}"#;
@@ -172,6 +172,12 @@ fn keys_and_values_complete() {
     assert_eq!(suggest("client:\"vs c"), ["client:\"VS Code\""]);
     assert_eq!(suggest("outcome:err"), ["outcome:error", "outcome:tool_error"]);
     assert_eq!(suggest("is:retry"), [""; 0]);
+}
+
+#[test]
+fn a_quoted_value_can_stand_before_a_bracket() {
+    assert_eq!(quote(r"C:\"), r#""C:\\""#);
+    assert!(Filter::parse(&format!("(arg:{})", quote(r"C:\"))).is_ok());
 }
 
 #[test]

@@ -96,7 +96,9 @@ pub fn unquote(value: &str) -> String {
 /// `value` as it has to be written after a key.
 pub fn quote(value: &str) -> String {
     let is_plain = |character: char| !character.is_whitespace() && !"\"()".contains(character);
-    if !value.is_empty() && value.chars().all(is_plain) && !value.starts_with("re:") {
+    // A last backslash would escape the bracket that may follow it.
+    let is_ambiguous = value.is_empty() || value.starts_with("re:") || value.ends_with('\\');
+    if !is_ambiguous && value.chars().all(is_plain) {
         return value.into();
     }
     format!("\"{}\"", value.replace('\\', r"\\").replace('"', r#"\""#))
