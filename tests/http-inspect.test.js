@@ -71,7 +71,9 @@ test("the gateway's HTTP upstreams are ruled, edited, replayed and exported", as
 
   const exported = async (...args) =>
     (await machine.midwire("export", "--filter", "arg:one", "-o", "-", ...args)).stdout;
-  const exchanges = (text) => JSON.parse(text).sessions[0].records.filter((it) => it.method);
+  // The replay's session is exported too, and comes first at times when both began in one second.
+  const original = (text) => JSON.parse(text).sessions.find(({ id }) => id === first.session);
+  const exchanges = (text) => original(text).records.filter((it) => it.method);
   const [raw, redacted] = [await exported("--raw"), await exported()];
   assert.deepEqual(exchanges(redacted), exchanges(raw));
   assert.equal(exchanges(raw).at(-1).id, JSON.stringify(first.id));
