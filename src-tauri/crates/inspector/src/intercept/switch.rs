@@ -13,7 +13,7 @@ use crate::{Failure, FailureCode};
 pub fn state(home: &Home) -> InterceptState {
     let guarded = Settings::load(home).and_then(|settings| settings.get(DUPLICATE_GUARD_KEY));
     InterceptState {
-        traps: Switch::traps(home),
+        traps: Switch::traps_in_force(home),
         guarded: guarded.ok().flatten().unwrap_or_default(),
     }
 }

@@ -316,6 +316,29 @@ fn the_window_hears_of_a_switch_and_of_the_end_of_its_owner() {
     assert_eq!(traps_at_next_news(), 0);
 }
 
+#[cfg(unix)]
+#[test]
+fn intercept_is_not_shown_before_a_slow_proxy_obeys() {
+    use std::io::Write;
+    use std::os::unix::net::UnixListener;
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+    use std::thread;
+
+    let logs = Logs::new();
+    let _alive = logs.keep_alive("s");
+    let proxy = UnixListener::bind(logs.home.root().join("run/s.sock")).unwrap();
+    let obeys = AtomicBool::new(false);
+    thread::scope(|scope| {
+        scope.spawn(|| intercept::switch_on(&logs.home, Trap::default()).unwrap());
+        let (mut order, _) = proxy.accept().unwrap();
+        let shown = scope.spawn(|| (intercept::state(&logs.home).traps.len(), obeys.load(SeqCst)));
+        thread::sleep(Duration::from_millis(50));
+        obeys.store(true, SeqCst);
+        order.write_all(b"{\"Ok\":\"\"}\n").unwrap();
+        assert_eq!(shown.join().unwrap(), (1, true));
+    });
+}
+
 #[test]
 fn maintenance_clears_old_sockets_locks_and_notes_that_nobody_owns() {
     let logs = Logs::new();

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use midwire_capture::{Home, SessionId};
 
@@ -11,7 +11,8 @@ use super::attendance::names_in_run;
 use super::{Answer, Order, Refusal, Verdict};
 use crate::os;
 
-/// A proxy that is stopped, as by Ctrl+Z, finds the order waiting when it goes on.
+/// Counted from the latest answer, since many proxies take longer than a few. One that is stopped,
+/// as by Ctrl+Z, finds the order waiting when it goes on.
 const RELOAD_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
@@ -33,9 +34,7 @@ impl Control {
             thread::spawn(move || control.ask(&Order::Reload).map(|_| report.send(session)));
         }
         drop(report);
-        let deadline = Instant::now() + RELOAD_PATIENCE;
-        let next = || reports.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok();
-        std::iter::from_fn(next).collect()
+        std::iter::from_fn(|| reports.recv_timeout(RELOAD_PATIENCE).ok()).collect()
     }
 
     /// The held line as it came, which the log may have cut.

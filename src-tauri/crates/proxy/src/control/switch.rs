@@ -1,7 +1,9 @@
 //! `run/switch.json`: what proxies are to hold. Intercept is off when it lists nothing.
 
+use std::fs::File;
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use midwire_capture::{Home, SessionId, SessionLock, state};
 use serde::{Deserialize, Serialize};
@@ -9,6 +11,11 @@ use ts_rs::TS;
 
 use super::Control;
 use crate::os;
+
+/// Held from the start of a change until proxies obey it.
+const MUTEX: &str = "switch.mutex";
+/// Whoever is making a change may have been stopped, as by Ctrl+Z.
+const CHANGE_PATIENCE: Duration = Duration::from_secs(20);
 
 /// Intercept or, with a filter, a breakpoint. A field that is left out does not narrow it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -55,7 +62,7 @@ impl Switch {
         home.root().join(Home::RUN).join("switch.json")
     }
 
-    /// The traps in force. A file that cannot be read holds nothing, so that no editor hangs on it.
+    /// The traps that are set. A file that cannot be read holds nothing, so that no editor hangs on it.
     pub fn traps(home: &Home) -> Vec<Trap> {
         let switch: Option<Self> = state::load(&Self::path(home));
         let mut traps =
@@ -64,17 +71,25 @@ impl Switch {
         traps
     }
 
+    /// [`Self::traps`], once running proxies obey them: a user who is shown a trap relies on it.
+    pub fn traps_in_force(home: &Home) -> Vec<Trap> {
+        let _settled = state::lock_within(&Self::path(home).with_file_name(MUTEX), CHANGE_PATIENCE);
+        Self::traps(home)
+    }
+
     /// Changes the traps, and returns once running proxies obey: with the sessions that were told.
     pub fn change(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<Vec<SessionId>> {
-        Self::write(home, edit)?;
+        let _changing = Self::write(home, edit)?;
         Ok(Control::reload_all(home))
     }
 
-    pub(crate) fn write(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<()> {
-        let _lock = state::lock(&home.create_dir(Home::RUN)?.join("switch.mutex"))?;
+    /// The change lasts until the returned lock is dropped.
+    pub(crate) fn write(home: &Home, edit: impl FnOnce(&mut Vec<Trap>)) -> io::Result<File> {
+        let lock = state::lock(&home.create_dir(Home::RUN)?.join(MUTEX))?;
         let mut switch = Self { boot: os::boot_id(), traps: Self::traps(home) };
         edit(&mut switch.traps);
-        state::save(&Self::path(home), &switch)
+        state::save(&Self::path(home), &switch)?;
+        Ok(lock)
     }
 }
 
