@@ -3,7 +3,7 @@ import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { condaBin } from "./support/conda.js";
-import { connect, Machine, openWindow, SIDECAR, servers, wrapped } from "./support/index.js";
+import { connect, Machine, openWindow, SIDECAR, servers, until, wrapped } from "./support/index.js";
 import { startSeaweed } from "./support/seaweed.js";
 
 const bin = condaBin("store", "seaweedfs", "age");
@@ -134,7 +134,8 @@ test("a wrong key and a damaged object spoil nothing else", { skip }, async (t) 
   const stored = await team.objects();
 
   const desk = await machineThatCalled(t, "now", "clock");
-  await joinStore(desk, { ...team, key: desk.path("other.txt") }, "desk");
+  const { stdout } = await joinStore(desk, { ...team, key: desk.path("other.txt") }, "desk");
+  assert.match(stdout, /nothing can be exchanged yet.*Wrong key/s);
   await assert.rejects(desk.midwire("sync", "pull"), /Wrong key: .*other\.txt/);
   await assert.rejects(desk.midwire("sync", "push"), /Wrong key/);
   assert.deepEqual(await team.objects(), stored);
@@ -147,6 +148,42 @@ test("a wrong key and a damaged object spoil nothing else", { skip }, async (t) 
   await writeFile(join(team.store, name), bytes);
   await desk.midwire("sync", "pull");
   assert.equal((await calls(desk)).length, 3);
+});
+
+test("Settings connects a bucket, first with a new key and then with the team's", {
+  skip,
+}, async (t) => {
+  const team = await bucketStore(t);
+  const laptop = await machineThatCalled(t, "get_salary", "payroll");
+  await joinStore(laptop, team, "laptop");
+  await laptop.midwire("sync", "push");
+  const desk = await machineThatCalled(t, "now", "clock");
+  const window = await openWindow(desk);
+  await window.click({ text: "Settings" });
+  await window.find({ role: "article", name: "Encrypted sync" });
+
+  async function connectWith(keyButton, dialogTitle, key) {
+    await window.press("E");
+    await window.click({ text: "S3 bucket" });
+    await window.type({ label: "Bucket" }, team.store);
+    await window.type({ label: "Endpoint" }, team.env.AWS_ENDPOINT_URL);
+    await window.type({ label: "Access key id" }, team.env.AWS_ACCESS_KEY_ID);
+    await window.type({ label: "Secret access key" }, team.env.AWS_SECRET_ACCESS_KEY);
+    await window.click({ role: "button", name: keyButton });
+    await window.chooseInDialog(dialogTitle, key);
+    await window.screenshot("store-bucket");
+    await window.click({ role: "button", name: "Connect", within: { role: "dialog" } });
+    await window.waitUntilGone({ role: "dialog" });
+  }
+  await connectWith("New…", "^Save$", desk.path("new-key.txt"));
+  await window.waitForText(/Wrong key: .*new-key\.txt/);
+  await window.screenshot("store-wrong-key");
+
+  await connectWith("Open…", "key file", team.key);
+  await until("the exchange", async () => {
+    return (await calls(desk)).length === 2 && Object.keys(await team.objects()).length === 2;
+  });
+  assert.ok(!(await window.text()).includes(team.env.AWS_SECRET_ACCESS_KEY));
 });
 
 for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {

@@ -56,7 +56,7 @@ export function SyncSection(): ReactElement {
       hint="Sends traffic to systems that you run, also while this app is closed. Nothing leaves this computer until you connect one."
     >
       {error && <ErrorNotice error={error} onRetry={reload} />}
-      {news.length > 0 && <Notice tone="success">{news.map(visible).join("\n")}</Notice>}
+      {news.length > 0 && <Notice>{news.map(visible).join("\n")}</Notice>}
       <div className="sync-cards">
         <DestinationCard
           title="Live relay"

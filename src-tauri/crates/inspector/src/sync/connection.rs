@@ -57,6 +57,9 @@ fn connect_store(home: &Home, config: &StoreConfig) -> Result<Vec<String>, Failu
     config.check_paths()?;
     let connected = store::connect(home, config)
         .map_err(|it| Failure::new(it.code, config.without_credentials(&it.message)))?;
+    if let Some(wrong_key) = connected.wrong_key {
+        return Ok(vec!["Connected, but nothing can be exchanged yet.".into(), wrong_key.message]);
+    }
     let mut sentences = vec![format!(
         "Sessions, past ones too, go to {}, redacted and encrypted, as \"{}\".",
         config.shown(),

@@ -27,9 +27,11 @@ use super::{StoreConfig, Unsent};
 use crate::export::SessionPlan;
 use crate::{Failure, FailureCode, history};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Connected {
     pub made_key: bool,
+    /// No reason to refuse: sync begins as soon as the right key is copied to that file.
+    pub wrong_key: Option<Failure>,
 }
 
 #[derive(Debug, Default)]
@@ -53,10 +55,26 @@ pub fn connect(home: &Home, config: &StoreConfig) -> Result<Connected, Failure> 
     {
         return Err(mistake("The key cannot be kept in the store that it protects."));
     }
-    place.list()?;
+    let objects = place.list()?;
     let made_key = Key::make_if_missing(&config.key_file)?;
-    Sent::to(home, config, &Key::read(&config.key_file)?).save(home)?;
-    Ok(Connected { made_key })
+    let key = Key::read(&config.key_file)?;
+    Sent::to(home, config, &key).save(home)?;
+    Ok(Connected { made_key, wrong_key: check_key(&key, &objects, config).err() })
+}
+
+/// Refuses a store that only another key opens, where a push would leave unreadable objects.
+fn check_key(key: &Key, objects: &[Object], config: &StoreConfig) -> Result<(), Failure> {
+    let tag = key.tag();
+    if objects.is_empty() || objects.iter().any(|object| object.name.key == tag) {
+        return Ok(());
+    }
+    let message = format!(
+        "Wrong key: {} does not open the sessions in {}. Connect with a copy of the key file that \
+         the other machines use, or choose an empty store.",
+        config.key_file.display(),
+        config.location
+    );
+    Err(Failure::new(FailureCode::BadFile, message))
 }
 
 /// Also stops a push that is under way. What was pulled is remembered, so it does not come back.
@@ -86,24 +104,13 @@ struct Visit {
 }
 
 impl Visit {
-    /// Refuses a store that only another key opens, where a push would leave unreadable objects.
     fn begin(home: &Home, config: &StoreConfig) -> Result<Self, Failure> {
         let lock = super::lock(home, "store")?;
         let (key, place) = (Key::read(&config.key_file)?, Place::of(config)?);
-        let tag = key.tag();
+        let (listed, tag) = (place.list()?, key.tag());
+        check_key(&key, &listed, config)?;
         let (objects, others): (Vec<_>, Vec<_>) =
-            place.list()?.into_iter().partition(|object| object.name.key == tag);
-        if objects.is_empty() && !others.is_empty() {
-            return Err(Failure::new(
-                FailureCode::BadFile,
-                format!(
-                    "Wrong key: {} does not open the sessions in {}. Connect with a copy of the \
-                     key file that the other machines use, or choose an empty store.",
-                    config.key_file.display(),
-                    config.location
-                ),
-            ));
-        }
+            listed.into_iter().partition(|object| object.name.key == tag);
         Ok(Self { key, place, objects, of_other_keys: others.len(), _lock: lock })
     }
 }
