@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { startProtectedServer } from "./support/auth-server.js";
 import { connect, Machine, openWindow, SIDECAR, until } from "./support/index.js";
+import { startKeychain } from "./support/keychain.js";
 
 /** A machine with no keychain, whose browser follows the address that it is given. */
 async function setUp(t, options) {
@@ -73,6 +74,33 @@ test("several proxies share one sign-in through refreshes, an outage and a sign-
   assert.deepEqual(await filesWithSecrets(machine, server), []);
 });
 
+test("with a keychain, the tokens go there and to no file", async (t) => {
+  const { machine, server, bridge } = await setUp(t);
+  const keychain = await startKeychain(machine);
+  await assert.rejects(bridge(), /needs a sign-in/);
+  assert.match((await machine.midwire("login", "tracker")).stdout, /keychain/);
+  const first = await keychain.secrets();
+  assert.equal(first.length, 1);
+
+  const clients = await Promise.all([bridge(), bridge(), bridge()]);
+  server.expire();
+  await Promise.all(clients.map((client) => client.listTools()));
+  await Promise.all(clients.map(echo));
+  assert.equal(server.refreshes, 1);
+  const renewed = await keychain.secrets();
+  assert.equal(renewed.length, 1);
+  assert.notEqual(renewed[0], first[0]);
+  assert.deepEqual(await filesWithSecrets(machine, server), []);
+
+  await machine.midwire("logout", "tracker");
+  assert.deepEqual(await keychain.secrets(), []);
+  await machine.midwire("login", "tracker");
+  await echo(clients[0]);
+  await Promise.all(clients.map((client) => client.close()));
+  await machine.midwire("uninstall", "--yes");
+  assert.deepEqual(await keychain.secrets(), []);
+});
+
 test("a client registered by hand signs in, and a due token is renewed unasked", async (t) => {
   const { machine, server, bridge } = await setUp(t, { registers: false, bare: true });
   const login = ["login", server.url, "--client-id", "by-hand"];
@@ -101,7 +129,7 @@ test("a client registered by hand signs in, and a due token is renewed unasked",
 test("the window tells of a needed sign-in, signs in and signs out", async (t) => {
   const { machine, server, bridge } = await setUp(t);
   await assert.rejects(bridge());
-  const window = await openWindow(machine, { size: [900, 600], theme: process.env.MIDWIRE_THEME });
+  const window = await openWindow(machine, { size: [900, 600] });
   await window.waitForText("tracker needs a sign-in");
   await window.screenshot("sign-in-notice");
   server.refuses = true;

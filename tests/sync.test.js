@@ -250,8 +250,7 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
 
   // With no traffic at all, the window would open on the wizard.
   await runSession(machine, "before_connecting");
-  const theme = process.env.MIDWIRE_TEST_THEME ?? "light";
-  const window = await openWindow(machine, { theme });
+  const window = await openWindow(machine);
   await window.click({ text: "Settings" });
   // WebDriver does not scroll to a button that the edge of the page cuts through.
   async function clickInView(target) {
@@ -266,7 +265,7 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   await window.click(button("Add a header"));
   await window.type({ label: "Header" }, "Authorization");
   await window.type({ label: "Value" }, SECRET);
-  await window.screenshot(`sync-relay-${theme}`);
+  await window.screenshot("sync-relay");
   await window.click(button("Connect", DIALOG));
   await window.waitForText("metadata only", card("Live relay"));
 
@@ -274,7 +273,7 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   await window.click(button("Choose…"));
   await window.chooseInDialog("shared folder", folder);
   await window.type({ label: "Key file" }, key);
-  await window.screenshot(`sync-store-${theme}`);
+  await window.screenshot("sync-store");
   await window.click(button("Connect", DIALOG));
   await until("the pull", async () => (await machine.log("--filter", "from_the_laptop"))[0]);
   await clickInView(button("Pull now"));
@@ -284,7 +283,7 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   await runSession(machine, "from_the_window");
   await window.waitForText(/failing.*from 1 session.*503/s, card("Live relay"));
   assert.ok(!(await window.text()).includes(SECRET));
-  await window.screenshot(`sync-${theme}`);
+  await window.screenshot("sync");
   receiver.isDown = false;
   await clickInView(button("Push now"));
   await window.waitForText("works again", card("Live relay"));

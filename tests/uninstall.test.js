@@ -83,8 +83,7 @@ test("uninstall on a clean machine creates nothing", async (t) => {
 
 test("Remove Midwire in Settings", async (t) => {
   const machine = await wrappedMachine(t);
-  const theme = process.env.MIDWIRE_TEST_THEME;
-  const window = await openWindow(machine, { theme, size: [900, 600] });
+  const window = await openWindow(machine, { size: [900, 600] });
   await window.click({ text: "Settings", within: { role: "navigation" } });
   await window.click(button("Remove Midwire…"));
   await window.waitForText(`~/${PROJECT}`, { role: "dialog" });

@@ -9,7 +9,7 @@ import { DEADLINE_MS, until } from "./wait.js";
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 
 /** Starts a program in its own process group, which ends with the machine or with this process. */
-async function start(machine, program, args, options) {
+export async function start(machine, program, args, options) {
   const child = spawn(program, args, { ...options, detached: true });
   await once(child, "spawn");
   const exited = once(child, "exit");

@@ -20,7 +20,9 @@ import { TESTS } from "./machine.js";
 import { until } from "./wait.js";
 import { startDisplay, startSession } from "./webdriver.js";
 
-const OUTPUT = join(TESTS, "output");
+/** Overrides each test's own choice, to look at every screen in one theme. */
+const THEME = process.env.MIDWIRE_TEST_THEME;
+const OUTPUT = join(TESTS, "output", THEME ?? "");
 const TESTING_LIBRARY = "node_modules/@testing-library/dom/dist/@testing-library/dom.umd.min.js";
 
 /** WebDriver's code points for keys that type no character. */
@@ -54,7 +56,7 @@ export async function openWindow(machine, { theme = "light", size, app, args = [
   const display = await startDisplay(machine);
   const desktop = {
     DISPLAY: display,
-    GTK_THEME: theme === "dark" ? "Adwaita:dark" : "Adwaita",
+    GTK_THEME: (THEME ?? theme) === "dark" ? "Adwaita:dark" : "Adwaita",
     LANG: "C.UTF-8",
     // Keeps GTK from looking for a session bus.
     DBUS_SESSION_BUS_ADDRESS: "disabled:",

@@ -21,6 +21,8 @@ pub const TEST_PACKAGES: &[&str] = &[
     "dbus-daemon",
     "strace",
     "libfaketime",
+    "gnome-keyring",
+    "libsecret-tools",
 ];
 
 /// Installs those of `packages` that are missing. Without apt, it names them instead.
