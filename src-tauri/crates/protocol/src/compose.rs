@@ -125,7 +125,12 @@ impl<'a> Members<'a> {
         let mut text = String::with_capacity(length + 2);
         text.push('{');
         for (place, (key, value)) in self.0.iter().enumerate() {
-            text.extend([if place == 0 { "" } else { "," }, &json!(key).to_string(), ":", value]);
+            let separator = if place == 0 { "" } else { "," };
+            if key.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+                text.extend([separator, "\"", key, "\":", value]);
+            } else {
+                text.extend([separator, &json!(key).to_string(), ":", value]);
+            }
         }
         text + "}"
     }

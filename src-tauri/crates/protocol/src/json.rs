@@ -13,9 +13,14 @@ use serde_json::value::RawValue;
 /// How far anything that walks a whole value descends.
 pub const MAX_DEPTH: usize = 512;
 
-/// Whether `line` is one JSON value in UTF-8, of any depth.
+/// The text of `line`, if it is one JSON value in UTF-8, of any depth.
+pub fn as_json(line: &[u8]) -> Option<&str> {
+    let text = simdutf8::basic::from_utf8(line).ok()?;
+    serde_json::from_str::<IgnoredAny>(text).is_ok().then_some(text)
+}
+
 pub fn is_json(line: &[u8]) -> bool {
-    str::from_utf8(line).is_ok_and(|text| serde_json::from_str::<IgnoredAny>(text).is_ok())
+    as_json(line).is_some()
 }
 
 /// The text of one JSON value. Asking it for the wrong type gives nothing, never an error.
@@ -66,6 +71,10 @@ impl<'a> Json<'a> {
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
+        // A search is much cheaper than parsing, and without escapes a key stands there as it is.
+        if !self.0.contains('\\') && !self.0.contains(key) {
+            return None;
+        }
         let [value] = self.fields([key]);
         value
     }

@@ -23,7 +23,7 @@ pub use canonical::{canonical, canonical_call};
 pub use clients::KnownClient;
 pub use edit::{EditFault, check_edit, check_request, one_line};
 pub use id::Id;
-pub use json::{Json, MAX_DEPTH, is_json};
+pub use json::{Json, MAX_DEPTH, as_json, is_json};
 pub use message::{Direction, Message, Shape};
 pub use pairing::{Link, Pairing};
 pub use retry::{Attempt, RETRY_WINDOW, RetryCause, call_signature};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use midwire_capture::{Body, Ending, Raw, Stderr};
-use midwire_protocol::{Direction, is_json};
+use midwire_protocol::{Direction, as_json};
 
 /// How much of a cut line's end is kept: some SDKs put the id there.
 const TAIL: usize = 256;
@@ -46,6 +46,11 @@ impl Lines {
             }
             return;
         };
+
+        if self.kept.is_empty() && first + 1 == chunk.len() {
+            // One whole line, as nearly every read is.
+            return record(&mut [self.body(chunk, 0)]);
+        }
 
         let mut bodies = Vec::new();
         let mut from = 0;
@@ -103,9 +108,9 @@ impl Lines {
             let (size, tail) = (Some(content.len() as u64 + skipped), Some(Cow::into_owned(tail)));
             return Body::Raw(Raw { size, tail, ..Raw::new(dir, head, ending) });
         }
-        match str::from_utf8(content) {
-            Ok(text) if is_json(content) => Body::msg(dir, text, ending),
-            _ => Body::Raw(Raw::new(dir, content, ending)),
+        match as_json(content) {
+            Some(text) => Body::msg(dir, text, ending),
+            None => Body::Raw(Raw::new(dir, content, ending)),
         }
     }
 }

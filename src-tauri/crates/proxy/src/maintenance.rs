@@ -33,7 +33,7 @@ impl MaintenanceWatch {
     pub fn start(home: Home, sidecar: Option<PathBuf>) -> Self {
         let (stop, stopped) = mpsc::channel();
         let watch = move || {
-            let mut pause = FIRST_LOOK;
+            let (is_proxy, mut pause) = (sidecar.is_none(), FIRST_LOOK);
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 let sidecar = sidecar.as_deref().unwrap_or_else(|| &OWN_PROGRAM);
                 summon_worker(sidecar, &home);
@@ -41,6 +41,9 @@ impl MaintenanceWatch {
                     maintain(sidecar, &home, "--if-due");
                 }
                 pause = LOOK_EVERY;
+                if is_proxy {
+                    os::shed_startup_pages();
+                }
             }
         };
         // Without it, the work stays due for the next proxy or app.
@@ -64,6 +67,7 @@ impl SyncCall {
         let _ = thread::Builder::new().name("sync call".into()).spawn(move || {
             if stopped.recv_timeout(SYNC_LOOK) == Err(RecvTimeoutError::Timeout) {
                 summon_worker(&OWN_PROGRAM, &watched);
+                os::shed_startup_pages();
             }
         });
         Self { home, _stop: stop }

@@ -42,12 +42,10 @@ pub(crate) fn pass(
 ) -> io::Result<()> {
     // The receiver can take in a long line while it is being recorded. Its closing brace waits
     // with the line ending: a receiver with a streaming parser acts as soon as it has the brace.
-    let early = match memchr::memchr(b'\n', chunk) {
-        Some(newline) if tap.unfinished() + newline as u64 >= LONG_LINE => {
-            newline.saturating_sub(b"}\r".len())
-        }
-        _ => 0,
-    };
+    let unfinished = tap.unfinished();
+    let is_long = |length: usize| unfinished + length as u64 >= LONG_LINE;
+    let newline = is_long(chunk.len()).then(|| memchr::memchr(b'\n', chunk)).flatten();
+    let early = newline.filter(|&at| is_long(at)).map_or(0, |at| at.saturating_sub(b"}\r".len()));
     let sent = sink.write_all(&chunk[..early]);
     tap.record(chunk, watch);
     sent.and_then(|()| sink.write_all(&chunk[early..]))

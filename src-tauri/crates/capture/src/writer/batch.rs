@@ -49,6 +49,11 @@ impl<'a> Batch<'a> {
         (self.encoded.len() + self.spliced.iter().map(|(_, text)| text.len()).sum::<usize>()) as u64
     }
 
+    /// All of it, unless a long message stands apart.
+    pub fn in_one_piece(&self) -> Option<&[u8]> {
+        self.spliced.is_empty().then_some(&self.encoded)
+    }
+
     pub fn slices(&self) -> Vec<IoSlice<'_>> {
         let (mut slices, mut from) = (Vec::new(), 0);
         for &(at, text) in &self.spliced {

@@ -75,11 +75,16 @@ impl Part {
         if batch.len() == 0 {
             return Ok(());
         }
-        let mut slices = batch.slices();
         if self.torn {
-            slices.insert(0, IoSlice::new(b"\n"));
+            self.write_all(&mut [IoSlice::new(b"\n")])?;
         }
-        let mut rest = &mut slices[..];
+        match batch.in_one_piece() {
+            Some(bytes) => self.write_all(&mut [IoSlice::new(bytes)]),
+            None => self.write_all(&mut batch.slices()),
+        }
+    }
+
+    fn write_all(&mut self, mut rest: &mut [IoSlice]) -> io::Result<()> {
         while !rest.is_empty() {
             match self.file.write_vectored(rest) {
                 Ok(0) => return Err(io::ErrorKind::WriteZero.into()),

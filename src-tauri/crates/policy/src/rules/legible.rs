@@ -1,6 +1,6 @@
 //! Refuses a line that a server could read differently from the rules.
 
-use midwire_protocol::{Json, MAX_DEPTH, Token, decode_token, is_json, mcp};
+use midwire_protocol::{Json, MAX_DEPTH, Token, as_json, decode_token, mcp};
 use rustc_hash::FxHashSet;
 
 /// Go's JSON package takes a key in any case for one of these.
@@ -27,8 +27,7 @@ pub fn check_legible(line: &[u8], longest: usize) -> Result<(), Illegible> {
     if line.len() > longest {
         return Err(Illegible::TooLong(longest));
     }
-    let json =
-        Json::new(str::from_utf8(line).ok().filter(|_| is_json(line)).ok_or(Illegible::NotJson)?);
+    let json = Json::new(as_json(line).ok_or(Illegible::NotJson)?);
     if json.text().contains('\r') {
         return Err(Illegible::CarriageReturn);
     }
