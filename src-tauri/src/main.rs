@@ -2,6 +2,8 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+#[cfg(target_os = "linux")]
+mod drawing;
 mod instance;
 mod menu;
 
@@ -77,6 +79,8 @@ fn main() -> anyhow::Result<()> {
     builder
         .setup(|app| {
             app.manage(open(app.handle().clone(), home, sidecar));
+            #[cfg(target_os = "linux")]
+            drawing::fit_to_hardware(app.handle())?;
             Ok(())
         })
         .invoke_handler(tauri::generate_handler![rpc])

@@ -8,7 +8,8 @@ import { App, median, percentile, report } from "./app.js";
 
 const IDLE_SECONDS = 10;
 const CALLS_PER_MS = 2.5;
-const ANSWER_AT_ONCE = ["sed", "--unbuffered", 's/"method".*/"result":{}}/'];
+// With `--unbuffered`, sed would read byte by byte and take a quarter of a core from the window.
+const ANSWER_AT_ONCE = ["stdbuf", "--output=L", "sed", 's/"method".*/"result":{}}/'];
 
 function startProxy(machine, home) {
   const options = { env: machine.env, stdio: ["pipe", "ignore", "inherit"] };
