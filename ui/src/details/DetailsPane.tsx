@@ -30,6 +30,7 @@ import { SessionDialog } from "./SessionDialog";
 import { useComparison } from "./useComparison";
 import { useFind } from "./useFind";
 import { useOutline } from "./useOutline";
+import { useSkimming } from "./useSkimming";
 import "./DetailsPane.css";
 
 interface Props {
@@ -46,6 +47,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
   const query = useOutline(rowRef);
   const outline = query.error ? undefined : query.data;
   const row = outline?.row;
+  const isSkimming = useSkimming(rowRef);
   const [showsSession, setShowsSession] = useState(false);
   const [isFinding, setIsFinding] = useState(false);
   const [isFolded, setIsFolded] = useState(false);
@@ -145,7 +147,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
           <ReplayComparison key={row.ref} row={row} />
         </div>
       )}
-      {outline && !showsOnlyComparison && (
+      {outline && !isSkimming && !showsOnlyComparison && (
         <Exchange
           key={outline.request}
           outline={outline}

@@ -96,8 +96,10 @@ export function CodeView({ label, shown, marks = [], finding, isFolded }: Props)
   const terms = marks.join("\n");
   useEffect(() => {
     const pattern = patternOf(terms.split("\n"));
-    view?.dispatch({ effects: MARKED.reconfigure(highlight(pattern, "filter-match")) });
-    if (view && pattern) reveal(view, findMatches(view.state.doc.toString(), pattern, 1)[0]);
+    if (!view || !pattern) return;
+    view.dispatch({ effects: MARKED.reconfigure(highlight(pattern, "filter-match")) });
+    reveal(view, findMatches(view.state.doc.toString(), pattern, 1)[0]);
+    return () => view.dispatch({ effects: MARKED.reconfigure([]) });
   }, [view, terms]);
 
   useFinding(view, finding);
@@ -121,11 +123,12 @@ function useFinding(view: EditorView | undefined, finding: Finding | undefined):
   }, [matches, onCount]);
 
   useEffect(() => {
-    if (!view) return;
+    if (!view || !pattern) return;
     const outline = Decoration.set(match ? CURRENT.range(match.from, match.to) : []);
     const look = [highlight(pattern, "found-match"), EditorView.decorations.of(outline)];
     view.dispatch({ effects: FOUND.reconfigure(look) });
     reveal(view, match);
+    return () => view.dispatch({ effects: FOUND.reconfigure([]) });
   }, [view, pattern, match]);
 }
 
