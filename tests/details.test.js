@@ -190,3 +190,15 @@ test("20 MB open and are searched to their end", async (t) => {
   await window.press("Escape");
   await measure("raw", () => layout(window, "Raw"), '"result":{');
 });
+
+test("a selection that races through rows shows the one where it stops", async (t) => {
+  const machine = await Machine.create(t);
+  const client = await connect(machine, EVERYTHING);
+  for (let n = 1; n <= 9; n += 1) {
+    await client.callTool({ name: "echo", arguments: { message: `row-${n}` } });
+  }
+  const window = await openWindow(machine);
+  await open(window, "row-9");
+  await window.press(..."kkkkkk");
+  await window.waitForText("Echo: row-3", RESPONSE);
+});
