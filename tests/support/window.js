@@ -13,7 +13,7 @@
  * for `containing`; regular expressions work too.
  */
 
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { TESTS } from "./machine.js";
@@ -64,8 +64,8 @@ export async function openWindow(machine, { theme = "light", size, app, args = [
     NO_AT_BRIDGE: "1",
   };
   const session = await startSession(machine, { app, args, env: { ...desktop, ...env } });
-  const window = new Window(session, (...words) =>
-    machine.run("xdotool", words, { env: { DISPLAY: display } }),
+  const window = new Window(session, (program, words) =>
+    machine.run(program, words, { env: { DISPLAY: display } }),
   );
   window.display = display;
   await until("the first screen", () => window.text());
@@ -101,10 +101,14 @@ const serialise = (target) =>
   );
 
 class Window {
-  constructor({ send, pid }, xdotool) {
+  constructor({ send, pid }, runOnDisplay) {
     this.pid = pid;
     this.send = send;
-    this.xdotool = xdotool;
+    this.runOnDisplay = runOnDisplay;
+  }
+
+  xdotool(...words) {
+    return this.runOnDisplay("xdotool", words);
   }
 
   /** Calls `script` in the page. Arguments and the result are JSON or elements. */
@@ -225,7 +229,9 @@ class Window {
     await this.evaluate(
       () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
     );
-    await writeFile(path, await this.send("GET", "/screenshot"), "base64");
+    // WebDriver's own screenshot can wait for ever on a still page that is drawn without OpenGL.
+    const [id] = await this.#xWindows("^Midwire$");
+    await this.runOnDisplay("maim", ["--hidecursor", "--quality=1", `--window=${id}`, path]);
     return path;
   }
 

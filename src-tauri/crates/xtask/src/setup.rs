@@ -15,6 +15,7 @@ pub const TEST_PACKAGES: &[&str] = &[
     "webkit2gtk-driver",
     "xvfb",
     "xdotool",
+    "maim",
     "fonts-dejavu-core",
     "git",
     "procps",
