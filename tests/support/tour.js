@@ -94,8 +94,9 @@ export async function tour(window, { call }, look) {
   const held = call("patient");
   await window.waitForText("1 held");
   await stop("held", ["N"], { ...DETAILS, containing: "has waited" });
-  await popup("edit", ["m"], "patient");
   await popup("quit", ["q"], "held");
+  // Last, because leaving the editor forwards the call.
+  await popup("edit", ["m"], "patient");
   await window.press("i");
   await held;
   const asked = call("risky");
