@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { appendFile, chmod, readFile, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { APP, connect, Machine, openWindow, SIDECAR, servers, until } from "./support/index.js";
@@ -19,7 +19,8 @@ const isInstalled = () => run("dpkg-query", ["--status", "midwire"]).then(Boolea
 
 test("the installed .deb wraps, records and unwraps, and removing it breaks no editor", async (t) => {
   if (await isInstalled()) return t.skip("Midwire is installed here, and is left alone");
-  const { stdout } = await run(join(dirname(APP), "xtask"), ["package", "--debug"]);
+  const profile = basename(dirname(APP)) === "release" ? [] : ["--debug"];
+  const { stdout } = await run(join(dirname(APP), "../debug/xtask"), ["package", ...profile]);
   const machine = await Machine.create(t);
   machine.defer(() => dpkg("--purge", "midwire"));
   await dpkg("--install", stdout.trim().split("\n").at(-1));
