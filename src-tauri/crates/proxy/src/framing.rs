@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use encoding_rs::UTF_8;
 use midwire_protocol::is_json;
 
 use crate::pipeline::Receiver;
@@ -42,11 +43,16 @@ impl<F: FnMut(&str)> Write for LineSink<F> {
             (self.unfinished, self.is_discarding) = (Vec::new(), newline.is_none());
             return Ok(piece.len());
         }
-        self.unfinished.extend_from_slice(piece);
-        if newline.is_some() {
-            (self.on_line)(
-                String::from_utf8_lossy(&std::mem::take(&mut self.unfinished)).trim_ascii(),
-            );
+        let mut finish = |line: &[u8]| {
+            (self.on_line)(UTF_8.decode_without_bom_handling(line).0.trim_ascii());
+        };
+        if newline.is_some() && self.unfinished.is_empty() {
+            finish(piece);
+        } else {
+            self.unfinished.extend_from_slice(piece);
+            if newline.is_some() {
+                finish(&std::mem::take(&mut self.unfinished));
+            }
         }
         Ok(piece.len())
     }

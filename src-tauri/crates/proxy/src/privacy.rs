@@ -16,6 +16,8 @@ use serde_json::json;
 const LONGEST_ERROR: usize = 1000;
 /// The members of `params` that hold what `redact_parameters` hides.
 const ARGUMENTS: [&str; 5] = ["arguments", "argument", "context", "uri", "inputResponses"];
+/// The members of `params` that carry what an earlier round gave back.
+const RESULTS: [&str; 2] = ["inputResponses", "requestState"];
 
 /// What a reply is to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,10 +140,12 @@ impl Censor {
 
     /// `None` when it holds no JSON-RPC.
     fn reduce_line(&mut self, dir: Direction, line: &str) -> Option<String> {
+        let json = Json::new(line);
+        if !json.is_array() {
+            return self.reduce(dir, &Message::parse(json)?);
+        }
         let kept: Vec<_> = Message::in_line(line).filter_map(|it| self.reduce(dir, &it)).collect();
-        (!kept.is_empty()).then(|| {
-            if Json::new(line).is_array() { format!("[{}]", kept.join(",")) } else { kept.concat() }
-        })
+        (!kept.is_empty()).then(|| format!("[{}]", kept.join(",")))
     }
 
     fn reduce(&mut self, dir: Direction, message: &Message) -> Option<String> {
@@ -178,7 +182,7 @@ impl Censor {
         };
         let has_values = self.privacy.redact_parameters && !message.is(mcp::CANCELLED);
         let kept = if has_values { self.parameters.scrub_json(Json::new(&kept)) } else { kept };
-        Some(if self.privacy.record == Depth::Calls { shorten_error(&kept) } else { kept })
+        Some(if self.privacy.record == Depth::Calls { shorten_error(kept) } else { kept })
     }
 
     /// What the user typed into a form is an argument, and a server's state may encode some.
@@ -195,22 +199,19 @@ impl Censor {
 
     fn reduce_request(&mut self, request: &Message) -> String {
         let Some(params) = request.params else { return request.json.text().into() };
+        if !self.privacy.redact_parameters && RESULTS.iter().all(|key| params.get(key).is_none()) {
+            return request.json.text().into();
+        }
         let mut kept = Members::of(Some(params));
-        let mut is_touched = self.privacy.redact_parameters;
         // It is rebuilt from its members, so a second copy of a key cannot slip through.
         for (key, value) in params.members() {
-            let is_result = matches!(&*key, "inputResponses" | "requestState");
             let is_argument = self.privacy.redact_parameters && ARGUMENTS.contains(&&*key);
             if is_argument {
                 self.parameters.learn(value);
             }
-            if is_argument || is_result {
-                is_touched = true;
+            if is_argument || RESULTS.contains(&&*key) {
                 kept = kept.with(key, Parameters::blank(value));
             }
-        }
-        if !is_touched {
-            return request.json.text().into();
         }
         let params = if params.is_object() {
             kept.finish()
@@ -271,8 +272,11 @@ fn outcome(message: &Message) -> Option<String> {
 }
 
 /// After scrubbing, since a cut could leave half a value that would no longer be recognised.
-fn shorten_error(reply: &str) -> String {
-    let json = Json::new(reply);
+fn shorten_error(reply: String) -> String {
+    if reply.len() <= LONGEST_ERROR {
+        return reply;
+    }
+    let json = Json::new(&reply);
     let text = json.get("error").and_then(|error| error.get("message"));
     let text = text.or_else(|| json.get("result")?.get("content")?.items().first()?.get("text"));
     let long = text.filter(|text| text.text().len() > LONGEST_ERROR);

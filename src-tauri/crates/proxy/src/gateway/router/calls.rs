@@ -46,16 +46,22 @@ pub(super) fn progress_token(request: &Message) -> Option<Id> {
 }
 
 impl Router {
-    /// Returns false when the request has to wait.
-    pub(super) fn route(&mut self, id: &Id, request: &Message, since: Micros) -> bool {
+    /// `name` is the request's parameter of that name. Returns false when the request has to wait.
+    pub(super) fn route(
+        &mut self,
+        id: &Id,
+        request: &Message,
+        name: String,
+        since: Micros,
+    ) -> bool {
         let method = request.method.as_deref().unwrap_or_default();
         let text =
             |json: Option<Json>| json.and_then(Json::as_str).unwrap_or_default().into_owned();
         let reference =
             request.params.filter(|_| method == "completion/complete").and_then(|it| it.get("ref"));
         let (list, name) = match (method, reference) {
-            (mcp::TOOLS_CALL, _) => (List::Tools, text(request.param("name"))),
-            ("prompts/get", _) => (List::Prompts, text(request.param("name"))),
+            (mcp::TOOLS_CALL, _) => (List::Tools, name),
+            ("prompts/get", _) => (List::Prompts, name),
             ("resources/read" | "resources/subscribe" | "resources/unsubscribe", _) => {
                 (List::Resources, text(request.param("uri")))
             }
@@ -160,11 +166,12 @@ impl Router {
         let params = self.params_for(era, request.params.map_or("{}", Json::text), renamed);
         let method = request.method.as_deref().unwrap_or_default();
         let timeout = self.upstreams[place].tool_timeout.filter(|_| method == mcp::TOOLS_CALL);
+        let token = progress_token(request);
         let call = Call {
             client_id: Some(id.clone()),
             method: method.into(),
-            progress_token: progress_token(request),
-            client_token: progress_token(request),
+            progress_token: token.clone(),
+            client_token: token,
             least_severity: severity(
                 request.param("_meta").and_then(|meta| meta.get(mcp::LOG_LEVEL)),
             ),

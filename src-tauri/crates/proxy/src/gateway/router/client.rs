@@ -158,12 +158,12 @@ impl Router {
         if let Some(list) = List::asked_by(method) {
             return self.answer_list(id, list, since);
         }
-        let tool = request.param("name").filter(|_| method == mcp::TOOLS_CALL);
-        match tool.and_then(Json::as_str).as_deref() {
+        let name = request.param("name").and_then(Json::as_str).unwrap_or_default();
+        match (method == mcp::TOOLS_CALL).then_some(&*name) {
             Some(status::NAME) => self.answer_status(id),
             Some(sync::STATUS) => self.outputs.push(Output::AskSyncStatus(id.clone())),
             Some(sync::CONNECT) => self.answer_connect(id),
-            _ => return self.resume(id, request) || self.route(id, request, since),
+            _ => return self.resume(id, request) || self.route(id, request, name.into(), since),
         }
         true
     }
