@@ -197,7 +197,7 @@ test("the guard holds a retry, which is refused or sent; Restart fails what is p
     const retry = append(text, { delayMs });
     await window.click(button(/Show next/));
     await window.waitForText(`"${text}"`, DETAILS);
-    await window.waitForText(/last gave up after \d+m?s/, DETAILS);
+    await window.waitForText(/last gave up after [\d.]+m?s/, DETAILS);
     return { retry };
   }
 

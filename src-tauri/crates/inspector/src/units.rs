@@ -2,7 +2,7 @@
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
-use midwire_protocol::{MILLISECOND, Micros, SECOND};
+use midwire_protocol::Micros;
 
 /// From a span back from now, a date or a time.
 pub fn parse_time(text: &str) -> Result<Micros, &'static str> {
@@ -25,11 +25,12 @@ pub fn local_time(time: Micros) -> String {
     time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
 }
 
+/// Rounded as the window's columns are, since a sentence stands beside them.
 #[expect(clippy::cast_precision_loss, reason = "it is rounded to one decimal")]
 pub fn duration(span: Micros) -> String {
     match span {
-        ..MILLISECOND => format!("{:.1}ms", span as f64 / 1e3),
-        MILLISECOND..SECOND => format!("{}ms", span / MILLISECOND),
+        ..9_950 => format!("{:.1}ms", span as f64 / 1e3),
+        9_950..999_500 => format!("{:.0}ms", span as f64 / 1e3),
         _ => format!("{:.1}s", span as f64 / 1e6),
     }
 }
@@ -38,8 +39,8 @@ pub fn duration(span: Micros) -> String {
 pub fn size(bytes: u64) -> String {
     match bytes {
         ..1_000 => format!("{bytes} B"),
-        1_000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
-        1_000_000..1_000_000_000 => format!("{:.1} MB", bytes as f64 / 1e6),
+        1_000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1} MB", bytes as f64 / 1e6),
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
     }
 }
@@ -51,4 +52,17 @@ pub fn count(count: usize, noun: &str) -> String {
 
 pub fn logs(bytes: u64, sessions: usize) -> String {
     format!("{} of logs from {}", size(bytes), count(sessions, "session"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_that_rounds_up_takes_the_next_unit() {
+        let spans = [420, 4_260, 9_960, 411_600, 999_400, 999_600];
+        assert_eq!(spans.map(duration), ["0.4ms", "4.3ms", "10ms", "412ms", "999ms", "1.0s"]);
+        let sizes = [999, 999_940, 999_960, 999_960_000];
+        assert_eq!(sizes.map(size), ["999 B", "999.9 kB", "1.0 MB", "1.0 GB"]);
+    }
 }
