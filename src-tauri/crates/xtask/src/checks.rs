@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use crate::{
-    npm, setup,
+    end_to_end, npm, setup,
     workspace::{self, cargo, root, run},
 };
 
@@ -74,7 +74,7 @@ impl Check {
             Self::Clippy => run(cargo(&["clippy", "--locked", "--workspace", "--all-targets"])
                 .args(["--", "--deny", "warnings"])),
             Self::Rust => rust_tests(&ui.join("src/bindings")),
-            Self::EndToEnd => end_to_end_tests(),
+            Self::EndToEnd => end_to_end::run(),
         }
     }
 }
@@ -96,26 +96,6 @@ fn rust_tests(bindings: &Path) -> Result<()> {
         generated.display()
     );
     Ok(())
-}
-
-fn end_to_end_tests() -> Result<()> {
-    // With `--all-targets` cargo picks the features that the Rust tests had, and reuses their
-    // dependencies. Windows could not replace the running xtask.
-    run(cargo(&["build", "--locked", "--workspace", "--all-targets"]).args(["--exclude", "xtask"]))?;
-    let tests = root().join("tests");
-    npm::install(&tests)?;
-    let mut files = Vec::new();
-    for entry in fs::read_dir(&tests)? {
-        let name = entry?.file_name();
-        if name.to_string_lossy().ends_with(".test.js") {
-            files.push(name);
-        }
-    }
-    run(Command::new("node")
-        .args(["--test", "--test-concurrency=2", "--test-reporter=spec"])
-        .args(files)
-        .env("MIDWIRE_BIN_DIR", workspace::target()?.join("debug"))
-        .current_dir(tests))
 }
 
 /// The files that only one of the folders has, or that differ.

@@ -5,6 +5,7 @@
 mod bench;
 mod checks;
 mod cross;
+mod end_to_end;
 mod faults;
 mod fuzz;
 mod npm;
