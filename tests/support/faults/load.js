@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { SIDECAR, until } from "../index.js";
 import { kill, processesIn } from "./processes.js";
@@ -65,10 +65,11 @@ export class Load {
     return until(`traffic through ${this.name}`, () => this.replies >= wanted);
   }
 
-  /** The whole lines that the `client` or the `server` has received. */
+  /** The whole lines that the `client` or, over all its starts, the `server` has received. */
   async heard(role) {
-    const text = await readFile(join(this.folder, `${role}.heard`), "utf8").catch(() => "");
-    return text.split("\n").slice(0, -1);
+    const files = (await readdir(this.folder)).filter((it) => it.startsWith(`${role}.heard`));
+    const texts = await Promise.all(files.map((it) => readFile(join(this.folder, it), "utf8")));
+    return texts.flatMap((text) => text.split("\n").slice(0, -1));
   }
 
   quit() {

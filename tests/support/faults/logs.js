@@ -36,7 +36,9 @@ export async function assertRecorded(machine, load) {
   const sessions = await sessionsOf(load.name, machine.path(".midwire"));
   let count = 0;
   for (const [role, dir] of Object.entries({ server: "c2s", client: "s2c" })) {
-    let heard = (await load.heard(role)).map(JSON.parse);
+    let heard = (await load.heard(role)).map(
+      (line) => recordIn(line) ?? assert.fail(`The ${role} of ${load.name} got a torn line`),
+    );
     let essence = JSON.stringify;
     // A gateway changes ids, and its own answers are in no upstream's log.
     if (load.isGateway && role === "client") {

@@ -1,9 +1,10 @@
 import { openSync, writeFileSync, writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-// Echoes calls, and keeps all that it hears in `server.heard`. With `stubborn` it outlives its
-// input and ignores SIGTERM, so that only Midwire's last resort ends it.
-const heard = openSync("server.heard", "a");
+// Echoes calls, and keeps all that it hears in a file of its own: a killed one leaves a torn line.
+// With `stubborn` it outlives its input and ignores SIGTERM, so that only Midwire's last resort
+// ends it.
+const heard = openSync(`server.heard.${process.pid}`, "a");
 writeFileSync("server.pid", String(process.pid));
 if (process.argv[2] === "stubborn") {
   setInterval(() => {}, 60_000);
