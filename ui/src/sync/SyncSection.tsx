@@ -5,7 +5,7 @@ import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
-import { Section } from "../settings/Section";
+import { Section, sectionElementId } from "../settings/Section";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
@@ -34,11 +34,13 @@ export function SyncSection(): ReactElement {
 
   const close = (): void => setDialog(undefined);
   function finish(sentences: string[]): void {
+    reveal();
     setNews(sentences);
     close();
     reload();
   }
   const transfer = useAction((command: "sync_push" | "sync_pull") => {
+    reveal();
     setNews([]);
     return call(command, null).then(setNews).finally(reload);
   });
@@ -107,6 +109,11 @@ export function SyncSection(): ReactElement {
       {dialog === "disconnect" && <DisconnectDialog onDone={() => finish([])} onClose={close} />}
     </Section>
   );
+}
+
+/** The keys work anywhere in Settings, so the outcome could appear out of sight. */
+function reveal(): void {
+  document.getElementById(sectionElementId("sync"))?.scrollIntoView({ block: "nearest" });
 }
 
 interface DisconnectProps {
