@@ -103,11 +103,14 @@ test("short, running and killed sessions are sent with no app, and then the work
   assert.equal((await receiver.gets("while_running")).authorization, `Bearer ${SECRET}`);
   await until("one worker for both", async () => (await workers(machine)) === 1);
   running.kill();
+  // A look at the processes can fall between a worker and its successor, so outcomes come first.
+  await until("the push", async () => (await objects(machine)) === 1);
   await workerLeaves(machine);
-  assert.equal(await objects(machine), 1);
 
   const tools = ["short_a", "short_b", "short_c", "short_d"];
   for (const tool of tools) await runSession(machine, tool);
+  await Promise.all(tools.map(receiver.gets));
+  await until("the pushes", async () => (await objects(machine)) >= 5);
   await workerLeaves(machine);
   const counts = ["too_early", ...tools].map((tool) => receiver.spansOf(tool).length);
   assert.deepEqual([counts, await objects(machine)], [[0, 1, 1, 1, 1], 5]);
@@ -195,6 +198,8 @@ test("what the limits discard unsent is counted, and uninstall spares the key", 
   receiver.isDown = true;
   await connectRelay(machine, receiver);
   await connectStore(machine, ".midwire/state/key.txt");
+  // With no job due for an hour, the worker cannot delete the aged log first.
+  await machine.midwire("maintain");
   await runSession(machine, "never_relayed");
   const [name] = await readdir(machine.path(".midwire/sessions"));
   const log = machine.path(".midwire/sessions", name);
