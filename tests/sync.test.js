@@ -81,9 +81,11 @@ async function status(machine) {
   return Object.fromEntries(lines.map((line) => [line.kind, line]));
 }
 
-async function objects(machine) {
+/** A session that ends during a push takes two objects. */
+async function storedSessions(machine) {
   const entries = await readdir(machine.path("store"), { recursive: true, withFileTypes: true });
-  return entries.filter((it) => it.isFile() && it.name.endsWith(".age")).length;
+  const objects = entries.filter((it) => it.isFile() && it.name.endsWith(".age"));
+  return new Set(objects.map((it) => it.name.replace(/-\d+\.age$/, ""))).size;
 }
 
 const connectRelay = (machine, { url }) =>
@@ -104,16 +106,16 @@ test("short, running and killed sessions are sent with no app, and then the work
   await until("one worker for both", async () => (await workers(machine)) === 1);
   running.kill();
   // A look at the processes can fall between a worker and its successor, so outcomes come first.
-  await until("the push", async () => (await objects(machine)) === 1);
+  await until("the push", async () => (await storedSessions(machine)) === 1);
   await workerLeaves(machine);
 
   const tools = ["short_a", "short_b", "short_c", "short_d"];
   for (const tool of tools) await runSession(machine, tool);
   await Promise.all(tools.map(receiver.gets));
-  await until("the pushes", async () => (await objects(machine)) >= 5);
+  await until("the pushes", async () => (await storedSessions(machine)) >= 5);
   await workerLeaves(machine);
   const counts = ["too_early", ...tools].map((tool) => receiver.spansOf(tool).length);
-  assert.deepEqual([counts, await objects(machine)], [[0, 1, 1, 1, 1], 5]);
+  assert.deepEqual([counts, await storedSessions(machine)], [[0, 1, 1, 1, 1], 5]);
   const { otlp, store } = await status(machine);
   for (const { last_success, last_error, backlog } of [otlp, store]) {
     assert.ok(last_success > 0);
@@ -128,8 +130,11 @@ test("an outage shows without its secret, spares the store, and ends by itself",
   await connectRelay(machine, receiver);
   await connectStore(machine);
   await runSession(machine, "in_the_outage");
-  await until("the push", async () => (await objects(machine)) === 1);
-  await until("the failure", async () => (await status(machine)).otlp.is_failing);
+  await until("the push", async () => (await storedSessions(machine)) === 1);
+  await until("the failure, and no backlog for the store", async () => {
+    const { otlp, store } = await status(machine);
+    return otlp.is_failing && store.backlog.sessions === 0;
+  });
 
   await configure(machine, {});
   const gateway = await connectGateway(machine, "legacy");
@@ -209,7 +214,7 @@ test("what the limits discard unsent is counted, and uninstall spares the key", 
   await assert.rejects(machine.midwire("maintain"), /503/);
   const { otlp, store } = await status(machine);
   assert.deepEqual(otlp.discarded, { sessions: 1, bytes: size });
-  assert.deepEqual([store.discarded.sessions, await objects(machine)], [0, 1]);
+  assert.deepEqual([store.discarded.sessions, await storedSessions(machine)], [0, 1]);
 
   const { stdout } = await machine.midwire("uninstall", "--yes", "--delete-recordings");
   assert.match(stdout, /Your key for encrypted sync stays in .*key\.txt/);
