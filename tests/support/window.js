@@ -88,7 +88,9 @@ function query(json) {
       return text ? library.queryAllByText(root, text) : [...root.querySelectorAll(css)];
     });
     const matches = found.filter(({ innerText = "" }) =>
-      containing?.test ? containing.test(innerText) : innerText.includes(containing ?? ""),
+      [containing]
+        .flat()
+        .every((it) => (it?.test ? it.test(innerText) : innerText.includes(it ?? ""))),
     );
     return nth === undefined ? matches : [matches.at(nth)].filter(Boolean);
   };
@@ -136,7 +138,7 @@ class Window {
   }
 
   waitForText(text, within = { css: "body > *" }) {
-    return this.find({ ...within, containing: text });
+    return this.find({ ...within, containing: [within.containing, text] });
   }
 
   /** Retries while the element is disabled, covered or replaced by a new render. */
