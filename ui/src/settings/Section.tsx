@@ -17,6 +17,10 @@ export function sectionElementId(id: SectionId): string {
   return `settings-${id}`;
 }
 
+export function sectionElement(id: SectionId): HTMLElement | null {
+  return document.getElementById(sectionElementId(id));
+}
+
 interface Props {
   id: SectionId;
   hint: string;

@@ -1,13 +1,10 @@
 import { type ReactElement, type RefObject, useEffect, useState } from "react";
 import { useKeys } from "../keys/useKeys";
-import { SECTIONS, type SectionId, sectionElementId } from "./Section";
+import { SECTIONS, type SectionId, sectionElement, sectionElementId } from "./Section";
 
 const IDS = Object.keys(SECTIONS) as SectionId[];
 /** How far below the page's top a section may begin and count as the one being read. */
 const READING_LINE = 48;
-
-const elementOf = (id: SectionId): HTMLElement | null =>
-  document.getElementById(sectionElementId(id));
 
 /** Jumps to each section of `page`, and shows which one is being read. */
 export function SectionLinks({ page }: { page: RefObject<HTMLElement | null> }): ReactElement {
@@ -18,7 +15,9 @@ export function SectionLinks({ page }: { page: RefObject<HTMLElement | null> }):
     if (!element) return;
     const follow = (): void => {
       const line = element.getBoundingClientRect().top + READING_LINE;
-      setCurrent(IDS.findLast((id) => (elementOf(id)?.getBoundingClientRect().top ?? line) < line));
+      setCurrent(
+        IDS.findLast((id) => (sectionElement(id)?.getBoundingClientRect().top ?? line) < line),
+      );
     };
     element.addEventListener("scroll", follow);
     return () => element.removeEventListener("scroll", follow);
@@ -26,7 +25,7 @@ export function SectionLinks({ page }: { page: RefObject<HTMLElement | null> }):
 
   /** The focus goes along, so that Tab leads to the section's controls. */
   function show(id: SectionId | undefined): void {
-    const section = id && elementOf(id);
+    const section = id && sectionElement(id);
     if (!section) return;
     setCurrent(id);
     section.scrollIntoView();

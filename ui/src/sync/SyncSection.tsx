@@ -5,7 +5,7 @@ import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
-import { Section, sectionElementId } from "../settings/Section";
+import { Section, sectionElement } from "../settings/Section";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
@@ -113,7 +113,7 @@ export function SyncSection(): ReactElement {
 
 /** The keys work anywhere in Settings, so the outcome could appear out of sight. */
 function reveal(): void {
-  document.getElementById(sectionElementId("sync"))?.scrollIntoView({ block: "nearest" });
+  sectionElement("sync")?.scrollIntoView({ block: "nearest" });
 }
 
 interface DisconnectProps {
