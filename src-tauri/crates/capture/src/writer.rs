@@ -10,7 +10,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::Duration;
-use std::{fs, io};
+use std::{fs, io, mem};
 
 use midwire_protocol::{MILLISECOND, Micros, SECOND};
 
@@ -23,9 +23,8 @@ use part::Part;
 const MIB: u64 = 1 << 20;
 /// Free space is looked at after this many bytes, or a second of traffic, whichever comes first.
 const CHECK_EVERY_BYTES: u64 = 16 * MIB;
-/// Writes that follow each other this closely share one look at whether the log still exists.
-const BACK_TO_BACK: Micros = 100;
-const LONGEST_UNWATCHED: Micros = MILLISECOND;
+/// A log that existed this recently is written to first, and looked for afterwards.
+const JUST_NOW: Micros = MILLISECOND;
 const FAILED: &str = "recording failed";
 
 /// How much a session may record and hold, in bytes.
@@ -85,13 +84,14 @@ pub struct LogWriter {
     /// Gaps that have yet to be written.
     gaps: Vec<Gap>,
     clock: Clock,
-    /// When the log was last seen to exist, and when the lock and the disk were last checked.
-    seen: Micros,
+    /// When the lock and the disk were last checked.
     checked: Micros,
     written_since_check: u64,
     paused: bool,
     stderr_bytes: u64,
     buffer: Vec<u8>,
+    /// The record in `buffer` was written without a look at whether the log still exists.
+    is_unconfirmed: bool,
 }
 
 impl LogWriter {
@@ -108,12 +108,12 @@ impl LogWriter {
             handshake: Handshake::default(),
             gaps: Vec::new(),
             clock: Clock::default(),
-            seen: 0,
             checked: 0,
             written_since_check: 0,
             paused: false,
             stderr_bytes: 0,
             buffer: Vec::new(),
+            is_unconfirmed: false,
         }
     }
 
@@ -125,9 +125,49 @@ impl LogWriter {
     ///
     /// The time is passed in; when it is set back, the log's time goes on from where it was.
     pub fn append(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
-        self.notice_deletion(now);
+        self.append_unconfirmed(now, bodies).and_then(|()| self.confirm())
+    }
+
+    /// Like [`Self::append`], but may leave a system call to [`Self::confirm`]. A relay forwards
+    /// between the two, so that the receiver does not wait for it.
+    pub fn append_unconfirmed(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
+        let earlier = self.confirm();
+        let looks_later = self.may_look_later(now, bodies);
+        if !looks_later {
+            self.notice_deletion(now);
+        }
         self.clock.advance(now);
-        let mut batch = Batch::new(self.clock.time, std::mem::take(&mut self.buffer));
+        let batch = Batch::new(self.clock.time, mem::take(&mut self.buffer));
+        self.commit(now, bodies, batch)?;
+        self.is_unconfirmed = looks_later;
+        earlier
+    }
+
+    /// Writes the last record again, into a new part, if its log turns out to have been deleted.
+    pub fn confirm(&mut self) -> Result<(), WriteError> {
+        let now = self.clock.reading;
+        if !mem::take(&mut self.is_unconfirmed) || !self.notice_deletion(now) {
+            return Ok(());
+        }
+        let batch = Batch::already_encoded(self.clock.time, mem::take(&mut self.buffer));
+        self.commit(now, &[], batch)
+    }
+
+    /// Only for what can be written again: a long message is not kept, and a new part repeats the
+    /// handshake by itself.
+    fn may_look_later(&self, now: Micros, bodies: &[Body]) -> bool {
+        (0..JUST_NOW).contains(&(now - self.clock.reading))
+            && matches!(bodies, [Body::Msg { text, .. }] if text.len() < batch::LONG)
+            && self.handshake.is_over()
+            && !self.check_is_due(now)
+    }
+
+    fn commit<'a>(
+        &mut self,
+        now: Micros,
+        bodies: &'a [Body],
+        mut batch: Batch<'a>,
+    ) -> Result<(), WriteError> {
         let written = self.write(now, bodies, &mut batch);
         self.buffer = batch.into_buffer();
         // Only now, or a part that begins with these lines would hold them twice.
@@ -185,18 +225,15 @@ impl LogWriter {
         part.write(batch)
     }
 
-    fn notice_deletion(&mut self, now: Micros) {
+    /// Lets go of a log that is gone, and says whether it was.
+    fn notice_deletion(&mut self, now: Micros) -> bool {
         let check_is_due = self.check_is_due(now);
-        let in_a_run = now - self.clock.reading < BACK_TO_BACK
-            && (self.seen..self.seen + LONGEST_UNWATCHED).contains(&now);
-        if in_a_run && !check_is_due {
-            return;
-        }
-        self.seen = now;
         let is_gone = |part: &mut Part| part.is_deleted() || check_is_due && part.is_moved();
-        if self.current.take_if(is_gone).is_some() {
+        let was_gone = self.current.take_if(is_gone).is_some();
+        if was_gone {
             self.mark_gap("the log so far was deleted".into(), None);
         }
+        was_gone
     }
 
     fn check_is_due(&self, now: Micros) -> bool {

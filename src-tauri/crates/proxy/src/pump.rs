@@ -47,8 +47,7 @@ pub(crate) fn pass(
     let newline = is_long(chunk.len()).then(|| memchr::memchr(b'\n', chunk)).flatten();
     let early = newline.filter(|&at| is_long(at)).map_or(0, |at| at.saturating_sub(b"}\r".len()));
     let sent = sink.write_all(&chunk[..early]);
-    tap.record(chunk, watch);
-    sent.and_then(|()| sink.write_all(&chunk[early..]))
+    tap.record(chunk, watch, || sent.and_then(|()| sink.write_all(&chunk[early..])))
 }
 
 #[cfg(test)]

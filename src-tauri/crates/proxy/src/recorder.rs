@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use midwire_capture::{Body, Exit, LogWriter};
+use midwire_capture::{Body, Exit, LogWriter, WriteError, now};
 use parking_lot::Mutex;
 
 use crate::lines::Lines;
@@ -54,19 +54,31 @@ impl Recorder {
         }
         let writer = self.writer.lock().take();
         if let Some(mut writer) = writer {
-            self.append_to(&mut writer, &[Body::Exit(exit)]);
+            self.check(writer.append(now(), &[Body::Exit(exit)]));
         }
     }
 
     pub fn append(&self, bodies: &[Body]) {
-        let Some(writer) = &mut *self.writer.lock() else { return };
-        let Some(censor) = &self.censor else { return self.append_to(writer, bodies) };
-        let kept: Vec<_> = bodies.iter().filter_map(|body| censor.lock().censor(body)).collect();
-        self.append_to(writer, &kept.iter().map(Censored::body).collect::<Vec<_>>());
+        self.append_unconfirmed(bodies);
+        self.confirm();
     }
 
-    fn append_to(&self, writer: &mut LogWriter, bodies: &[Body]) {
-        if let Err(error) = writer.append(midwire_capture::now(), bodies) {
+    fn append_unconfirmed(&self, bodies: &[Body]) {
+        let Some(writer) = &mut *self.writer.lock() else { return };
+        let mut append = |bodies: &[Body]| self.check(writer.append_unconfirmed(now(), bodies));
+        let Some(censor) = &self.censor else { return append(bodies) };
+        let kept: Vec<_> = bodies.iter().filter_map(|body| censor.lock().censor(body)).collect();
+        append(&kept.iter().map(Censored::body).collect::<Vec<_>>());
+    }
+
+    fn confirm(&self) {
+        if let Some(writer) = &mut *self.writer.lock() {
+            self.check(writer.confirm());
+        }
+    }
+
+    fn check(&self, written: Result<(), WriteError>) {
+        if let Err(error) = written {
             self.report(error);
         }
     }
@@ -85,12 +97,21 @@ pub(crate) struct Tap {
 }
 
 impl Tap {
-    /// Returns when every line that `chunk` finishes is in the log. `watch` can mark them first.
-    pub fn record(&self, chunk: &[u8], watch: impl FnOnce(&mut [Body])) {
+    /// Calls `forward` once every line that `chunk` finishes is in the log. `watch` can mark them
+    /// first.
+    pub fn record<T>(
+        &self,
+        chunk: &[u8],
+        watch: impl FnOnce(&mut [Body]),
+        forward: impl FnOnce() -> T,
+    ) -> T {
         self.lines.lock().feed(chunk, |bodies| {
             watch(bodies);
-            self.recorder.append(bodies);
+            self.recorder.append_unconfirmed(bodies);
         });
+        let forwarded = forward();
+        self.recorder.confirm();
+        forwarded
     }
 
     /// The length of the line in progress: 0 between lines.

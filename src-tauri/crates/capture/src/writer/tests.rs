@@ -90,7 +90,7 @@ fn a_deleted_home_gets_a_new_part_with_the_handshake_and_a_new_lock() {
             .unwrap();
     }
     fs::remove_dir_all(writer.home.root()).unwrap();
-    send(&mut writer, 1 + BACK_TO_BACK, "7").unwrap();
+    send(&mut writer, 2, "7").unwrap();
 
     let mut expected = vec!["start".to_owned()];
     expected.extend(HANDSHAKE.map(|(_, text)| format!("again {text}")));
@@ -99,15 +99,43 @@ fn a_deleted_home_gets_a_new_part_with_the_handshake_and_a_new_lock() {
     assert!(SessionLock::is_held(&writer.home, writer.session()));
 }
 
-#[test]
-fn deletion_is_noticed_in_a_run_of_writes_too() {
-    let (_folder, mut writer) = writer(roomy());
-    send(&mut writer, 0, "1").unwrap();
-    fs::remove_file(writer.newest.path(&writer.home)).unwrap();
-    for now in 1..=LONGEST_UNWATCHED {
-        send(&mut writer, now, "2").unwrap();
+/// Past its handshake, with its log deleted a moment after the last message.
+fn writer_just_robbed() -> (TempDir, LogWriter) {
+    let (folder, mut writer) = writer(roomy());
+    while !writer.handshake.is_over() {
+        send(&mut writer, 0, "1").unwrap();
     }
+    fs::remove_dir_all(writer.home.root()).unwrap();
+    (folder, writer)
+}
+
+#[test]
+fn a_message_right_after_a_deletion_is_written_again_once() {
+    let (_folder, mut writer) = writer_just_robbed();
+    writer.append_unconfirmed(1, &[msg(ToServer, "2")]).unwrap();
+    assert!(!writer.home.root().exists(), "it looked before writing");
+    writer.confirm().unwrap();
+    writer.confirm().unwrap();
     assert_eq!(transcript(&writer, 2), ["start", "gap", "2"]);
+    assert!(SessionLock::is_held(&writer.home, writer.session()));
+}
+
+#[test]
+fn a_reply_that_overtakes_the_confirmation_stands_after_its_request() {
+    let (_folder, mut writer) = writer_just_robbed();
+    writer.append_unconfirmed(1, &[msg(ToServer, "2")]).unwrap();
+    writer.append(2, &[msg(ToClient, "3")]).unwrap();
+    assert_eq!(transcript(&writer, 2), ["start", "gap", "2", "3"]);
+}
+
+#[test]
+fn a_long_message_or_one_after_a_pause_needs_no_confirmation() {
+    let long = format!("\"{}\"", "x".repeat(batch::LONG));
+    for (now, text) in [(1, &*long), (JUST_NOW, "2")] {
+        let (_folder, mut writer) = writer_just_robbed();
+        writer.append_unconfirmed(now, &[msg(ToServer, text)]).unwrap();
+        assert_eq!(transcript(&writer, 2), ["start", "gap", text]);
+    }
 }
 
 #[test]
