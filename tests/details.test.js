@@ -136,7 +136,12 @@ function record(machine, results) {
 
 test("sound, exact numbers and deep nesting", async (t) => {
   const machine = await Machine.create(t);
-  const data = "UklGRiYAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQIAAACAgA==";
+  // A WAV header for a tenth of a second at 8 kHz, and that much silence.
+  const header = Buffer.from(
+    "UklGRkQDAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YSADAAA=",
+    "base64",
+  );
+  const data = Buffer.concat([header, Buffer.alloc(800, 128)]).toString("base64");
   await record(machine, {
     sound: JSON.stringify({ content: [{ type: "audio", mimeType: "audio/wav", data }] }),
     exact: '{"structuredContent":{"z":9007199254740993,"1":1.0}}',
@@ -144,7 +149,14 @@ test("sound, exact numbers and deep nesting", async (t) => {
   });
   const window = await openWindow(machine);
   await open(window, "sound");
-  await window.find({ css: 'audio[src^="data:audio/wav;base64,"]' });
+  const play = { role: "button", name: "Play", within: RESPONSE };
+  await window.find(play);
+  assert.deepEqual(await window.all({ css: "audio" }), []);
+  await window.screenshot("details-sound");
+  await window.click(play);
+  const player = await window.find({ css: 'audio[src^="data:audio/wav;base64,"]' });
+  await window.until("the sound to end", () => window.evaluate((it) => it.ended, player));
+  await window.screenshot("details-sound-played");
   await open(window, "exact");
   await window.waitForText(/"z": 9007199254740993,\s+"1": 1\.0/, RESPONSE);
   await open(window, "deep");
@@ -189,6 +201,7 @@ test("20 MB open and are searched to their end", async (t) => {
   await measure("find", () => window.type({ label: "Text to find" }, "needle"), "needle");
   await window.press("Escape");
   await measure("raw", () => layout(window, "Raw"), '"result":{');
+  await measure("pretty", () => layout(window, "Pretty"), '"result": {');
 });
 
 test("a selection that races through rows shows the one where it stops", async (t) => {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rm, utimes } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
+import { dragFiles } from "./support/drag.js";
 import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
 
 const FIXTURES = join(TESTS, "../src-tauri/crates/inspector/tests/traffic/fixtures");
@@ -63,6 +64,31 @@ test("the window imports a chosen file, and names a broken one", async (t) => {
   await window.chooseInDialog("Import traffic", broken);
   await window.waitForText(/b\.json\s+Not imported: it is cut short.*line 2/);
   await window.screenshot("import");
+});
+
+test("files dragged from another program are imported when they are dropped", async (t) => {
+  const machine = await Machine.create(t);
+  await plantLog(machine, "own", 0);
+  const exported = await readFile(join(FIXTURES, "export-v1.json"), "utf8");
+  const paths = [
+    await machine.write("Büro 100%25 #1/trace é.json", exported),
+    await machine.write("notes.txt", "milk"),
+  ];
+  const window = await openWindow(machine);
+  const isHinted = async () => (await window.text()).includes("Drop to import these 2 files");
+
+  const drag = await dragFiles(machine, window, paths);
+  await drag.moveTo(600, 400, isHinted);
+  await drag.moveTo(1400, 900, async () => !(await isHinted()));
+  await drag.moveTo(600, 400, isHinted);
+  await window.screenshot("import-hover");
+  await drag.drop();
+  await window.waitForText(/trace é\.json\s+Imported 1 session with 2 messages/);
+  await window.waitForText(/notes\.txt\s+Not imported/);
+  assert.equal(await isHinted(), false);
+  await window.screenshot("import-dropped");
+  await window.click(inDialog("Done"));
+  await window.find({ role: "row", containing: "é 1.0" });
 });
 
 test("Settings changes the limits, pins and deletes, and asks before anything is lost", async (t) => {

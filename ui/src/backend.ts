@@ -69,8 +69,24 @@ export function pickSavePath(defaultName: string): Promise<string | null> {
 
 /** Hears of files dropped on the window. Returns the function that stops it. */
 export function onFilesDropped(listener: (paths: string[]) => void): () => void {
-  const stopping = listen<{ paths: string[] }>(TauriEvent.DRAG_DROP, ({ payload }) =>
-    listener(payload.paths),
+  return onDrag(TauriEvent.DRAG_DROP, listener);
+}
+
+/** Hears which files are held over the window: none, once they leave or are dropped. */
+export function onFilesHovering(listener: (paths: string[]) => void): () => void {
+  const stops = [
+    onDrag(TauriEvent.DRAG_ENTER, listener),
+    onDrag(TauriEvent.DRAG_LEAVE, listener),
+    onDrag(TauriEvent.DRAG_DROP, () => listener([])),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+  };
+}
+
+function onDrag(event: TauriEvent, listener: (paths: string[]) => void): () => void {
+  const stopping = listen<{ paths?: string[] } | null>(event, ({ payload }) =>
+    listener(payload?.paths ?? []),
   );
   return () => void stopping.then((stop) => stop());
 }

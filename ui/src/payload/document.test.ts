@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { prettyDocument, rawDocument } from "./document";
+import { isQuickToParse, prettyDocument, rawDocument } from "./document";
 
 const pretty = async (json) =>
   (await prettyDocument(json, new AbortController().signal))?.toString();
@@ -52,6 +52,12 @@ test("agrees with JSON.stringify on generated values, however they were spaced",
     const spaced = JSON.stringify(sample, null, ["", "\t", " \r"][below(3)]);
     expect(await pretty(spaced)).toBe(JSON.stringify(sample, null, 2));
   }
+});
+
+test("only a line of over a million characters is too slow to parse, wherever it stands", () => {
+  const short = "1,\n".repeat(400_000);
+  const withLine = (length) => rawDocument(`${short}${"x".repeat(length)}\n${short}`);
+  expect([1_000_000, 1_000_001].map(withLine).map(isQuickToParse)).toEqual([true, false]);
 });
 
 test("raw text keeps its carriage returns", () => {

@@ -2,9 +2,19 @@ import { Text } from "@codemirror/state";
 import { pacer } from "./pacer";
 import { prettyLines } from "./pretty";
 
+const LONGEST_PARSED_LINE = 1_000_000;
+
 /** The text exactly as recorded. A carriage return stays in its line, where it is made visible. */
 export function rawDocument(text: string): Text {
   return Text.of(text.split("\n"));
+}
+
+/** The JSON parser cannot pause inside a string, so one of megabytes would freeze the window. */
+export function isQuickToParse(doc: Text): boolean {
+  for (let at = 0; at < doc.length; at += LONGEST_PARSED_LINE) {
+    if (doc.lineAt(at).length > LONGEST_PARSED_LINE) return false;
+  }
+  return true;
 }
 
 /** The text laid out, in steps that let the window draw. Null when it is too deep or not wanted any more. */

@@ -70,16 +70,32 @@ class Heading extends WidgetType {
     const heading = document.createElement("div");
     heading.className = "result-heading";
     heading.textContent = visible(this.#block.label);
-    if (isMedia(this.#block)) heading.append(media(this.#block, () => view.requestMeasure()));
+    const draw = this.#block.kind === "audio" ? playButton : media;
+    if (isMedia(this.#block)) heading.append(draw(this.#block, () => view.requestMeasure()));
     return heading;
   }
+}
+
+/** The system's media decoders see a server's data only when the user asks. */
+function playButton(block: ResultBlock, onResize: () => void): HTMLElement {
+  const button = document.createElement("button");
+  button.className = "button";
+  button.dataset.variant = "normal";
+  button.textContent = "Play";
+  button.addEventListener("click", () => {
+    const player = media(block, onResize);
+    button.replaceWith(player);
+    player.focus();
+    onResize();
+  });
+  return button;
 }
 
 function media({ kind, label, content }: ResultBlock, onResize: () => void): HTMLElement {
   const element =
     kind === "image"
       ? Object.assign(new Image(), { alt: visible(label) })
-      : Object.assign(new Audio(), { controls: true, preload: "none", ariaLabel: visible(label) });
+      : Object.assign(new Audio(), { controls: true, autoplay: true, ariaLabel: visible(label) });
   element.addEventListener("load", onResize);
   element.addEventListener("error", () => {
     element.replaceWith(" · damaged, or in a format that this system cannot open");

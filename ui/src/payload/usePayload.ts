@@ -1,10 +1,11 @@
+import type { Text } from "@codemirror/state";
 import { useEffect, useMemo, useState } from "react";
 import { asFailure, call } from "../backend";
 import type { Failure } from "../bindings/Failure";
 import type { Payload } from "../bindings/Payload";
 import type { ResultBlock } from "../bindings/ResultBlock";
 import { JSON_SYNTAX } from "./CodeView";
-import { prettyDocument, rawDocument } from "./document";
+import { isQuickToParse, prettyDocument, rawDocument } from "./document";
 import { FOLDING, findLongFolds } from "./folding";
 import { renderedDocument, type Shown } from "./rendered";
 
@@ -83,11 +84,16 @@ async function draw(message: Message, layout: Layout, signal: AbortSignal): Prom
       : { text, look };
   }
   if (layout === "raw" || !payload.is_json) {
-    return { text: rawDocument(payload.text), look: payload.is_json ? JSON_SYNTAX : [] };
+    const text = rawDocument(payload.text);
+    return payload.is_json ? coloured(text) : { text, look: [] };
   }
   const text = await prettyDocument(payload.text, signal);
-  if (text) return foldable({ text, look: JSON_SYNTAX }, signal);
+  if (text) return foldable(coloured(text), signal);
   return { text: rawDocument(payload.text), look: [], isTooDeep: true };
+}
+
+function coloured(text: Text): Shown {
+  return { text, look: isQuickToParse(text) ? JSON_SYNTAX : [] };
 }
 
 async function foldable({ text, look }: Shown, signal: AbortSignal): Promise<Shown> {

@@ -9,6 +9,7 @@ import { ConfigNewsNotice } from "../editors/ConfigNewsNotice";
 import { EditorsScreen } from "../editors/EditorsScreen";
 import { Wizard } from "../editors/Wizard";
 import { GatewayScreen } from "../gateway/GatewayScreen";
+import { DropHint } from "../import/DropHint";
 import { ImportHost } from "../import/ImportHost";
 import { InterceptError } from "../intercept/InterceptError";
 import { KeysDialog } from "../keys/KeysDialog";
@@ -170,6 +171,7 @@ function Shell(): ReactElement {
         onKeys={openKeys}
       />
       <ImportHost onImported={() => showTraffic(ALL_HISTORY)} />
+      <DropHint />
       {dialog === "wizard" && <Wizard onClose={closeDialog} onDemo={runDemo} />}
       {offered && <Wizard only={offered} onClose={() => setOffered(undefined)} />}
       {rules.draft && <RuleDialog initial={rules.draft} />}
