@@ -1,18 +1,16 @@
 //! Recognises a tool call that repeats one whose fate the client never learned.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::iter;
 
 use crate::mcp::ToolCall;
-use crate::{Call, Cancel, Id, Json, Micros, SECOND};
+use crate::{Call, Cancel, Id, Json, MAX_DEPTH, Micros, SECOND, Token, Tokens, decode_token};
 
 /// How long after a call its repetition counts as a retry.
 pub const RETRY_WINDOW: Micros = 30 * 60 * SECOND;
 
 /// Some clients give up without a word, so a wait this long counts as giving up.
 const PATIENCE: Micros = 10 * SECOND;
-
-/// Each level parses its text again, so deeper values are compared as they were written.
-const CANONICAL_DEPTH: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RetryCause {
@@ -67,28 +65,46 @@ impl Attempt {
 /// It may differ between builds, so it is never stored for long.
 pub fn call_signature(call: &ToolCall) -> u64 {
     let arguments = call.arguments.filter(|arguments| !arguments.is_null());
-    hash((&call.name, canonical(arguments.unwrap_or(Json::new("{}")), 0)))
+    let mut tokens = arguments.unwrap_or(Json::new("{}")).tokens();
+    hash((&call.name, canonical(&mut tokens, 0).unwrap_or_default()))
 }
 
-fn canonical(value: Json, depth: usize) -> u64 {
-    if depth < CANONICAL_DEPTH && value.is_object() {
-        let mut sum = 0u64;
-        value.for_each_member(|key, member| {
-            if depth > 0 || key != "_meta" {
-                sum = sum.wrapping_add(hash((key, canonical(member, depth + 1))));
+/// Takes the next value from `tokens`, in one pass. `None` at the end of what encloses it.
+fn canonical(tokens: &mut Tokens, depth: usize) -> Option<u64> {
+    Some(match tokens.next()? {
+        Token::Close | Token::Key(_) => return None,
+        Token::OpenObject | Token::OpenArray if depth == MAX_DEPTH => as_written(tokens),
+        Token::OpenObject => {
+            let mut sum = 0u64;
+            while let Some(Token::Key(key)) = tokens.next() {
+                let (key, member) = (decode_token(key), canonical(tokens, depth + 1)?);
+                if depth > 0 || key != "_meta" {
+                    sum = sum.wrapping_add(hash((key, member)));
+                }
             }
-        });
-        hash(('{', sum))
-    } else if depth < CANONICAL_DEPTH && value.is_array() {
-        value
-            .items()
-            .into_iter()
-            .fold(hash('['), |so_far, item| hash((so_far, canonical(item, depth + 1))))
-    } else if value.text().starts_with('"') {
-        hash(('"', value.as_str().unwrap_or(value.text().into())))
-    } else {
-        Id::parse(value).map_or_else(|| hash(value.text()), hash)
+            hash(('{', sum))
+        }
+        Token::OpenArray => iter::from_fn(|| canonical(tokens, depth + 1))
+            .fold(hash('['), |so_far, item| hash((so_far, item))),
+        Token::Scalar(string) if string.starts_with('"') => hash(('"', decode_token(string))),
+        Token::Scalar(other) => Id::parse(Json::new(other)).map_or_else(|| hash(other), hash),
+    })
+}
+
+/// Takes the rest of an object or array that is too deep to descend into.
+fn as_written(tokens: &mut Tokens) -> u64 {
+    let (mut hasher, mut open) = (DefaultHasher::new(), 1usize);
+    while open > 0
+        && let Some(token) = tokens.next()
+    {
+        match token {
+            Token::OpenObject | Token::OpenArray => open += 1,
+            Token::Close => open -= 1,
+            Token::Key(_) | Token::Scalar(_) => {}
+        }
+        token.hash(&mut hasher);
     }
+    hasher.finish()
 }
 
 fn hash(value: impl Hash) -> u64 {
@@ -116,6 +132,20 @@ mod tests {
     }
 
     #[test]
+    fn key_order_is_ignored_as_deep_as_the_limit_and_values_count_at_any_depth() {
+        let nested = |depth: usize, core: &str, last: u8| {
+            let (open, close) = ("[".repeat(depth), "]".repeat(depth));
+            signature("t", &format!(r#"{{"deep":{open}{core}{close},"last":{last}}}"#))
+        };
+        let within = MAX_DEPTH - 2;
+        assert_eq!(nested(within, r#"{"a":1,"b":2}"#, 0), nested(within, r#"{"b":2,"a":1}"#, 0));
+        let far = 100_000;
+        assert_eq!(nested(far, "1", 0), nested(far, " 1 ", 0));
+        assert_ne!(nested(far, "1", 0), nested(far, "2", 0));
+        assert_ne!(nested(far, "1", 0), nested(far, "1", 1));
+    }
+
+    #[test]
     fn meaning_does() {
         let all = [
             signature("t", r#"{"a":1,"b":2}"#),
@@ -124,6 +154,8 @@ mod tests {
             signature("t", r#"{"a":"1","b":2}"#),
             signature("t", r#"{"a":[1,2]}"#),
             signature("t", r#"{"a":[2,1]}"#),
+            signature("t", r#"{"a":[[1],2]}"#),
+            signature("t", r#"{"a":[[1,2]]}"#),
             signature("t", r#"{"a":18446744073709551617}"#),
             signature("t", r#"{"a":18446744073709551618}"#),
         ];

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use crate::Json;
 
 /// Keys and scalars are slices of the walked text, with their quotes and escapes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Token<'a> {
     OpenObject,
     OpenArray,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use midwire_policy::redact::REDACTED;
-use midwire_protocol::{Json, MAX_DEPTH};
+use midwire_protocol::Json;
 use serde_json::Value;
 
 use super::recorded::{sent_text, servers_reply};
@@ -11,6 +11,9 @@ use super::{Likeness, ReplayDiff, refusal};
 use crate::details::{JsonDiff, diff_json, find};
 use crate::payloads::Payloads;
 use crate::{Failure, FailureCode, Recordings, rows};
+
+/// Each level parses its text again, so deeper values are compared as they were written.
+const DEEPEST: usize = 32;
 
 impl Recordings {
     /// The replay that `reference` names, against the call that it repeats.
@@ -53,7 +56,7 @@ fn essence(json: Json, original: Option<Json>, depth: usize) -> String {
     {
         return Value::from(pattern).to_string();
     }
-    if depth >= MAX_DEPTH {
+    if depth >= DEEPEST {
         json.text().into()
     } else if json.is_object() {
         let originals = BTreeMap::from_iter(original.map(Json::members).unwrap_or_default());
