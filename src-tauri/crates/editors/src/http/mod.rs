@@ -14,7 +14,7 @@ use crate::document::span;
 use crate::invocation::Wrapped;
 
 pub(crate) const SIGN_IN_AGAIN: &str = "A sign-in to an HTTP server that was made in the editor \
-    has to be made again in Midwire: in the app, or with `midwire login`.";
+    has to be made again in Midwire: in the app, or by running midwire login.";
 
 /// Codex's keys for headers whose values it reads from variables, and for passing variables on.
 const VARIABLE_HEADERS: &str = "env_http_headers";
