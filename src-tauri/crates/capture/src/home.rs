@@ -58,6 +58,11 @@ impl Home {
         state::lock(&self.create_dir(Self::STATE)?.join(format!("{name}.lock")))
     }
 
+    /// Whether any thread or process has [`Self::lock`] of that name.
+    pub fn is_locked(&self, name: &str) -> bool {
+        state::is_locked(&self.state_file(&format!("{name}.lock")))
+    }
+
     /// Creates a folder in the home, and the home if need be, for the owner alone.
     pub fn create_dir(&self, name: impl AsRef<Path>) -> io::Result<PathBuf> {
         let path = self.root.join(name);

@@ -1,6 +1,6 @@
 //! When `midwire maintain` has work. Proxies ask, so each answer costs a few system calls.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
@@ -47,13 +47,7 @@ pub fn lock_worker(home: &Home, patience: Duration) -> Option<File> {
 /// Asking holds the lock for a moment, in which a worker may fail to get it. So whoever hears "no"
 /// has to start one.
 pub fn is_worker_running(home: &Home) -> bool {
-    let Ok(file) = File::open(home.state_file(WORKER_LOCK)) else {
-        return false;
-    };
-    let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-    // Closing would not do while a child between fork and exec shares the file.
-    let _ = file.unlock();
-    is_held
+    state::is_locked(&home.state_file(WORKER_LOCK))
 }
 
 fn is_new_and_small(home: &Home, now: SystemTime) -> bool {
@@ -81,7 +75,7 @@ mod tests {
         let now = SystemTime::now();
         assert!(!is_due(&home, now) && !home.root().exists());
 
-        let log = fs::File::create(home.create_dir(Home::SESSIONS).unwrap().join("a.jsonl"));
+        let log = File::create(home.create_dir(Home::SESSIONS).unwrap().join("a.jsonl"));
         assert!(!is_due(&home, now) && is_due(&home, now + 2 * DAY));
         log.unwrap().set_len(SMALL_BYTES).unwrap();
         assert!(is_due(&home, now));

@@ -1,7 +1,7 @@
 //! How a session is named on disk, and how others tell that it still runs.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io, iter};
@@ -110,8 +110,7 @@ impl SessionLock {
     }
 
     pub fn is_held(home: &Home, session: &SessionId) -> bool {
-        File::open(lock_path(home, session))
-            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        state::is_locked(&lock_path(home, session))
     }
 
     /// The running sessions, and whoever else holds such a lock.

@@ -97,6 +97,15 @@ pub fn lock_within(path: &Path, patience: Duration) -> Result<File, TryLockError
     }
 }
 
+/// Asking holds the lock for a moment.
+pub fn is_locked(path: &Path) -> bool {
+    let Ok(file) = File::open(path) else { return false };
+    let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+    // Closing would not do while a child between fork and exec shares the file.
+    let _ = file.unlock();
+    is_held
+}
+
 /// Creates the folder, and those above it if need be.
 pub fn create_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();

@@ -96,7 +96,8 @@ impl Export {
     ) -> Result<ExportSummary, ExportError> {
         let size: u64 = self.sessions.iter().map(SessionPlan::size).sum();
         let mut meter = Meter::new(if self.is_redacted { 2 * size } else { size }, on_progress);
-        let redactor = self.is_redacted.then(|| learn(&self.home, &self.sessions, &mut meter));
+        let redactor =
+            self.is_redacted.then(|| learn(&self.home, &self.sessions, |line| meter.advance(line)));
         let (redactor, mut out) = (redactor.transpose()?, BufWriter::new(out));
         let mut writer = Writer::begin(&mut out, redactor.as_ref())?;
         for session in &self.sessions {
@@ -133,15 +134,19 @@ impl Export {
 pub(crate) fn redactor_for<'a>(
     home: &Home,
     sessions: impl IntoIterator<Item = &'a SessionPlan>,
+    mut on_line: impl FnMut(Line),
 ) -> Result<Redactor, Failure> {
-    Ok(learn(home, sessions, &mut Meter::new(0, &|_| true))?)
+    Ok(learn(home, sessions, |line| {
+        on_line(line);
+        Ok(())
+    })?)
 }
 
 /// The first pass. It also reads what a filter leaves out, which may give a secret away.
 fn learn<'a>(
     home: &Home,
     sessions: impl IntoIterator<Item = &'a SessionPlan>,
-    meter: &mut Meter,
+    mut on_line: impl FnMut(Line) -> Result<(), ExportError>,
 ) -> Result<Redactor, ExportError> {
     let (redactor, mut secrets) = (terms::redactor(home)?, Secrets::default());
     for session in sessions {
@@ -150,7 +155,7 @@ fn learn<'a>(
             let record = String::from_utf8_lossy(line.bytes);
             let found = search.find(&record);
             secrets.learn(&found.unwrap_or_else(|_| redactor.find_in_text(&record)));
-            meter.advance(line)
+            on_line(line)
         })?;
     }
     Ok(redactor.knowing(&secrets).map_err(Failure::from)?)

@@ -4,7 +4,7 @@ use midwire_capture::Home;
 
 use super::journal::{Attempts, Journal, Page};
 use super::otlp::Relay;
-use super::store::{self, Transfer};
+use super::store::{self, Pace, Transfer};
 use super::{Destinations, OtlpConfig, StoreConfig};
 use crate::{Failure, FailureCode, units};
 
@@ -42,8 +42,13 @@ impl Relaying {
     }
 }
 
-pub(super) fn push(home: &Home, config: &StoreConfig, live_too: bool) -> Result<Transfer, Failure> {
-    let outcome = store::push(home, config, live_too);
+pub(super) fn push(
+    home: &Home,
+    config: &StoreConfig,
+    live_too: bool,
+    pace: Pace,
+) -> Result<Transfer, Failure> {
+    let outcome = store::push_at(home, config, live_too, pace);
     let has_carried = outcome.as_ref().is_ok_and(|it| it.sessions > 0);
     note(home, config, |page| &mut page.sending, has_carried, outcome)
 }
@@ -91,8 +96,9 @@ pub(crate) fn send_all(home: &Home, Destinations { otlp, store }: Destinations) 
             _ => format!("Sent {count} spans and events."),
         })
     });
-    let pushed = store
-        .map(|config| tell(push(home, &config, true), "Pushed", "The store has every session."));
+    let pushed = store.map(|config| {
+        tell(push(home, &config, true, Pace::Full), "Pushed", "The store has every session.")
+    });
     relayed.into_iter().chain(pushed.into_iter().flatten()).collect()
 }
 

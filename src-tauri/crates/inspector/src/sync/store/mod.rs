@@ -7,6 +7,7 @@ mod key;
 mod ledger;
 mod name;
 mod object;
+mod pace;
 mod place;
 mod pull;
 mod push;
@@ -20,12 +21,17 @@ use midwire_capture::Home;
 
 use self::key::Key;
 use self::ledger::Sent;
+pub(super) use self::pace::Pace;
 use self::place::{Object, Place};
 pub use self::pull::pull;
 pub use self::push::push;
+pub(super) use self::push::push_at;
 use super::{StoreConfig, Unsent};
 use crate::export::SessionPlan;
 use crate::{Failure, FailureCode, history};
+
+/// Held by whoever waits for a turn at the store.
+const QUEUE_LOCK: &str = "store-queue";
 
 #[derive(Debug)]
 pub struct Connected {
@@ -105,7 +111,9 @@ struct Visit {
 
 impl Visit {
     fn begin(home: &Home, config: &StoreConfig) -> Result<Self, Failure> {
+        let waiting = super::lock(home, QUEUE_LOCK)?;
         let lock = super::lock(home, "store")?;
+        drop(waiting);
         let (key, place) = (Key::read(&config.key_file)?, Place::of(config)?);
         let (listed, tag) = (place.list()?, key.tag());
         check_key(&key, &listed, config)?;

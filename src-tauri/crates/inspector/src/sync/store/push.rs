@@ -9,7 +9,7 @@ use midwire_protocol::Micros;
 use super::ledger::{Cursor, Position, Seen, Sent};
 use super::name::ObjectName;
 use super::object::{self, FORMAT, Heading, VERSION};
-use super::{Transfer, Visit, mistake, own_sessions};
+use super::{Pace, Transfer, Visit, mistake, own_sessions};
 use crate::Failure;
 use crate::export::{self, LineRedactor, SessionPlan};
 use crate::sync::StoreConfig;
@@ -21,6 +21,15 @@ const CONTEXT_BYTES: u64 = 32 << 20;
 
 /// Sends the sessions that have ended and, with `live_too`, those that still run.
 pub fn push(home: &Home, config: &StoreConfig, live_too: bool) -> Result<Transfer, Failure> {
+    push_at(home, config, live_too, Pace::Full)
+}
+
+pub fn push_at(
+    home: &Home,
+    config: &StoreConfig,
+    live_too: bool,
+    mut pace: Pace,
+) -> Result<Transfer, Failure> {
     let visit = Visit::begin(home, config)?;
     let (sessions, mut sent) = (own_sessions(home)?, Sent::to(home, config, &visit.key));
     sent.keep_only(&sessions);
@@ -36,7 +45,8 @@ pub fn push(home: &Home, config: &StoreConfig, live_too: bool) -> Result<Transfe
     seen.add_own(&visit.key, due.iter().copied());
     seen.save(home)?;
 
-    let redactor = export::redactor_for(home, due.iter().copied().chain(context(&others)))?;
+    let searched = due.iter().copied().chain(context(&others));
+    let redactor = export::redactor_for(home, searched, |line| pace.advance(home, line))?;
     let mut transfer = Transfer::default();
     let outcome = due.into_iter().try_for_each(|session| {
         let cursor = match visit.resume(session, sent.cursor(&session.id)) {
@@ -47,7 +57,7 @@ pub fn push(home: &Home, config: &StoreConfig, live_too: bool) -> Result<Transfe
             }
         };
         let mut upload = Upload::new(home, config, &visit, session, cursor);
-        let outcome = upload.run(&redactor);
+        let outcome = upload.run(&redactor, &mut pace);
         sent.advance(&session.id, upload.cursor);
         transfer.sessions += usize::from(upload.bytes > 0);
         transfer.bytes += upload.bytes;
@@ -105,9 +115,12 @@ impl<'a> Upload<'a> {
         Self { home, machine: &config.machine, visit, session, cursor, start, records, bytes: 0 }
     }
 
-    fn run(&mut self, redactor: &Redactor) -> Result<(), Failure> {
+    fn run(&mut self, redactor: &Redactor, pace: &mut Pace) -> Result<(), Failure> {
         let (session, mut lines) = (self.session, LineRedactor::new(redactor));
-        session.read(self.home, |part, line| self.add(part, line, &mut lines))?;
+        session.read(self.home, |part, line| {
+            pace.advance(self.home, line);
+            self.add(part, line, &mut lines)
+        })?;
         let Some(&(part, bytes)) = session.parts.last() else { return Ok(()) };
         // Past an unfinished last line, which is no backlog. It goes out if it is ever finished.
         let end = Position { part, bytes }.max(self.cursor.end);

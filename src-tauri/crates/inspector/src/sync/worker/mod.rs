@@ -19,6 +19,7 @@ use self::agenda::{Agenda, Errand};
 use self::lookout::Lookout;
 use super::Destinations;
 use super::rounds::{self, Relaying};
+use super::store::Pace;
 use crate::Failure;
 use crate::history::is_own;
 use crate::history::maintain::{self, When};
@@ -168,7 +169,8 @@ impl Worker {
         let work = move || {
             let must_retry = match (errand, store) {
                 (Errand::Push, Some(store)) => {
-                    !rounds::push(&home, &store, live_too).is_ok_and(|it| it.faults.is_empty())
+                    let outcome = rounds::push(&home, &store, live_too, Pace::giving_way());
+                    !outcome.is_ok_and(|it| it.faults.is_empty())
                 }
                 // A damaged object is no better a second later.
                 (Errand::Pull, Some(store)) => rounds::pull(&home, &store).is_err(),
