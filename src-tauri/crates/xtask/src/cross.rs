@@ -1,4 +1,4 @@
-//! `cargo xtask cross`: the sidecar for Windows and macOS, as far as Linux can check it.
+//! `cargo xtask cross`: Windows and macOS, as far as Linux can check it.
 
 mod toolchain;
 mod wine;
@@ -12,24 +12,38 @@ use wine::Wine;
 const WINDOWS: &str = "x86_64-pc-windows-gnu";
 const MACOS: &str = "aarch64-apple-darwin";
 const PACKAGES: &[&str] = &["build-essential", "gcc-mingw-w64-x86-64", "wine", "wine64"];
+const SIDECAR: &str = "midwire";
 
-/// Runs the portable tests under Wine, with `test_args`, then lints for macOS.
-pub fn run(test_args: &[String]) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Lint the app for both systems instead
+    #[arg(long, conflicts_with = "test_args")]
+    app: bool,
+    /// Passed on to the tests, as in `-- batch`
+    #[arg(last = true)]
+    test_args: Vec<String>,
+}
+
+/// Runs the portable tests under Wine, then lints for macOS.
+pub fn run(options: &Options) -> Result<()> {
     ensure!(
         cfg!(all(target_os = "linux", target_arch = "x86_64")),
         "this needs x86-64 Linux. Here, `cargo test -p midwire --test portable` runs the same tests"
     );
     setup::install_packages(PACKAGES)?;
     let toolchain = Toolchain::find_or_install(&workspace::target()?.join("cross"))?;
+    if options.app {
+        return [WINDOWS, MACOS].into_iter().try_for_each(|target| lint_app(&toolchain, target));
+    }
     // A failure does not hide the other system's.
-    let windows = test_for_windows(&toolchain, test_args);
+    let windows = test_for_windows(&toolchain, &options.test_args);
     let macos = lint_for_macos(&toolchain);
     windows.context("the Windows tests failed").and(macos.context("the macOS lints failed"))
 }
 
 fn test_for_windows(toolchain: &Toolchain, test_args: &[String]) -> Result<()> {
     let wine = Wine::start()?;
-    let mut cargo = toolchain.cargo("test", WINDOWS);
+    let mut cargo = toolchain.cargo("test", SIDECAR, WINDOWS);
     // Clippy as the compiler lints in the same pass. `cargo clippy` would check all dependencies again.
     cargo.env("RUSTC_WORKSPACE_WRAPPER", "clippy-driver").env("CLIPPY_ARGS", "-Dwarnings");
     cargo.env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", wine.runner());
@@ -37,5 +51,13 @@ fn test_for_windows(toolchain: &Toolchain, test_args: &[String]) -> Result<()> {
 }
 
 fn lint_for_macos(toolchain: &Toolchain) -> Result<()> {
-    workspace::run(toolchain.cargo("clippy", MACOS).args(["--all-targets", "--", "-Dwarnings"]))
+    let mut cargo = toolchain.cargo("clippy", SIDECAR, MACOS);
+    workspace::run(cargo.args(["--all-targets", "--", "-Dwarnings"]))
+}
+
+fn lint_app(toolchain: &Toolchain, target: &str) -> Result<()> {
+    let mut cargo = toolchain.cargo("clippy", "midwire-app", target);
+    // Two dependencies have Objective-C, which takes Apple's SDK. They leave it out for docs.rs.
+    cargo.envs((target == MACOS).then_some(("DOCS_RS", "1")));
+    workspace::run(cargo.args(["--", "-Dwarnings"]))
 }

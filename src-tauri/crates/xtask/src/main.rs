@@ -36,11 +36,7 @@ enum Task {
         checks: Vec<checks::Check>,
     },
     /// Test the sidecar as a Windows program under Wine, and lint it for macOS
-    Cross {
-        /// Passed on to the tests, as in `-- batch`
-        #[arg(last = true)]
-        test_args: Vec<String>,
-    },
+    Cross(cross::Options),
     /// Measure the release build against its budgets
     Bench(bench::Options),
     /// Kill processes, fill the disk, damage logs and move the clock, for longer than `test` does
@@ -54,7 +50,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Run { debug, app_args } => open_app(debug, &app_args),
-        Task::Cross { test_args } => cross::run(&test_args),
+        Task::Cross(options) => cross::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Fuzz(options) => fuzz::run_targets(&options),
         Task::Faults(options) => faults::run(&options),

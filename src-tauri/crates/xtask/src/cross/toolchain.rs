@@ -31,10 +31,11 @@ impl Toolchain {
         Ok(Self { target_dir: target_dir.to_owned(), conda_bin })
     }
 
-    /// Runs on the sidecar, at low priority and with no debug information.
-    pub fn cargo(&self, subcommand: &str, target: &str) -> Command {
+    /// Runs at the lowest priority and with no debug information.
+    pub fn cargo(&self, subcommand: &str, package: &str, target: &str) -> Command {
         let mut cargo = workspace::tool("nice");
-        cargo.args(["cargo", subcommand, "--locked", "--package", "midwire", "--target", target]);
+        cargo.args(["-n", "19", "cargo"]);
+        cargo.args([subcommand, "--locked", "--package", package, "--target", target]);
         cargo.env("CARGO_TARGET_DIR", &self.target_dir);
         cargo.env("CARGO_PROFILE_DEV_DEBUG", "false").env("CARGO_INCREMENTAL", "0");
         if let Some(bin) = &self.conda_bin {
