@@ -21,10 +21,15 @@ const status = async (machine) => {
   return JSON.parse(stdout);
 };
 
+/** Requests that the proxy read at once have the same time. */
+const inOrderSent = (one, other) =>
+  one.startTime - other.startTime ||
+  one.tags["jsonrpc.request.id"] - other.tags["jsonrpc.request.id"];
+
 const spansOnceThereAre = (jaeger, count) =>
   until(`${count} spans`, async () => {
     const spans = await jaeger.spans();
-    return spans.length >= count && spans.sort((one, other) => one.startTime - other.startTime);
+    return spans.length >= count && spans.sort(inOrderSent);
   });
 
 /** Each as its name and its attributes. */

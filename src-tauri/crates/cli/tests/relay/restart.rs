@@ -35,12 +35,14 @@ fn the_new_server_takes_over_a_subscription() {
         r#"{"notifications":{"toolsListChanged":true},"x":"silent"}"#,
     );
     session.ask([listen.clone(), call(1, "a")].concat());
-    for _ in 0..2 {
+    for servers in 2..=3 {
         control.restart().unwrap();
         assert_eq!(
             session.message()["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"],
             7
         );
+        // The next restart could end this server before it has read anything.
+        wait_until("it is subscribed", || user.received().matches(&listen).count() == servers);
     }
     assert_eq!(session.finish("").stdout, b"");
     assert_eq!(user.received().matches(&listen).count(), 3);
