@@ -8,7 +8,7 @@ mod instance;
 mod menu;
 
 use std::sync::{Arc, LazyLock};
-use std::{env, path::PathBuf, thread};
+use std::{env, path::PathBuf};
 
 use anyhow::Context;
 use clap::Parser;
@@ -43,17 +43,14 @@ async fn rpc(opened: State<'_, Opened>, command: String, request: Value) -> Resu
     .unwrap_or_else(|crash| Err(json!({ "code": "internal", "message": crash.to_string() })))
 }
 
-/// On a thread of its own, so that the window never waits for the disk.
+/// Waits for the first command: indexing a large history would slow the web view's start.
 fn open(app: AppHandle, home: Home, sidecar: PathBuf) -> Opened {
-    let opened = Opened::new(LazyLock::new(Box::new(move || {
+    Opened::new(LazyLock::new(Box::new(move || {
         Inspector::open(home, sidecar, move |event| {
             // This fails only while the window is closing.
             let _ = app.emit("midwire", event);
         })
-    })));
-    let opening = Arc::clone(&opened);
-    thread::spawn(move || _ = LazyLock::force(&opening));
-    opened
+    })))
 }
 
 fn main() -> anyhow::Result<()> {
