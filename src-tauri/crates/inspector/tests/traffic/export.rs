@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use midwire_capture::{Body, Record, Stderr};
 use midwire_inspector::export::{Export, terms};
 use midwire_inspector::view::Query;
@@ -141,6 +142,43 @@ fn secrets_in_numbers_exact_copies_and_split_lines_go() {
     );
     assert_eq!(records[1], json!({"type": "stderr", "t": 1, "text": "\u{fffd} TOKEN=<redacted>"}));
     assert_eq!(records[6]["text"], "[log] on");
+}
+
+#[test]
+fn base64_that_holds_a_secret_goes_whole_and_other_base64_stays() {
+    let encode = |text: &str| BASE64_STANDARD.encode(text);
+    let in_lines = |run: String| {
+        let lines = run.as_bytes().chunks(76).map(|line| str::from_utf8(line).unwrap());
+        lines.collect::<Vec<_>>().join("\r\n")
+    };
+    let mut random = fastrand::Rng::with_seed(4);
+    let image = BASE64_STANDARD.encode((0..9000).map(|_| random.u8(..)).collect::<Vec<_>>());
+    let harmless = json!([encode("Grüße, and nothing to hide"), in_lines(image)]);
+    for offset in 0..60 {
+        let (logs, secret) = (Logs::new(), "Zq8xK2mVn4Rt");
+        let file = encode(&format!("# {}\nDB_PASSWORD={secret}\n", "é".repeat(offset)));
+        let arguments = json!({
+            "blob": file,
+            "lines": format!("{}\r\n", in_lines(file.clone())),
+            "nested": json!({ "uri": format!("data:text/plain;base64,{}", encode(&file)) }).to_string(),
+            "copy": format!("echo {} | base64 -d", encode(secret)),
+            "plain": format!("saw {secret}"),
+            "harmless": harmless,
+        });
+        logs.write("a", &format!("1 call 1 t {arguments}"));
+        let left = records(&export(&logs, None))[0]["msg"]["params"]["arguments"].clone();
+        assert_eq!(
+            left,
+            json!({
+                "blob": "<redacted>",
+                "lines": "<redacted>\r\n",
+                "nested": r#"{"uri":"data:text/plain;base64,<redacted>"}"#,
+                "copy": "echo <redacted> | base64 -d",
+                "plain": "saw <redacted>",
+                "harmless": harmless,
+            })
+        );
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! For one payload, call [`Redactor::redact_json`]. For many, take two passes: collect what is
 //! found in [`Secrets`], then redact with [`Redactor::knowing`], which removes their copies too.
 
+mod encoded;
 mod escapes;
 mod finding;
 mod formats;
@@ -26,7 +27,7 @@ pub use self::lines::{Cut, LineStream};
 pub use self::parameters::{Parameters, REDACTED_PARAMETER};
 use crate::spelling::literal_pattern;
 
-/// How many layers of escaping are looked through. Each doubles the backslashes before a quote.
+/// How many layers of escaping and base64 are looked through.
 const MOST_LAYERS: u8 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -103,6 +104,9 @@ impl Redactor {
             && decoded.len() < text.len()
         {
             found.extend(escapes::trace_back(self.find_in_layer(&decoded, layer + 1), text));
+        } else {
+            // Only below the last escape, so that no run is searched twice.
+            encoded::find(self, text, layer, &mut found);
         }
         found
     }
