@@ -76,6 +76,8 @@ test("a held call is denied, allowed once or always, and never by release or qui
   assert.equal(await append("ever*"), "Appended ever*");
   assert.match(await answer("everything", "Deny"), /The user denied/);
   assert.match(await machine.read(FILE), /^\/\/ mine.*Allow append on ledger.*"Ask"/s);
+  await window.waitForText('args:{"text":"ever*"}', { css: ".rule-list" });
+  await window.screenshot("rules-always-allowed");
 
   const last = append("last");
   await window.waitForText('"last"', QUESTION);

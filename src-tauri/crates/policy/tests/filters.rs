@@ -119,6 +119,14 @@ fn fields_arguments_and_amounts() {
 }
 
 #[test]
+fn all_the_arguments_match_in_any_order_and_spelling() {
+    let all = r#"args:{"code":"main()\nexit","to":{"dir":"C:\\Temp","url":"https://x.test/a"},"flags":["--token",3],"path":"/Users/me/Zürich/.env"}"#;
+    check(true, &format!("{all}\n(id:1 OR {all})"));
+    check(false, &all.replace("Temp", "temp"));
+    check(false, "args:{}\nargs:{\"code\":\"main()\\nexit\"}\nargs:\nargs:{x\nargs:3");
+}
+
+#[test]
 fn operators_bind_as_expected() {
     check(
         true,

@@ -177,6 +177,29 @@ fn a_calls_condition_matches_it_and_no_other_value() {
 }
 
 #[test]
+fn a_calls_condition_matches_no_call_that_does_more_or_something_else() {
+    let allows = |seen: &Value, later: &Value| {
+        let condition = Call::new("git", seen).condition().unwrap();
+        Filter::parse(&condition).unwrap().matches(&Call::new("git", later))
+    };
+    let seen = json!({"argv": ["branch", "-d", "old"], "depth": 1});
+    assert!(allows(&seen, &seen));
+    for other in [
+        json!({"argv": ["branch", "-d", "old"], "depth": 1, "force": true}),
+        json!({"argv": ["branch", "-d", "old", "main"], "depth": 1}),
+        json!({"argv": ["branch", "-D", "old"], "depth": 1}),
+        json!({"argv": ["old", "-d", "branch"], "depth": 1}),
+        json!({"argv": ["branch", "-d", "old"], "depth": "1"}),
+        json!({"argv": ["branch", "-d", "old"]}),
+    ] {
+        assert!(!allows(&seen, &other), "{other}");
+    }
+    assert!(allows(&json!({}), &Value::Null) && allows(&Value::Null, &json!({})));
+    assert!(!allows(&json!({}), &seen));
+    assert_eq!(Call::new("git", &json!(["push"])).condition(), Err(Unfit::Malformed));
+}
+
+#[test]
 fn secrets_and_long_texts_make_no_condition() {
     let condition = |value: &str| Call::new("t", &json!({"text": value})).condition();
     assert_eq!(condition("postgres://admin:s3cr3tPassw0rd@db/main"), Err(Unfit::Secret));

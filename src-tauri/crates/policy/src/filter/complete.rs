@@ -5,7 +5,7 @@ use super::words::{negates, quote, word_length};
 
 const MOST_SUGGESTIONS: usize = 30;
 
-const KEYS: [(&str, &str); 14] = [
+const KEYS: [(&str, &str); 15] = [
     ("tool:", "A tool's name; * is a wildcard"),
     ("outcome:", "How a call ended"),
     ("is:", "Problems, retries and more"),
@@ -14,6 +14,7 @@ const KEYS: [(&str, &str); 14] = [
     ("method:", "A JSON-RPC method"),
     ("arg:", "Any argument's value, as in arg:*.env"),
     ("arg.", "A named argument, as in arg.path:/etc/*"),
+    ("args:", r#"All the arguments, as in args:{"path":"a.txt"}"#),
     ("has:secret", "A key, token or password among the arguments"),
     ("latency>", "As in latency>500ms"),
     ("size>", "As in size>1mb"),

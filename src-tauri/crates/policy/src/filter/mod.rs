@@ -86,6 +86,7 @@ impl Filter {
             !matches!(
                 term,
                 Term::Argument(..)
+                    | Term::Arguments(_)
                     | Term::Secret
                     | Term::Is(Flag::Retry | Flag::Drifted)
                     | Term::Field(

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use midwire_protocol::{Direction, Json, Outcome};
+use serde_json::{Map, Value};
 
 use super::pattern::{Needle, Wildcard};
 use super::words::unquote;
@@ -80,6 +81,8 @@ pub(super) enum Term {
     Field(Field, Wildcard),
     /// With the keys that must lead to the value, one after the other.
     Argument(Vec<String>, Wildcard),
+    /// These arguments and no others.
+    Arguments(Map<String, Value>),
     Latency(Bound),
     Size(Bound),
     Is(Flag),
@@ -124,6 +127,9 @@ impl Term {
                 flag.map(|(_, flag)| Self::Is(*flag))
                     .ok_or_else(|| one_of(key, &FLAGS.map(|it| it.0)))
             }
+            ("args", Some(':')) if let Ok(all) = serde_json::from_str(&rest[1..]) => {
+                Ok(Self::Arguments(all))
+            }
             (_, Some(':')) if key == "arg" || key.starts_with("arg.") => {
                 Ok(Self::Argument(key.split('.').skip(1).map(Into::into).collect(), value()?))
             }
@@ -139,7 +145,7 @@ impl Term {
     }
 
     pub fn reads_payload(&self) -> bool {
-        matches!(self, Self::Text(..) | Self::Argument(..) | Self::Secret)
+        matches!(self, Self::Text(..) | Self::Argument(..) | Self::Arguments(_) | Self::Secret)
     }
 
     #[expect(clippy::cast_precision_loss, reason = "exact up to 285 years and 9 petabytes")]
@@ -151,6 +157,7 @@ impl Term {
             Self::Direction(direction) => subject.direction() == Some(*direction),
             Self::Field(field, wanted) => subject.any_value(*field, |value| wanted.matches(value)),
             Self::Argument(name, wanted) => subject.request_is(|it| has_argument(it, name, wanted)),
+            Self::Arguments(wanted) => subject.request_is(|it| has_exactly(it, wanted)),
             Self::Latency(bound) => subject.latency().is_some_and(|it| bound.admits(it as f64)),
             Self::Size(bound) => bound.admits(subject.size() as f64),
             Self::Secret => subject.request_is(has_secret),
@@ -171,11 +178,20 @@ fn has_argument(request: &str, name: &[String], wanted: &Wildcard) -> bool {
     })
 }
 
+fn has_exactly(request: &str, wanted: &Map<String, Value>) -> bool {
+    arguments_of(request).map_or(wanted.is_empty(), |given| {
+        serde_json::from_str::<Map<_, _>>(given.text()).is_ok_and(|given| given == *wanted)
+    })
+}
+
 fn has_secret(request: &str) -> bool {
-    let arguments = Json::new(request).get("params").and_then(|params| params.get("arguments"));
-    arguments.is_some_and(|it| {
+    arguments_of(request).is_some_and(|it| {
         !Redactor::default().find_in_json(it.text()).is_ok_and(|found| found.is_empty())
     })
+}
+
+fn arguments_of(request: &str) -> Option<Json<'_>> {
+    Json::new(request).get("params")?.get("arguments").filter(|it| !it.is_null())
 }
 
 fn one_of(key: &str, choices: &[&str]) -> String {

@@ -1,6 +1,7 @@
 //! Writes the conditions that stand for a call that has been seen.
 
-use midwire_protocol::Json;
+use midwire_protocol::{Json, one_line};
+use serde_json::{Map, Value};
 
 use crate::filter::quote;
 use crate::redact::Redactor;
@@ -14,6 +15,8 @@ pub enum Unfit {
     Secret,
     #[error("its arguments are too long for a rule")]
     TooLong,
+    #[error("its arguments are not an ordinary JSON object")]
+    Malformed,
 }
 
 /// The term for a tool or, without one, a method.
@@ -26,31 +29,25 @@ pub fn condition_for(server: &str, tool: Option<&str>, method: &str) -> String {
     format!("{} {}", term("server", server), term_for(tool, method))
 }
 
-/// Narrows `condition` to requests that have each argument, and the URI, that these `params` have.
-pub fn with_arguments(mut condition: String, params: Json) -> Result<String, Unfit> {
+/// Narrows `condition` to requests with just the arguments, or the URI, that these `params` have.
+pub fn with_arguments(condition: String, params: Json) -> Result<String, Unfit> {
     let [arguments, uri] = params.fields(["arguments", "uri"]);
     for json in arguments.into_iter().chain(uri) {
         if !Redactor::default().find_in_json(json.text()).is_ok_and(|found| found.is_empty()) {
             return Err(Unfit::Secret);
         }
     }
-    let mut add = |term: String| {
-        condition.push(' ');
-        condition.push_str(&term);
-        condition.len() > LONGEST_CONDITION
-    };
-    let is_nameable = |key: &str| {
-        !key.is_empty() && key.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
-    };
-    let is_too_long =
-        uri.and_then(Json::as_str).is_some_and(|uri| add(pattern(&format!("^{}$", escape(&uri)))))
-            || arguments.is_some_and(|arguments| {
-                arguments.any_scalar(|keys, value| {
-                    let keys = keys.iter().map(AsRef::as_ref).take_while(|key| is_nameable(key));
-                    add(term(&["arg"].into_iter().chain(keys).collect::<Vec<_>>().join("."), value))
-                })
-            });
-    if is_too_long { Err(Unfit::TooLong) } else { Ok(condition) }
+    let arguments = one_line(arguments.filter(|it| !it.is_null()).map_or("{}", Json::text));
+    let uri = uri.and_then(Json::as_str).map(|uri| pattern(&format!("^{}$", escape(&uri))));
+    let is_needed = uri.is_none() || arguments != "{}";
+    let terms = [Some(condition), uri, is_needed.then(|| format!("args:{arguments}"))];
+    let condition = terms.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    if condition.len() > LONGEST_CONDITION {
+        return Err(Unfit::TooLong);
+    }
+    // `args:` with anything else is plain text.
+    serde_json::from_str::<Map<String, Value>>(&arguments).map_err(|_| Unfit::Malformed)?;
+    Ok(condition)
 }
 
 /// A `*` in the value is no wildcard here, and a line break stays in sight.
