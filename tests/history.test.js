@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { dragFiles } from "./support/drag.js";
 import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
+import { openSettings } from "./support/settings.js";
 
 const FIXTURES = join(TESTS, "../src-tauri/crates/inspector/tests/traffic/fixtures");
 const ECHO = wrapped(servers.everything(), { client: "editor", name: "everything" });
@@ -99,7 +100,7 @@ test("Settings changes the limits, pins and deletes, and asks before anything is
   }
   const stored = async () => (await readdir(machine.path(".midwire/sessions"))).sort();
   const window = await openWindow(machine, { theme: "dark", size: [900, 600] });
-  await window.click({ text: "Settings" });
+  await openSettings(window);
   await window.waitForText("on disk in 4 sessions");
   await window.click(button("Pin keep"));
   await window.find(button("Unpin keep"));

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { spawnGateway, support } from "./support/gateway.js";
 import { connect, Machine, openWindow, SIDECAR, servers, until, wrapped } from "./support/index.js";
+import { openSettings } from "./support/settings.js";
 
 const MCP = { command: SIDECAR, args: ["mcp"] };
 const CURSOR = ".cursor/mcp.json";
@@ -197,7 +198,7 @@ for (const theme of ["light", "dark"]) {
     await machine.write(".gemini/settings.json", '{"theme": "dark"}');
     await machine.midwire("demo");
     const window = await openWindow(machine, { theme, size: [900, 600] });
-    await window.click({ containing: /^Settings/, css: "nav button, nav a" });
+    await openSettings(window);
     for (const file of [".gemini/settings.json", CURSOR]) {
       await window.click(button(`Add to ~/${file}`));
       await window.waitForText("midwire-traffic", { role: "figure" });

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { startProtectedServer } from "./support/auth-server.js";
 import { connect, Machine, openWindow, SIDECAR, until } from "./support/index.js";
 import { startKeychain } from "./support/keychain.js";
+import { openSettings } from "./support/settings.js";
 
 /** A machine with no keychain, whose browser follows the address that it is given. */
 async function setUp(t, options) {
@@ -142,7 +143,7 @@ test("the window tells of a needed sign-in, signs in and signs out", async (t) =
   const client = await bridge();
   await echo(client);
 
-  await window.click({ text: "Settings" });
+  await openSettings(window);
   await window.waitForText("Token in a file");
   await window.screenshot("sign-in-settings");
   await window.click({ role: "button", name: "Sign out of tracker" });

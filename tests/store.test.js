@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { condaBin } from "./support/conda.js";
 import { connect, Machine, openWindow, SIDECAR, servers, until, wrapped } from "./support/index.js";
 import { startSeaweed } from "./support/seaweed.js";
+import { openSettings } from "./support/settings.js";
 
 const bin = condaBin("store", "seaweedfs", "age");
 const skip = !bin && "it needs micromamba to fetch SeaweedFS and age";
@@ -159,7 +160,7 @@ test("Settings connects a bucket, first with a new key and then with the team's"
   await laptop.midwire("sync", "push");
   const desk = await machineThatCalled(t, "now", "clock");
   const window = await openWindow(desk);
-  await window.click({ text: "Settings" });
+  await openSettings(window);
   await window.find({ role: "article", name: "Encrypted sync" });
 
   async function connectWith(keyButton, dialogTitle, key) {

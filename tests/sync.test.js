@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { configure, connectGateway } from "./support/gateway.js";
 import { Machine, openWindow, SIDECAR, until } from "./support/index.js";
+import { openSettings } from "./support/settings.js";
 
 const SECRET = "s3cr3t-header-value";
 const button = (name, within) => ({ role: "button", name, within });
@@ -261,7 +262,7 @@ test("Settings connects both kinds, pulls, shows an outage and disconnects", asy
   // With no traffic at all, the window would open on the wizard.
   await runSession(machine, "before_connecting");
   const window = await openWindow(machine);
-  await window.click({ text: "Settings" });
+  await openSettings(window);
   // WebDriver does not scroll to a button that the edge of the page cuts through.
   async function clickInView(target) {
     await window.evaluate(

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { connect, Machine, openWindow, servers } from "./support/index.js";
+import { openSettings } from "./support/settings.js";
 
 const CURSOR = ".cursor/mcp.json";
 const PROJECT = "wörk/app/.mcp.json";
@@ -84,7 +85,7 @@ test("uninstall on a clean machine creates nothing", async (t) => {
 test("Remove Midwire in Settings", async (t) => {
   const machine = await wrappedMachine(t);
   const window = await openWindow(machine, { size: [900, 600] });
-  await window.click({ text: "Settings", within: { role: "navigation" } });
+  await openSettings(window);
   await window.click(button("Remove Midwire…"));
   await window.waitForText(`~/${PROJECT}`, { role: "dialog" });
   await window.click({ role: "checkbox", name: "Delete the recordings too" });
