@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::pattern::{Needle, Wildcard};
 use super::words::unquote;
 use super::{Node, Subject};
-use crate::redact::Redactor;
+use crate::redact::may_hold_secret;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
@@ -185,9 +185,7 @@ fn has_exactly(request: &str, wanted: &Map<String, Value>) -> bool {
 }
 
 fn has_secret(request: &str) -> bool {
-    arguments_of(request).is_some_and(|it| {
-        !Redactor::default().find_in_json(it.text()).is_ok_and(|found| found.is_empty())
-    })
+    arguments_of(request).is_some_and(may_hold_secret)
 }
 
 fn arguments_of(request: &str) -> Option<Json<'_>> {

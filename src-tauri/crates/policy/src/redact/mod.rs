@@ -16,7 +16,7 @@ mod parameters;
 
 use std::borrow::Cow;
 
-use midwire_protocol::{MAX_DEPTH, is_json, unescape};
+use midwire_protocol::{Json, MAX_DEPTH, is_json, unescape};
 use regex::Regex;
 
 pub use self::finding::{Finding, Kind, REDACTED, apply};
@@ -123,6 +123,11 @@ impl Redactor {
     fn is_secret_name(&self, name: &str) -> bool {
         names::is_secret(name) || self.find_terms(name).any(|term| term.place.len() == name.len())
     }
+}
+
+/// JSON that nests too deeply to search may hold one too.
+pub(crate) fn may_hold_secret(json: Json) -> bool {
+    !Redactor::default().find_in_json(json.text()).is_ok_and(|found| found.is_empty())
 }
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests use each")]

@@ -4,7 +4,7 @@ use midwire_protocol::{Json, one_line};
 use serde_json::{Map, Value};
 
 use crate::filter::quote;
-use crate::redact::Redactor;
+use crate::redact::may_hold_secret;
 
 /// Past it, a condition is no longer something that a person can check.
 const LONGEST_CONDITION: usize = 2_000;
@@ -30,18 +30,19 @@ pub fn condition_for(server: &str, tool: Option<&str>, method: &str) -> String {
 }
 
 /// Narrows `condition` to requests with just the arguments, or the URI, that these `params` have.
-pub fn with_arguments(condition: String, params: Json) -> Result<String, Unfit> {
+pub fn with_arguments(mut condition: String, params: Json) -> Result<String, Unfit> {
     let [arguments, uri] = params.fields(["arguments", "uri"]);
-    for json in arguments.into_iter().chain(uri) {
-        if !Redactor::default().find_in_json(json.text()).is_ok_and(|found| found.is_empty()) {
-            return Err(Unfit::Secret);
-        }
+    if arguments.into_iter().chain(uri).any(may_hold_secret) {
+        return Err(Unfit::Secret);
     }
     let arguments = one_line(arguments.filter(|it| !it.is_null()).map_or("{}", Json::text));
-    let uri = uri.and_then(Json::as_str).map(|uri| pattern(&format!("^{}$", escape(&uri))));
-    let is_needed = uri.is_none() || arguments != "{}";
-    let terms = [Some(condition), uri, is_needed.then(|| format!("args:{arguments}"))];
-    let condition = terms.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let uri = uri.and_then(Json::as_str);
+    if let Some(uri) = &uri {
+        condition.extend([" ", &exactly(uri)]);
+    }
+    if uri.is_none() || arguments != "{}" {
+        condition.extend([" args:", &arguments]);
+    }
     if condition.len() > LONGEST_CONDITION {
         return Err(Unfit::TooLong);
     }
@@ -53,10 +54,14 @@ pub fn with_arguments(condition: String, params: Json) -> Result<String, Unfit> 
 /// A `*` in the value is no wildcard here, and a line break stays in sight.
 fn term(key: &str, value: &str) -> String {
     if value.contains(|it: char| it == '*' || it.is_control()) {
-        format!("{key}:{}", pattern(&format!("^{}$", escape(value))))
+        format!("{key}:{}", exactly(value))
     } else {
         format!("{key}:{}", quote(value))
     }
+}
+
+fn exactly(value: &str) -> String {
+    pattern(&format!("^{}$", escape(value)))
 }
 
 pub(super) fn pattern(regex: &str) -> String {
