@@ -54,12 +54,15 @@ export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
               style={{ marginTop: Math.round((first - state.top) * ROW_HEIGHT) }}
             >
               {indexes.map((index) => {
+                // A row that comes takes the elements of one that goes. WebKit is slow to give
+                // back the memory of discarded ones, and grows for as long as traffic flows.
+                const slot = index % indexes.length;
                 const row = rowAt(state, index);
                 if (!row)
-                  return <div key={index} className="traffic-row" style={{ height: ROW_HEIGHT }} />;
+                  return <div key={slot} className="traffic-row" style={{ height: ROW_HEIGHT }} />;
                 return (
                   <TrafficRow
-                    key={row.ref}
+                    key={slot}
                     row={row}
                     index={index}
                     isSelected={index === active}

@@ -37,7 +37,8 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
   const outcome = row.hold ? "held" : row.outcome;
   return (
     <div
-      id={rowElementId(index)}
+      // WebKit keeps each id that it has seen, so the rows that only pass by have none.
+      id={isSelected ? rowElementId(index) : undefined}
       className="traffic-row data"
       style={{ height: ROW_HEIGHT }}
       role="row"
