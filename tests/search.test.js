@@ -179,6 +179,30 @@ test("the end of a list too tall for the engine is reached, and holds still", as
   assert.match(await window.text(SELECTED), /n249999\./);
 });
 
+test("rows that pass by take the same elements, and leave no id behind", async (t) => {
+  const machine = await Machine.create(t);
+  const log = await record(machine, []);
+  const now = Date.now() * 1000;
+  const call = (id) => callLines({ tool: "read_file", path: `n${id}.` }, id, now + id);
+  await appendFile(log, Array.from({ length: 40 }, (_, id) => call(id)).join(""));
+  const window = await openWindow(machine);
+  await window.find({ ...ROWS, containing: "n39." });
+  const elements = async () => new Set((await window.all(ROWS)).flatMap(Object.values));
+  const before = await elements();
+
+  for (let id = 40; id < 70; id++) {
+    await appendFile(log, call(id));
+    await window.find({ ...ROWS, nth: -1, containing: `n${id}.` });
+  }
+  assert.deepEqual(await elements(), before);
+  assert.deepEqual(await window.all({ css: "[role=row][id]" }), []);
+
+  await window.press("End", "ArrowUp");
+  await window.waitForText("n68.", SELECTED);
+  const active = () => document.querySelector("[role=grid]").getAttribute("aria-activedescendant");
+  assert.match(await window.text({ css: `#${await window.evaluate(active)}` }), /n68\./);
+});
+
 test("log --filter prints the matches, and refuses a mistake as wrong usage", async (t) => {
   const machine = await Machine.create(t);
   await record(machine, CALLS);
