@@ -22,7 +22,8 @@ const ENTRIES_SEARCHED: u32 = 10_000;
 
 /// All that the index knows. The text of the sections is still to be read.
 struct Outline {
-    title: String,
+    server: String,
+    subject: String,
     facts: Vec<(&'static str, String)>,
     sections: Vec<(&'static str, Vec<Place>)>,
     /// The message's place in its line, where that is a batch.
@@ -113,7 +114,8 @@ impl Outline {
         ];
         let items = sections.iter().flat_map(|(_, items)| items);
         Self {
-            title: format!("{}: {}", session.server_name(), subject.join(" ")),
+            server: session.server_name().into(),
+            subject: subject.join(" "),
             facts: facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))).collect(),
             items: items.map(|item| (place_of(item), item.entry.item)).collect(),
             sections: sections
@@ -123,7 +125,9 @@ impl Outline {
     }
 
     fn markdown(&self, redactor: &Redactor, texts: &BTreeMap<Place, String>) -> String {
-        let mut report = format!("## {}\n\n", code_span(&redactor.redact_text(&self.title)));
+        // Each by itself, or a server named `secrets` would make a secret of the subject.
+        let title = [&self.server, &self.subject].map(|part| redactor.redact_text(part)).join(": ");
+        let mut report = format!("## {}\n\n", code_span(&title));
         for (name, fact) in &self.facts {
             _ = writeln!(report, "- {name}: {}", code_span(&redactor.redact_text(fact)));
         }

@@ -108,6 +108,7 @@ fn harmless_traffic_keeps_its_bytes() {
         1 > { "id" : 9007199254740993, "method":"m", "params":{"_meta":{"progressToken":"abcdefgh1"},"maxTokens":1.0e3,"nextPageToken":"abcdefgh2","key":"\u00fc\/"}}
         2 < {"id":1,"result":{"inputSchema":{"properties":{"password":{"description":"Bearer token, or Basic authentication. token: the one you got","type":"string","minLength":8}},"required":["password","user"]}}}
         3 call 2 run {"args":["--max-tokens","5","--token","--other"],"secret":false,"author":"me","cwd":"/task-0123456789abcdefgh"}
+        3 call 3 run {"tokens":["tokenize","sentence",12345678],"inputTokens":"12345678","pageTokens":["abcdefgh3"],"usage":"tokens: 1.5k/128k"}
         4 stderr Unexpected token: } at https://example.com:80/a@b PWD=/home/me
         5 exit 0"#);
     stderr(&logs, b"caf\xe9");
@@ -142,6 +143,18 @@ fn secrets_in_numbers_exact_copies_and_split_lines_go() {
     );
     assert_eq!(records[1], json!({"type": "stderr", "t": 1, "text": "\u{fffd} TOKEN=<redacted>"}));
     assert_eq!(records[6]["text"], "[log] on");
+}
+
+#[test]
+fn secrets_go_under_a_plural_name_too() {
+    let logs = Logs::new();
+    logs.write("a", r#"
+        1 call 1 t {"tokens":["Zq81kfLeak1",7],"githubTokens":{"work":"Zq81kfLeak2"},"privateKeys":["Zq"],"passphrases":["Zq"]}
+        2 stderr GH_TOKENS=Zq81kfLeak3,Zq81kfLeak4 tokens: ["Zq81kfLeak5"]"#);
+    let exported = export(&logs, None);
+    assert!(!exported.contains("Zq"), "{exported}");
+    let arguments = &records(&exported)[0]["msg"]["params"]["arguments"];
+    assert_eq!(arguments["tokens"], json!(["<redacted>", 7]));
 }
 
 #[test]
@@ -235,6 +248,14 @@ fn a_bug_report_is_redacted_and_its_fences_hold() {
     for part in ["### Request\n\n````json\n", "<redacted> ``` ACME", "### Response", "noise"] {
         assert!(report.contains(part), "{part} in {report}");
     }
+}
+
+#[test]
+fn a_server_with_a_secret_name_keeps_the_title_of_its_report() {
+    let logs = Logs::new();
+    logs.write("a", "0 start c secrets\n1 call 1 login {}");
+    let report = logs.load().bug_report("a:2").unwrap();
+    assert!(report.starts_with("## `secrets: tools/call login no_response`"), "{report}");
 }
 
 #[test]

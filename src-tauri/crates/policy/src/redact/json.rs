@@ -36,6 +36,8 @@ const DESCRIPTIVE_KEYS: &[&str] =
 struct Level<'a> {
     /// The name that makes every value in it a secret.
     secret: Option<Cow<'a, str>>,
+    /// The name that makes a secret of every value in it that looks like a token.
+    doubtful: Option<Cow<'a, str>>,
     is_schema: bool,
     /// It is the schema of a property with this secret name.
     describes: Option<Cow<'a, str>>,
@@ -104,6 +106,10 @@ impl<'a> Level<'a> {
         own.or(announced).or_else(|| self.secret.clone())
     }
 
+    fn doubtful_name(&self) -> Option<Cow<'a, str>> {
+        self.key.as_ref().filter(|key| names::is_doubtful(key)).or(self.doubtful.as_ref()).cloned()
+    }
+
     fn open(&mut self, redactor: &Redactor, is_object: bool, is_property: bool) -> Self {
         let name = self.secret_name(redactor);
         let key = self.key.as_deref().unwrap_or_default();
@@ -114,7 +120,7 @@ impl<'a> Level<'a> {
         if is_schema && !is_data {
             Self { is_schema, describes: name, ..Self::default() }
         } else {
-            Self { secret: name, ..Self::default() }
+            Self { secret: name, doubtful: self.doubtful_name(), ..Self::default() }
         }
     }
 
@@ -131,6 +137,8 @@ impl<'a> Level<'a> {
         let key = self.key.as_deref();
         let is_default = matches!(key, Some("default" | "const")) && names::looks_random(&value);
         let name = name.or_else(|| self.describes.clone().filter(|_| is_default));
+        let is_tokenlike = is_string && names::looks_like_token(&value);
+        let name = name.or_else(|| is_tokenlike.then(|| self.doubtful_name()).flatten());
         let is_frame = match key {
             Some("progressToken" | "requestId") => true,
             Some("type" | "t" | "dir" | "jsonrpc" | "id" | "method") => layer == 0 && depth <= 2,

@@ -51,7 +51,8 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
             && ["key", "sig", "signature", "x-amz-signature", "x-goog-signature"]
                 .iter()
                 .any(|key| name.eq_ignore_ascii_case(key));
-        if rest < covered || !(is_flag || is_url_key || names::is_secret(name)) {
+        let is_certain = is_flag || is_url_key || names::is_secret(name);
+        if rest < covered || !(is_certain || names::is_doubtful(name)) {
             continue;
         }
         let Some(separator) = SEPARATOR.captures(&text[rest..]) else { continue };
@@ -68,6 +69,7 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
             found.extend(inside.into_iter().map(|finding| finding.moved(start)));
         } else if let Some(place) = quoted(value).or_else(|| bare(name, sign, is_in_url, value))
             && !names::is_placeholder(&value[place.clone()])
+            && (is_certain || names::looks_like_token(&value[place.clone()]))
         {
             covered = start + place.end;
             found.push(Finding::new(value, place, Kind::Named(name.into())).moved(start));
