@@ -65,6 +65,20 @@ test("held calls are dropped, refused and forwarded in turn, under any filter", 
   await window.waitForText("dropped", row("silent"));
 });
 
+test("closing the editor keeps the selection on its message", async (t) => {
+  const { window, append, waitForHeld, intercept } = await begin(t);
+  await intercept();
+  append("first");
+  append("second");
+  await waitForHeld(2);
+  await window.click(row("second"));
+  await window.click(button("Edit"));
+  await window.find({ role: "textbox", name: "Message to send" });
+  await window.click({ ...button("Close"), within: { role: "dialog" } });
+  await window.waitUntilGone({ role: "dialog" });
+  assert.match(await window.text({ css: "[role=row][aria-selected=true]" }), /second/);
+});
+
 test("tool calls only lets the rest pass, and off releases in order", async (t) => {
   const { client, window, append, written, waitForHeld, intercept } = await begin(t);
   await intercept();

@@ -62,7 +62,7 @@ test("a held call is denied, allowed once or always, and never by release or qui
   async function answer(text, name) {
     const result = append(text);
     await window.waitForText(`"${text}"`, QUESTION);
-    await window.waitForText(/Stopped in \d+s/, QUESTION);
+    await window.waitForText(/stopped in \d+s/, QUESTION);
     await window.screenshot("rules-confirm");
     await window.press("F");
     await window.click({ ...button(name), within: QUESTION });
@@ -85,6 +85,27 @@ test("a held call is denied, allowed once or always, and never by release or qui
   await window.quitBy(() => window.click(button("Forward and quit")));
   assert.match(await last, /Ask the user first/);
   assert.deepEqual(await written(machine), ["once", "ever*", "ever*"]);
+});
+
+test("neither Esc in the editor nor a key that copies allows a held call", async (t) => {
+  const { machine, window, append } = await begin(t, rulesFile("guardrails", ASK));
+  const refused = append("no");
+  await window.waitForText('"no"', QUESTION);
+  await window.press("N");
+  await window.click(button("Edit"));
+  await window.find({ role: "textbox", name: "Message to send" });
+  await window.press("Escape");
+  await window.waitUntilGone({ role: "dialog" });
+  await window.find({ css: ".confirmation button:enabled", containing: "Allow once" });
+  await window.press("y", "Y", "V");
+  assert.match(await refused, /The user denied/);
+
+  const allowed = append("yes");
+  await window.waitForText('"yes"', QUESTION);
+  await window.find({ css: ".confirmation button:enabled", containing: "Allow once" });
+  await window.press("P");
+  assert.equal(await allowed, "Appended yes");
+  assert.deepEqual(await written(machine), ["yes"]);
 });
 
 test("rules are moved and deleted, and a broken file is named and left alone", async (t) => {

@@ -10,9 +10,10 @@ import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { MessageEditor } from "./MessageEditor";
 
-interface Props {
-  rowRef: string;
+interface Endings {
+  /** The message was left as it is. */
   onClose: () => void;
+  onDecided: () => void;
 }
 
 /** A held message, and its row as it was then. */
@@ -21,8 +22,8 @@ interface Opened {
   text: string;
 }
 
-/** Edits a held message. Keep it mounted until `onClose`: it has the user's text after the hold ends. */
-export function EditHeld({ rowRef, onClose }: Props): ReactElement {
+/** Edits a held message. Keep it mounted until it ends: it has the user's text after the hold does. */
+export function EditHeld({ rowRef, ...endings }: Endings & { rowRef: string }): ReactElement {
   // The selection may move under the dialog, and the edit must not follow it.
   const [ref] = useState(rowRef);
   const [opened, setOpened] = useState<Opened>();
@@ -35,14 +36,14 @@ export function EditHeld({ rowRef, onClose }: Props): ReactElement {
   }, [ref]);
 
   return (
-    <Dialog title={opened ? titleOf(opened.row) : "Edit"} size="large" onClose={onClose}>
+    <Dialog title={opened ? titleOf(opened.row) : "Edit"} size="large" onClose={endings.onClose}>
       {error && <ErrorNotice error={error} />}
-      {opened && <HeldEditor {...opened} onClose={onClose} />}
+      {opened && <HeldEditor {...opened} {...endings} />}
     </Dialog>
   );
 }
 
-function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): ReactElement {
+function HeldEditor({ row, text, onClose, onDecided }: Opened & Endings): ReactElement {
   const { ref } = row;
   const [isDeciding, setIsDeciding] = useState(false);
   const now = useOutline(ref).data?.row ?? row;
@@ -54,10 +55,11 @@ function HeldEditor({ row, text, onClose }: Opened & { onClose: () => void }): R
     await call("decide", { ref, is_reply: row.hold?.is_reply ?? false, verdict }).finally(() =>
       setIsDeciding(false),
     );
-    onClose();
+    onDecided();
   }
   const forwarding = useAction(() => decide({ action: "forward" }));
-  const canForward = !hasEnded && !forwarding.error;
+  // Backing out must never confirm a call that a rule has stopped.
+  const canForward = !hasEnded && !forwarding.error && !row.hold?.needs_confirmation;
 
   return (
     <div className="held-editor">

@@ -33,8 +33,9 @@ export function RowActions({ row, onShow }: Props): ReactElement {
     const next = nextHeld(held, row.ref);
     if (next && next.ref !== row.ref) onShow(next.ref);
   }
-  function stopEditing(): void {
-    setEdited(undefined);
+  const stopEditing = (): void => setEdited(undefined);
+  function finishEditing(): void {
+    stopEditing();
     moveOn();
   }
 
@@ -59,7 +60,9 @@ export function RowActions({ row, onShow }: Props): ReactElement {
           shortcut={{ key: "M", group: "Details" }}
         />
       )}
-      {edited !== undefined && <EditHeld rowRef={edited} onClose={stopEditing} />}
+      {edited !== undefined && (
+        <EditHeld rowRef={edited} onClose={stopEditing} onDecided={finishEditing} />
+      )}
     </div>
   );
 }

@@ -44,10 +44,11 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
     if (action === "always") await call("allow_always", { ref: row.ref }).finally(reload);
     else await call("decide", { ref: row.ref, is_reply: false, verdict: { action } });
   });
+  // No screen has these keys, since the question can come up in the middle of any work.
   useKeys("Call to confirm", [
-    { keys: ["y"], label: "Allow once", run: () => answer.run("forward") },
-    { keys: ["Y"], label: "Always allow", run: () => answer.run("always") },
-    { keys: ["b"], label: "Deny", run: () => answer.run("refuse") },
+    { keys: ["P"], label: "Allow once", run: () => answer.run("forward") },
+    { keys: ["T"], label: "Always allow", run: () => answer.run("always") },
+    { keys: ["V"], label: "Deny", run: () => answer.run("refuse") },
   ]);
 
   const { rules: names = [], reason = "" } = row.ruled ?? {};
@@ -72,12 +73,16 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
         </span>
         <span className="spacer" />
         {more > 0 && <span>{formatCount(more)} more waiting</span>}
-        {rules && <strong role="timer">Stopped in {left}s</strong>}
-        <Button variant="danger" title="Tell the agent no (b)" onClick={() => answer.run("refuse")}>
+        {rules && <strong role="timer">Will be stopped in {left}s</strong>}
+        <Button
+          variant="danger"
+          title="Tell the agent no (Shift+V)"
+          onClick={() => answer.run("refuse")}
+        >
           Deny
         </Button>
         <Button
-          title="Send it, and add a rule that allows this tool with these arguments (Y)"
+          title="Send it, and add a rule that allows this tool with these arguments (Shift+T)"
           disabled={!isArmed}
           onClick={() => answer.run("always")}
         >
@@ -85,7 +90,7 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
         </Button>
         <Button
           variant="primary"
-          title="Send it (y)"
+          title="Send it (Shift+P)"
           disabled={!isArmed}
           onClick={() => answer.run("forward")}
         >
