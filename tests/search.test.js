@@ -203,6 +203,17 @@ test("rows that pass by take the same elements, and leave no id behind", async (
   assert.match(await window.text({ css: `#${await window.evaluate(active)}` }), /n68\./);
 });
 
+test("a row is selected as the mouse goes down, before traffic can move it", async (t) => {
+  const window = await openOnCalls(t);
+  const origin = await window.find({ ...ROWS, containing: "run_tests" });
+  const actions = [
+    { type: "pointerMove", origin, x: 0, y: 0 },
+    { type: "pointerDown", button: 0 },
+  ];
+  await window.send("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
+  await window.waitForText("run_tests", SELECTED);
+});
+
 test("log --filter prints the matches, and refuses a mistake as wrong usage", async (t) => {
   const machine = await Machine.create(t);
   await record(machine, CALLS);

@@ -68,7 +68,7 @@ try {
   const app = await App.launch(machine, home);
   await until("the first rows", () => app.hasRows());
 
-  // The scrollbars fade out first.
+  // The work of the start comes to rest first.
   await sleep(15_000);
   const before = await app.wakeUps();
   await sleep(IDLE_SECONDS * 1000);

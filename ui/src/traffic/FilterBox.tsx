@@ -40,8 +40,9 @@ export function FilterBox({ filter, mistake: found, onChange }: Props): ReactEle
   const suggestions = useSuggestions();
   const { items, active } = suggestions;
   const text = draft ?? filter;
-  const mistake = found?.filter === text ? found : null;
   const isOpen = items.length > 0;
+  // A term that is being completed is no mistake yet.
+  const mistake = found?.filter === text && !isOpen ? found : null;
 
   function apply(next: string): void {
     setDraft(null);
@@ -187,7 +188,7 @@ export function FilterBox({ filter, mistake: found, onChange }: Props): ReactEle
           ))}
         </div>
       )}
-      {mistake && !isOpen && (
+      {mistake && (
         <p id={`${id}-mistake`} className="popup filter-popup filter-mistake" role="status">
           {visible(mistake.message)}
           <span className="muted">Searching for the text as you typed it.</span>

@@ -1,5 +1,6 @@
 import { RotateCw } from "lucide-react";
 import type { ReactElement } from "react";
+import { Button } from "react-aria-components";
 import type { Row } from "../bindings/Row";
 import type { Tone } from "../controls/Badge";
 import { visible } from "../text/visible";
@@ -28,15 +29,10 @@ export function RowNote({ row, onJump }: Props): ReactElement | null {
         <span className="row-retry" data-tone="warning">
           <RotateCw aria-hidden />
           <span className="truncate">{retry.sentence}</span>
-          <button
-            type="button"
-            onClick={(event) => {
-              event.stopPropagation();
-              onJump(retry.of);
-            }}
-          >
+          {/* It acts on the way down, as its row does, and leaves the focus where it is. */}
+          <Button preventFocusOnPress onPressStart={() => onJump(retry.of)}>
             Show first call
-          </button>
+          </Button>
         </span>
       )}
       {sentence && (

@@ -1,6 +1,5 @@
 // biome-ignore-all lint/a11y/useSemanticElements: table elements cannot be laid out as virtual rows
 // biome-ignore-all lint/a11y/useFocusableInteractive: the grid keeps the focus and names its active row
-// biome-ignore-all lint/a11y/useKeyWithClickEvents: the list binds the keys that move the selection
 import { memo, type ReactElement } from "react";
 import type { Row } from "../bindings/Row";
 import type { RowAt } from "../intercept/RowContextMenu";
@@ -52,7 +51,8 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
         event.preventDefault();
         onMenu({ row, at: { x: event.clientX, y: event.clientY } });
       }}
-      onClick={() => onSelect(row.ref)}
+      // Under live traffic, another row is here by the time that the button is let go.
+      onMouseDown={() => onSelect(row.ref)}
     >
       <div role="gridcell" data-column="time">
         {day && <div className="row-day">{day}</div>}
@@ -69,7 +69,7 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
         <div className="row-line">
           <RowTitle row={row} />
           <span className="row-summary truncate">
-            <Marked text={summary} marks={row.marks} />
+            {summary !== row.sentence && <Marked text={summary} marks={row.marks} />}
           </span>
         </div>
         <RowNote row={row} onJump={onJump} />
