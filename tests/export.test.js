@@ -54,7 +54,9 @@ for (const [theme, size] of [["light"], ["dark", [900, 600]]]) {
     assert.match(saved, /<redacted> uses <redacted> and DB_PASSWORD=<redacted>/);
     assert.doesNotMatch(saved, /a1B2|correct-horse|Initech/);
 
-    await window.click({ role: "button", name: "Done" });
+    await window.find({ css: "button:focus", containing: "Done" });
+    await window.press("Escape");
+    await window.waitUntilGone({ role: "dialog" });
     await window.click({ role: "row", containing: "Initech" });
     await window.click({ role: "button", name: "Copy as bug report" });
     await window.waitForText("Copied");

@@ -89,9 +89,8 @@ export function Wizard({ only, onClose, onDemo }: Props): ReactElement {
         {scan && step === "Review changes" && (
           <>
             <p className="muted">
-              Only the way that each server is reached changes: its own command follows{" "}
-              <code>--</code>, or its address <code>--url</code>. You can undo this on the Editors
-              screen.
+              Midwire goes in front of each server's own command or address, and nothing else
+              changes. You can undo this on the Editors screen.
             </p>
             <ChangePreview change={change} userHome={scan.user_home} />
           </>

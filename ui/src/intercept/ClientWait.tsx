@@ -30,7 +30,7 @@ export function ClientWait({ row, timeout }: Props): ReactElement {
       <span>
         {sender} has waited {seconds(waited)}
         {timeout &&
-          `, and ${limit} ${timeout.after < 1e6 ? formatDuration(timeout.after) : seconds(timeout.after)}`}
+          `, and ${limit} ${timeout.after < 10e6 ? formatDuration(timeout.after) : seconds(timeout.after)}`}
       </span>
     </span>
   );

@@ -5,7 +5,7 @@ import type { RuleDraft } from "../bindings/RuleDraft";
 import type { Ruling } from "../bindings/Ruling";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
-import { ErrorNotice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
@@ -54,9 +54,6 @@ export function RuleDialog({ initial }: Props): ReactElement {
       onClose={close}
       actions={
         <>
-          {data?.mode === "monitor" && (
-            <span className="muted spacer">In Monitor mode a rule only marks calls.</span>
-          )}
           <Button onClick={close}>Cancel</Button>
           <Button type="submit" form={form} variant="primary">
             Save
@@ -83,6 +80,7 @@ export function RuleDialog({ initial }: Props): ReactElement {
             spellCheck={false}
             value={rule.when}
             onChange={(it) => change({ when: it.target.value })}
+            onKeyDown={(it) => it.key === "Enter" && !it.nativeEvent.isComposing && submit(it)}
           />
         </label>
         <div>
@@ -97,6 +95,11 @@ export function RuleDialog({ initial }: Props): ReactElement {
             <span className="muted">{ACTIONS[rule.action].effect}</span>
           </span>
         </div>
+        {data?.mode === "monitor" && rule.action !== "allow" && (
+          <Notice tone="warning">
+            Rules only mark calls until you switch from Monitor to Guardrails on the Rules screen.
+          </Notice>
+        )}
         <label>
           Reason
           <input

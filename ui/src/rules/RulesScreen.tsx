@@ -21,8 +21,8 @@ const MODES = [
   { value: "guardrails", label: "Guardrails" },
 ] as const;
 const EFFECTS: Record<RulesMode, string> = {
-  monitor: "Nothing is stopped: calls are only marked in Traffic.",
-  guardrails: "Each call is checked before it is sent.",
+  monitor: "Calls are marked, not stopped.",
+  guardrails: "Calls are checked first.",
 };
 
 export function RulesScreen(): ReactElement {

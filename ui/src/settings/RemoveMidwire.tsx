@@ -24,7 +24,7 @@ export function RemoveMidwire(): ReactElement {
   return (
     <Section
       id="removal"
-      hint="Gives every server its own command back, and deletes what Midwire left on this computer."
+      hint="Gives every server its own command back, and deletes the backups, the tokens and the sidecar."
     >
       <div className="settings-row">
         <Button title="Shows a preview first (Shift+U)" onClick={open}>
@@ -75,6 +75,11 @@ function RemovalDialog({ onClose }: { onClose: () => void }): ReactElement {
       <div className="settings-section">
         {error && <ErrorNotice error={error} onRetry={reload} />}
         {remove.error && <ErrorNotice error={remove.error} />}
+        {plan && !choice.delete_recordings && (
+          <Notice>
+            The recordings stay, with any secrets in them, unless you tick the box below.
+          </Notice>
+        )}
         {plan && <Preview plan={plan} />}
       </div>
     </Dialog>

@@ -46,7 +46,8 @@ export function ExportDialog({ shown, onClose }: Props): ReactElement {
 
   if (saving.is === "finished") {
     const done = (
-      <Button variant="primary" autoFocus onClick={onClose}>
+      // The key makes it a new button, and only a new one takes the focus.
+      <Button key="done" variant="primary" autoFocus onClick={onClose}>
         Done
       </Button>
     );

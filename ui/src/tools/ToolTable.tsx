@@ -60,6 +60,7 @@ export function ToolTable({ servers, order, onOrder, selectedKey, onSelect }: Pr
                 <ToolRow
                   key={key}
                   tool={tool}
+                  isUnlisted={server.listed_at !== null && tool.definition === null}
                   isSelected={key === selectedKey}
                   onSelect={() => onSelect(key)}
                 />
@@ -85,11 +86,12 @@ function totals(server: ServerTools): string {
 
 interface RowProps {
   tool: ToolSummary;
+  isUnlisted: boolean;
   isSelected: boolean;
   onSelect: () => void;
 }
 
-function ToolRow({ tool, isSelected, onSelect }: RowProps): ReactElement {
+function ToolRow({ tool, isUnlisted, isSelected, onSelect }: RowProps): ReactElement {
   const name = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     if (isSelected) name.current?.focus();
@@ -103,7 +105,7 @@ function ToolRow({ tool, isSelected, onSelect }: RowProps): ReactElement {
           <button ref={name} type="button" className="data truncate">
             {visible(tool.name)}
           </button>
-          {tool.definition === null && <Badge tone="warning">not listed</Badge>}
+          {isUnlisted && <Badge tone="warning">not listed</Badge>}
           {tool.usage.calls === 0 && <Badge>never used</Badge>}
           <span className="muted truncate">{visible(description.replace(/\s+/g, " "))}</span>
         </div>

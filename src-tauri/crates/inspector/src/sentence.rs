@@ -157,7 +157,10 @@ pub fn of_privacy(privacy: Privacy) -> &'static str {
 
 pub fn of_exit(exit: &Exit) -> String {
     match (&exit.error, exit.signal, exit.code) {
-        (Some(error), ..) => format!("Could not start: {error}"),
+        (Some(error), ..) => match error.strip_prefix("cannot start ") {
+            Some(rest) => format!("Could not start {rest}"),
+            None => format!("Could not start: {error}"),
+        },
         (_, Some(signal), _) => format!("Ended by signal {signal}{}", signal_name(signal)),
         (.., Some(code)) => format!("Exited with code {code}"),
         _ => "Ended".into(),

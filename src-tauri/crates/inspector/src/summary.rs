@@ -41,16 +41,20 @@ fn first_text(result: Json) -> Option<String> {
 }
 
 pub fn of_text(text: &str) -> String {
-    shorten(text, LINE_CHARS)
+    shorten(text.trim(), LINE_CHARS)
+}
+
+/// For a line that is shown among its neighbours, as in a stack trace.
+pub fn of_indented(text: &str) -> String {
+    shorten(text.trim_end(), LINE_CHARS)
 }
 
 fn of_value(value: Json) -> String {
-    shorten(&value.as_str().unwrap_or(value.text().into()), VALUE_CHARS)
+    shorten(value.as_str().unwrap_or(value.text().into()).trim(), VALUE_CHARS)
 }
 
 fn shorten(text: &str, limit: usize) -> String {
-    let mut chars =
-        text.trim().chars().map(|it| if matches!(it, '\n' | '\r' | '\t') { ' ' } else { it });
+    let mut chars = text.chars().map(|it| if matches!(it, '\n' | '\r' | '\t') { ' ' } else { it });
     let mut line: String = chars.by_ref().take(limit).collect();
     line.extend(chars.next().map(|_| '…'));
     line

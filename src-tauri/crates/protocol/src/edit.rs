@@ -53,15 +53,20 @@ fn check<'a>(
     if let Err(error) = serde_json::from_str::<IgnoredAny>(text) {
         let line_start: usize =
             text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
-        let explanation = error.to_string();
-        let reason =
-            explanation.rsplit_once(" at line ").map_or(&*explanation, |(reason, _)| reason);
         let offset = line_start + error.column().saturating_sub(1);
-        return Err(fault(text, offset, format!("this is not JSON: {reason}")));
+        return Err(fault(text, offset, format!("this is not JSON: {}", in_words(&error))));
     }
     inspect(Json::new(text))
         .map_err(|(place, reason)| fault(text, place.place_in(text).start, reason))?;
     Ok(one_line(text))
+}
+
+fn in_words(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    if text.starts_with("control character") {
+        return "a string lacks its closing quote, or has a raw tab or line break".into();
+    }
+    text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason).replace('`', "\"")
 }
 
 fn check_message(json: Json<'_>) -> Result<Message<'_>, Flaw<'_>> {
@@ -163,6 +168,8 @@ mod tests {
         for (edited, line, column, words) in [
             ("", 1, 1, "not JSON"),
             ("{\n \"é\": 1 x}", 2, 9, "not JSON"),
+            ("{\"a\":\"b\n}", 1, 7, "closing quote"),
+            (r#"{"a" 1}"#, 1, 6, r#"expected ":""#),
             ("[]", 1, 1, "is an object"),
             (r#"{"id":7,"method":"m"}"#, 1, 1, "2.0"),
             ("{\"jsonrpc\":\"2.0\",\n\"id\":\"7\",\"method\":\"m\"}", 2, 6, "stay 7"),

@@ -182,7 +182,7 @@ fn last_stderr(item: &Item, payloads: &mut Payloads) -> Evidence {
     let entries = (0..count(&item.session.entries)).rev().take(STDERR_REACH);
     let stderr = entries.map(|at| item.sibling(at)).filter(|it| it.entry.kind == Kind::Stderr);
     let texts = stderr.take(STDERR_LINES).filter_map(|line| rows::small_text(&line, payloads));
-    let mut lines: Vec<String> = texts.map(|text| summary::of_text(&text)).collect();
+    let mut lines: Vec<String> = texts.map(|text| summary::of_indented(&text)).collect();
     lines.reverse();
     fact("Last stderr", lines)
 }

@@ -153,8 +153,9 @@ pub fn apply(setup: &Setup, request: &RemovalRequest) -> Result<Removal, Failure
     let home = &wrapping.roots().home;
     fs::remove_dir(gateways_folder(home)).ok();
     fs::remove_dir(home).ok();
-    let summary = "Midwire is out of your editors' configs. Restart the editors, then remove the \
-                   program in the way that you installed it.";
+    let summary = "Midwire is out of your editors' configs. Restart the editors, since servers \
+                   that still run go on being recorded. Then remove the program in the way that \
+                   you installed it.";
     Ok(Removal { obstacles, summary })
 }
 

@@ -120,6 +120,15 @@ fn a_crash_comes_with_its_last_stderr() {
 }
 
 #[test]
+fn a_stack_trace_keeps_its_indentation() {
+    let logs = Logs::new();
+    logs.write("s", "0 start c n");
+    logs.append("s", "{\"type\":\"stderr\",\"t\":1,\"text\":\"    ^\"}\n");
+    logs.append("s", "{\"type\":\"exit\",\"t\":2,\"code\":1}\n");
+    assert_eq!(evidence(&report(&logs, 9).problems[0], "Last stderr"), ["    ^"]);
+}
+
+#[test]
 fn a_failed_start_comes_with_what_the_editor_gave() {
     let logs = Logs::new();
     let start = r#"{"type":"start","t":1,"command":"npx","args":["x"],"cwd":"/w","path":"/bin"}"#;
