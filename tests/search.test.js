@@ -214,6 +214,15 @@ test("a row is selected as the mouse goes down, before traffic can move it", asy
   await window.waitForText("run_tests", SELECTED);
 });
 
+test("the menu opens on a row that the details then cover, and selects it", async (t) => {
+  const machine = await Machine.create(t);
+  await record(machine, [...Array(30).fill(CALLS[0]), CALLS[2]]);
+  const window = await openWindow(machine);
+  await window.rightClick({ ...ROWS, containing: "run_tests" });
+  await window.waitForText("Break on run_tests", { css: "[role=menu]" });
+  await window.waitForText("run_tests", SELECTED);
+});
+
 test("log --filter prints the matches, and refuses a mistake as wrong usage", async (t) => {
   const machine = await Machine.create(t);
   await record(machine, CALLS);

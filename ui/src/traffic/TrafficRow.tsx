@@ -49,10 +49,12 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
       onContextMenu={(event) => {
         if (row.method === null) return;
         event.preventDefault();
+        onSelect(row.ref);
         onMenu({ row, at: { x: event.clientX, y: event.clientY } });
       }}
       // Under live traffic, another row is here by the time that the button is let go.
-      onMouseDown={() => onSelect(row.ref)}
+      // A press for the menu waits for it, or the details would open under the pointer first.
+      onMouseDown={({ button, ctrlKey }) => button === 0 && !ctrlKey && onSelect(row.ref)}
     >
       <div role="gridcell" data-column="time">
         {day && <div className="row-day">{day}</div>}
