@@ -162,6 +162,9 @@ test("the end of a list too tall for the engine is reached, and holds still", as
   const window = await openWindow(machine);
   await window.waitForText("250,001 rows");
 
+  await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
+  await window.find({ role: "button", name: "Jump to latest" });
+
   await window.press("Home");
   await window.waitForText("start", SELECTED);
   const grid = await window.find({ css: "[role=grid]" });
@@ -221,6 +224,15 @@ test("the menu opens on a row that the details then cover, and selects it", asyn
   await window.rightClick({ ...ROWS, containing: "run_tests" });
   await window.waitForText("Break on run_tests", { css: "[role=menu]" });
   await window.waitForText("run_tests", SELECTED);
+});
+
+test("the mouse wheel scrolls the list", async (t) => {
+  const machine = await Machine.create(t);
+  await record(machine, Array(100).fill(CALLS[0]));
+  const window = await openWindow(machine);
+  await window.waitForText("101 rows");
+  await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
+  await window.find({ role: "button", name: "Jump to latest" });
 });
 
 test("log --filter prints the matches, and refuses a mistake as wrong usage", async (t) => {

@@ -1,21 +1,24 @@
 //! How WebKitGTK draws the window.
 
-use std::fs;
+use std::{env, fs};
 
-use tauri::{AppHandle, Manager};
-use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+const NO_COMPOSITING: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
 
 /// With no graphics card, as in most virtual machines, WebKitGTK still draws through OpenGL, and
 /// emulating that takes several times as long as drawing directly.
-pub fn fit_to_hardware(app: &AppHandle) -> tauri::Result<()> {
-    let Some(window) = app.get_webview_window("main").filter(|_| !has_graphics_card()) else {
-        return Ok(());
-    };
-    window.with_webview(|webview| {
-        if let Some(settings) = webview.inner().settings() {
-            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-        }
-    })
+///
+/// The web view has a setting for this, but Tauri gives access to it only once the view exists,
+/// and a view that is switched then ignores the mouse wheel.
+///
+/// # Safety
+///
+/// No other thread may be running, since this changes the environment.
+#[expect(unsafe_code, reason = "WebKitGTK takes this choice from the environment")]
+pub unsafe fn fit_to_hardware() {
+    if env::var_os(NO_COMPOSITING).is_none() && !has_graphics_card() {
+        // SAFETY: the caller has the only thread.
+        unsafe { env::set_var(NO_COMPOSITING, "1") };
+    }
 }
 
 /// Each card that can draw has a render node.

@@ -54,6 +54,12 @@ fn open(app: AppHandle, home: Home, sidecar: PathBuf) -> Opened {
 }
 
 fn main() -> anyhow::Result<()> {
+    #[cfg(target_os = "linux")]
+    #[expect(unsafe_code, reason = "it changes the environment")]
+    // SAFETY: no thread has been started yet.
+    unsafe {
+        drawing::fit_to_hardware();
+    }
     let home = Home::locate(Options::parse().home)?;
     let sidecar = env::current_exe()
         .context("cannot tell where Midwire is installed")?
@@ -76,8 +82,6 @@ fn main() -> anyhow::Result<()> {
     builder
         .setup(|app| {
             app.manage(open(app.handle().clone(), home, sidecar));
-            #[cfg(target_os = "linux")]
-            drawing::fit_to_hardware(app.handle())?;
             Ok(())
         })
         .invoke_handler(tauri::generate_handler![rpc])
