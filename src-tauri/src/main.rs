@@ -43,14 +43,17 @@ async fn rpc(opened: State<'_, Opened>, command: String, request: Value) -> Resu
     .unwrap_or_else(|crash| Err(json!({ "code": "internal", "message": crash.to_string() })))
 }
 
-/// Waits for the first command: indexing a large history would slow the web view's start.
+/// Opens in the background, so that the history is read while the web view starts.
 fn open(app: AppHandle, home: Home, sidecar: PathBuf) -> Opened {
-    Opened::new(LazyLock::new(Box::new(move || {
+    let opened = Opened::new(LazyLock::new(Box::new(move || {
         Inspector::open(home, sidecar, move |event| {
             // This fails only while the window is closing.
             let _ = app.emit("midwire", event);
         })
-    })))
+    })));
+    let early = Arc::clone(&opened);
+    spawn_blocking(move || _ = LazyLock::force(&early));
+    opened
 }
 
 fn main() -> anyhow::Result<()> {

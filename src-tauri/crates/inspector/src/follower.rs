@@ -11,7 +11,7 @@ use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::loader::Loader;
-use crate::waking::{on_end, spawn};
+use crate::waking::{giving_way, on_end, spawn};
 use crate::{Failure, FailureCode, Recordings};
 
 /// The least time between two reads of busy logs, and between two announcements.
@@ -80,7 +80,7 @@ impl Reader {
         let wake = self.wake.clone();
         let mut watcher = notify::recommended_watcher(move |event| forward(event, &wake));
         self.watch(&mut watcher);
-        self.loader.load_history(&self.recordings, on_progress);
+        giving_way(|| self.loader.load_history(&self.recordings, on_progress));
         loop {
             self.await_ends();
             let patience = if self.awaited.is_empty() { Duration::MAX } else { LIVE_POLL };

@@ -30,6 +30,18 @@ pub fn on_end(
     })
 }
 
+/// Waits for `work`, which with the threads that it starts leaves the cores to the window.
+pub fn giving_way(work: impl FnOnce() + Send) {
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            // Only on Linux is this the thread's alone. It cannot be undone, hence the thread.
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(10);
+            work();
+        });
+    });
+}
+
 pub fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<(), Failure> {
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
     spawned
