@@ -1,7 +1,7 @@
 /** The real app on a temporary home, with what the benchmarks ask of its process. */
 
 import { readdir, readFile } from "node:fs/promises";
-import { APP, openWindow } from "../support/index.js";
+import { launchWindow } from "../support/window.js";
 
 const MS_PER_TICK = 10;
 const ROW = "[role=grid] [role=rowgroup] [role=row]";
@@ -17,14 +17,12 @@ export function report(figure, measured, atMost, unit) {
 
 export class App {
   static async launch(machine, home) {
-    const window = await openWindow(machine, { args: ["--home", home], size: [1280, 800] });
-    const { stdout } = await machine.run("pgrep", ["--full", `^${APP} --home ${home}`]);
-    return new App(window, stdout.trim());
+    return new App(await launchWindow(machine, { args: ["--home", home] }));
   }
 
-  constructor(window, pid) {
+  constructor(window) {
     this.window = window;
-    this.pid = pid;
+    this.pid = window.pid;
   }
 
   /** Calls a command as the UI does, and gives the answer with the milliseconds it took. */

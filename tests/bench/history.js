@@ -45,7 +45,10 @@ async function grep(machine, folder) {
 
 const disk = await Machine.create();
 try {
-  const empty = await withApp(disk.path("empty"), (app) => app.residentMb());
+  const empty = await withApp(disk.path("empty"), async (app) => {
+    await until("the first screen", () => app.window.text());
+    return app.residentMb();
+  });
   for (const [name, size] of Object.entries(HISTORIES)) {
     const home = disk.path(`${size.sessions}`);
     const folder = await generate(home, size);

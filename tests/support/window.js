@@ -51,8 +51,8 @@ const KEYS = {
   F9: "\uE039",
 };
 
-/** Opens the app on a display of its own. It is closed with the machine. */
-export async function openWindow(machine, { theme = "light", size, app, args = [], env } = {}) {
+/** Starts the app on a display of its own, and waits for nothing. It is closed with the machine. */
+export async function launchWindow(machine, { theme = "light", app, args = [], env } = {}) {
   const display = await startDisplay(machine);
   const desktop = {
     DISPLAY: display,
@@ -68,6 +68,12 @@ export async function openWindow(machine, { theme = "light", size, app, args = [
     machine.run(program, words, { env: { DISPLAY: display } }),
   );
   window.display = display;
+  return window;
+}
+
+/** The app, once it shows a screen in which targets can be found. */
+export async function openWindow(machine, { size, ...options } = {}) {
+  const window = await launchWindow(machine, options);
   await until("the first screen", () => window.text());
   await window.send("POST", "/execute/sync", {
     script: await readFile(join(TESTS, TESTING_LIBRARY), "utf8"),
