@@ -137,8 +137,9 @@ impl<'a> Level<'a> {
         let key = self.key.as_deref();
         let is_default = matches!(key, Some("default" | "const")) && names::looks_random(&value);
         let name = name.or_else(|| self.describes.clone().filter(|_| is_default));
-        let is_tokenlike = is_string && names::looks_like_token(&value);
-        let name = name.or_else(|| is_tokenlike.then(|| self.doubtful_name()).flatten());
+        let name = name.or_else(|| {
+            self.doubtful_name().filter(|_| is_string && names::looks_like_token(&value))
+        });
         let is_frame = match key {
             Some("progressToken" | "requestId") => true,
             Some("type" | "t" | "dir" | "jsonrpc" | "id" | "method") => layer == 0 && depth <= 2,
