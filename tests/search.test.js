@@ -46,6 +46,11 @@ async function openOnCalls(t, options) {
   return window;
 }
 
+async function leaveTheEndByWheel(window) {
+  await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
+  await window.find({ role: "button", name: "Jump to latest" });
+}
+
 const waitForRows = (window, count) =>
   window.until(`${count} rows`, async () => (await window.all(ROWS)).length === count);
 
@@ -162,8 +167,7 @@ test("the end of a list too tall for the engine is reached, and holds still", as
   const window = await openWindow(machine);
   await window.waitForText("250,001 rows");
 
-  await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
-  await window.find({ role: "button", name: "Jump to latest" });
+  await leaveTheEndByWheel(window);
 
   await window.press("Home");
   await window.waitForText("start", SELECTED);
@@ -231,8 +235,7 @@ test("the mouse wheel scrolls the list", async (t) => {
   await record(machine, Array(100).fill(CALLS[0]));
   const window = await openWindow(machine);
   await window.waitForText("101 rows");
-  await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
-  await window.find({ role: "button", name: "Jump to latest" });
+  await leaveTheEndByWheel(window);
 });
 
 test("log --filter prints the matches, and refuses a mistake as wrong usage", async (t) => {
