@@ -30,6 +30,8 @@ test("the command line redacts unless told not to, into owner-only files", async
   const { stdout } = await machine.midwire("export", "--raw", "-o", "-", "--filter", "Initech");
   assert.equal(JSON.parse(stdout).redacted, false);
   assert.ok(stdout.includes(KEY));
+  const { stderr } = await machine.midwire("export", "-o", "-", "--filter", "Globex");
+  assert.match(stderr, /It is empty/);
   await assert.rejects(machine.midwire("export", "-o", "no/such.json"), /Cannot write no\/such/);
 });
 

@@ -201,6 +201,11 @@ pub struct Exit {
     pub error: Option<String>,
 }
 
+impl Exit {
+    /// What a proxy's `error` begins with.
+    pub const CANNOT_START: &str = "cannot start ";
+}
+
 #[derive(Serialize)]
 struct Tagged<'a, T> {
     r#type: &'a str,

@@ -79,6 +79,9 @@ fn report(summary: &ExportSummary, target: &str, is_raw: bool) -> io::Result<()>
         "Exported to {} ({size}). Sessions: {sessions}, records: {records}.",
         visible(target)
     )?;
+    if *sessions == 0 {
+        return writeln!(out, "It is empty: nothing that was recorded matches.");
+    }
     if *left_out > 0 {
         writeln!(out, "Left out as unreadable or nested too deeply to redact: {left_out}")?;
     }

@@ -3,6 +3,7 @@
 use midwire_capture::{Action, Cause, Depth, Exit, Fate, Privacy, Releaser, Ruled};
 use midwire_protocol::{Cancel, Direction, Outcome, Ruling};
 
+use crate::history::is_imported;
 use crate::index::{Intervention, Item, Kind, Mark};
 use crate::units::duration;
 
@@ -15,8 +16,11 @@ pub fn of_call(item: &Item) -> Option<String> {
     let request = format!("{} #{}", item.method()?, call.id.to_json());
 
     let Some((cancelled_at, reason)) = call.story.cancel else {
+        // A session may be exported while it runs.
+        let is_snapshot = session.exit.is_none() && is_imported(&session.id);
+        let what = if is_snapshot { "recording" } else { "session" };
         return (item.outcome()? == Outcome::NoResponse && call.story.detour.is_none())
-            .then(|| format!("The session ended before {answerer} answered {request}"));
+            .then(|| format!("The {what} ended before {answerer} answered {request}"));
     };
     let waited = cancelled_at.saturating_sub(call.story.sent).max(0);
     let (verb, cause) = match reason {
@@ -157,7 +161,7 @@ pub fn of_privacy(privacy: Privacy) -> &'static str {
 
 pub fn of_exit(exit: &Exit) -> String {
     match (&exit.error, exit.signal, exit.code) {
-        (Some(error), ..) => match error.strip_prefix("cannot start ") {
+        (Some(error), ..) => match error.strip_prefix(Exit::CANNOT_START) {
             Some(rest) => format!("Could not start {rest}"),
             None => format!("Could not start: {error}"),
         },

@@ -89,5 +89,6 @@ fn explain(start: &Start, error: &io::Error) -> String {
         _ => "",
     };
     let path = path.as_deref().unwrap_or("(not set)");
-    format!("cannot start \"{command}\": {error}.{advice}\n  folder: {cwd}\n  PATH: {path}")
+    let opening = Exit::CANNOT_START;
+    format!("{opening}\"{command}\": {error}.{advice}\n  folder: {cwd}\n  PATH: {path}")
 }

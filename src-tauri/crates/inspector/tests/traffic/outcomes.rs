@@ -96,3 +96,11 @@ fn a_refused_probe_an_open_listen_and_a_stop_are_no_problems() {
         logs.rows().into_iter().filter(|it| it.is_problem).map(|it| it.summary).collect();
     assert_eq!(problems, ["[dotenv] injecting env"]);
 }
+
+#[test]
+fn an_import_without_an_exit_does_not_claim_that_the_session_ended() {
+    let logs = Logs::new();
+    logs.write("imported-s", "0 start zed github\n1 call 8 t {}");
+    let sentence = logs.calls().pop().unwrap().sentence;
+    assert_eq!(sentence.unwrap(), "The recording ended before github answered tools/call #8");
+}
