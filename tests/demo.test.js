@@ -59,4 +59,14 @@ test("a newcomer with no editor gets to the demo in one click", async (t) => {
   await window.waitForText("retry after a timeout: the first call may have run");
   await window.waitForText("update_issue");
   await window.screenshot("demo");
+
+  const details = { role: "region", name: "Details" };
+  await window.click({ role: "button", name: "Show first call" });
+  await window.waitForText(/late reply.*"jsonrpc"/s, details);
+  await window.screenshot("demo-first-call");
+  await window.click({ role: "button", name: "Show retry" });
+  await window.waitForText("the first call may have run", details);
+
+  await window.click({ css: ".sidebar-server" });
+  await window.find({ css: "button:disabled", containing: "Restart" });
 });

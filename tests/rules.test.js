@@ -27,6 +27,8 @@ test("a rule made from a row is tried on history, marks in monitor mode, then st
   await window.click(row("bad one"));
   await window.click(button(/Row menu/));
   await window.click({ text: "Make a rule…" });
+  await window.waitForText("Would have stopped 3 of 3 calls", TRIAL);
+  await window.click({ text: "Confirm" });
   await window.waitForText("Would have asked about 3 of 3 calls", TRIAL);
   await window.click({ text: "Deny" });
   // Only the replies have this word.
@@ -61,9 +63,15 @@ test("a held call is denied, allowed once or always, and never by release or qui
   await window.click(button("Rules"));
   async function answer(text, name) {
     const result = append(text);
-    await window.waitForText(`"${text}"`, QUESTION);
+    await window.waitForText(`text: "${text}"`, QUESTION);
     await window.waitForText(/stopped in \d+s/, QUESTION);
     await window.screenshot("rules-confirm");
+    const edges = () => ({
+      bar: document.querySelector(".confirmation").getBoundingClientRect().bottom,
+      dialog: document.querySelector(".dialog")?.getBoundingClientRect().top ?? innerHeight,
+    });
+    const { bar, dialog } = await window.evaluate(edges);
+    assert.ok(bar <= dialog, "the bar covers a dialog");
     await window.press("F");
     await window.click({ ...button(name), within: QUESTION });
     return result;

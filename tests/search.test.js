@@ -48,7 +48,7 @@ async function openOnCalls(t, options) {
 
 async function leaveTheEndByWheel(window) {
   await window.xdotool("mousemove", "600", "300", "click", "--repeat", "5", "4");
-  await window.find({ role: "button", name: "Jump to latest" });
+  await window.find({ role: "button", name: /Jump to latest|new rows?$/ });
 }
 
 const waitForRows = (window, count) =>
@@ -110,6 +110,8 @@ test("column heads sort, Messages has a row each way, and a count leads to Probl
   assert.equal((await window.all({ ...ROWS, containing: "▶" })).length, 5);
   assert.equal((await window.all({ ...ROWS, containing: "◀" })).length, 5);
   await window.screenshot("search-messages");
+  await window.press("ArrowLeft");
+  await window.find({ role: "radio", name: "Calls", checked: true });
 
   await window.click({ role: "button", name: /^Show \d+ problems? of project-files/ });
   await window.find({ role: "radio", name: "Problems", checked: true });

@@ -16,7 +16,11 @@ request: string, response: string | null, cancellation: string | null,
 /**
  * The reply that ended the last round or the task, when that is not `response`.
  */
-final_result: string | null, timeline: CallTimeline, 
+final_result: string | null, 
+/**
+ * The first later call that is a retry of this one.
+ */
+retried_by: string | null, timeline: CallTimeline, 
 /**
  * The HTTP requests that carried it.
  */

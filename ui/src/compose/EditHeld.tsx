@@ -6,6 +6,7 @@ import type { Verdict } from "../bindings/Verdict";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useOutline } from "../details/useOutline";
+import { ClientWait } from "../intercept/ClientWait";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { MessageEditor } from "./MessageEditor";
@@ -69,6 +70,7 @@ function HeldEditor({ row, text, onClose, onDecided }: Opened & Endings): ReactE
           it.{now.sentence && `\n${visible(now.sentence)}`}
         </Notice>
       )}
+      {!hasEnded && <ClientWait row={row} />}
       {forwarding.error && !hasEnded && <ErrorNotice error={forwarding.error} />}
       <MessageEditor
         label="Message to send"

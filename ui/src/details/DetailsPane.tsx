@@ -47,6 +47,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
   const query = useOutline(rowRef);
   const outline = query.error ? undefined : query.data;
   const row = outline?.row;
+  const related = row?.retry?.of ?? outline?.retried_by;
   const isSkimming = useSkimming(rowRef);
   const [showsSession, setShowsSession] = useState(false);
   const [isFinding, setIsFinding] = useState(false);
@@ -71,8 +72,8 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
     { keys: ["e"], label: "Show the session and its server", run: () => setShowsSession(true) },
     {
       keys: ["g"],
-      label: "Go to a retry's first call",
-      run: () => row?.retry && onJump(row.retry.of),
+      label: "Go to the first call, or to its retry",
+      run: () => related && onJump(related),
     },
   ]);
   const resizeComparison = {
@@ -131,7 +132,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
           />
           <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
         </div>
-        {row && <RowNote row={row} onJump={onJump} />}
+        {row && <RowNote row={row} retriedBy={outline?.retried_by} onJump={onJump} />}
       </header>
       {comparing.first && (
         <Notice tone="accent" actions={<Button onClick={comparing.stop}>Cancel</Button>}>

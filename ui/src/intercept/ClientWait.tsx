@@ -1,22 +1,20 @@
 import type { ReactElement } from "react";
-import type { ClientTimeout } from "../bindings/ClientTimeout";
 import type { Row } from "../bindings/Row";
 import { formatDuration } from "../text/format";
 import { visible } from "../text/visible";
 import { useNow } from "../useNow";
+import { useIntercept } from "./InterceptProvider";
 
 const NEARLY_OVER = 0.75;
 
 const seconds = (micros: number): string => `${Math.max(0, Math.round(micros / 1e6))}s`;
 
-interface Props {
-  row: Row;
-  timeout: ClientTimeout | null;
-}
-
 /** How long a held call's sender has waited, against the time after which it gives up. */
-export function ClientWait({ row, timeout }: Props): ReactElement {
+export function ClientWait({ row }: { row: Row }): ReactElement | null {
+  const timeout = useIntercept().held.find((it) => it.row.ref === row.ref)?.client_timeout;
   const waited = useNow() - row.time;
+  if (row.kind !== "call") return null;
+
   const share = timeout ? Math.min(1, Math.max(0, waited / timeout.after)) : 0;
   const sender = visible(row.from === "server" ? row.server : row.client_title);
   const limit = timeout?.was_seen ? "last gave up after" : "usually gives up after";

@@ -112,7 +112,7 @@ function HoldActions({ row, onEdit, onDecided }: HoldProps): ReactElement {
           Edit
         </Button>
       )}
-      {row.kind === "call" && <ClientWait row={row} timeout={facts?.client_timeout ?? null} />}
+      <ClientWait row={row} />
       {decision.error && <ErrorNotice error={decision.error} />}
     </>
   );

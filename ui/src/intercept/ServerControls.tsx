@@ -8,17 +8,18 @@ import { useIntercept } from "./InterceptProvider";
 interface Props {
   client: string;
   server: string;
+  isRunning: boolean;
 }
 
 /** The duplicate-call guard and Restart, for the selected server. */
-export function ServerControls({ client, server }: Props): ReactElement {
+export function ServerControls({ client, server, isRunning }: Props): ReactElement {
   const { guarded, act } = useIntercept();
   const [isRestarting, setIsRestarting] = useState(false);
   const isGuarded = guarded.includes(server);
 
   const toggleGuard = (): void => act(() => call("set_guard", { server, is_on: !isGuarded }));
   function restart(): void {
-    if (isRestarting) return;
+    if (isRestarting || !isRunning) return;
     setIsRestarting(true);
     act(() => call("restart_server", { client, server }).finally(() => setIsRestarting(false)));
   }
@@ -40,8 +41,12 @@ export function ServerControls({ client, server }: Props): ReactElement {
       </Button>
       <Button
         icon={RotateCw}
-        title="Restart the server while its editor runs. Pending calls get an error (R)"
-        disabled={isRestarting}
+        title={
+          isRunning
+            ? "Restart the server while its editor runs. Pending calls get an error (R)"
+            : "It is not running. Only its editor can start it"
+        }
+        disabled={isRestarting || !isRunning}
         onClick={restart}
       >
         {isRestarting ? "Restarting…" : "Restart"}

@@ -21,6 +21,10 @@ export function KeysDialog({ onClose }: { onClose: () => void }): ReactElement {
   const groups = registry.groups().sort((a, b) => a.title.localeCompare(b.title));
   return (
     <Dialog title="Keyboard shortcuts" size="large" onClose={onClose}>
+      <p className="key-scope muted">
+        These keys work now. Selecting a row adds more, and a held one has <kbd>f</kbd> to forward,{" "}
+        <kbd>d</kbd> to drop and <kbd>m</kbd> to edit.
+      </p>
       <div className="key-groups">
         {groups.map((group) => (
           <section key={group.title} className="key-group">

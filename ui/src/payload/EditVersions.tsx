@@ -9,7 +9,7 @@ export type Version = "changes" | "sent" | "original";
 
 const VERSIONS = [
   { value: "changes", label: "Changes" },
-  { value: "sent", label: "Sent" },
+  { value: "sent", label: "Edited" },
   { value: "original", label: "Original" },
 ] as const;
 

@@ -23,15 +23,25 @@ export function Confirmation(): ReactElement {
   const [first, ...others] = useIntercept().held.filter(({ row }) => row.hold?.needs_confirmation);
   return (
     // Always there: a modal dialog leaves within reach only what has this attribute when it opens.
-    <div className="confirmation-layer" data-react-aria-top-layer>
+    <div ref={publishHeight} className="confirmation-layer" data-react-aria-top-layer>
       {first && <Question key={first.row.ref} row={first.row} more={others.length} />}
     </div>
   );
 }
 
+/** So that dialogs can keep below it. */
+function publishHeight(layer: HTMLElement | null): (() => void) | undefined {
+  if (!layer) return undefined;
+  const observer = new ResizeObserver(() =>
+    document.body.style.setProperty("--confirmation-height", `${layer.offsetHeight}px`),
+  );
+  observer.observe(layer);
+  return () => observer.disconnect();
+}
+
 function Question({ row, more }: { row: Row; more: number }): ReactElement {
   const { data: rules, reload } = useRules();
-  const text = useQuery("held_text", { ref: row.ref }, () => false).data ?? row.summary;
+  const text = useQuery("held_arguments", { ref: row.ref }, () => false).data ?? row.summary;
   const waited = (useNow() - (row.hold?.since ?? row.time)) / 1e6;
   const [isArmed, setIsArmed] = useState(false);
   useEffect(() => {

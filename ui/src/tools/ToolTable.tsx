@@ -94,7 +94,10 @@ interface RowProps {
 function ToolRow({ tool, isUnlisted, isSelected, onSelect }: RowProps): ReactElement {
   const name = useRef<HTMLButtonElement>(null);
   useEffect(() => {
-    if (isSelected) name.current?.focus();
+    if (!isSelected) return;
+    name.current?.focus();
+    // A click has given it the focus already, and the details may now cover it.
+    name.current?.closest("tr")?.scrollIntoView({ block: "nearest" });
   }, [isSelected]);
   const description = tool.definition?.description?.slice(0, DESCRIPTION_SHOWN) ?? "";
 

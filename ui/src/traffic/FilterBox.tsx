@@ -50,11 +50,13 @@ export function FilterBox({ filter, mistake: found, onChange }: Props): ReactEle
   }
 
   const applyDraft = useEffectEvent(apply);
+  // The list stays as it is while the user picks a key's value.
+  const isPicking = isOpen && text.endsWith(":");
   useEffect(() => {
-    if (draft === null) return;
+    if (draft === null || isPicking) return;
     const timer = setTimeout(() => applyDraft(draft), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [draft]);
+  }, [draft, isPicking]);
 
   const beforeCursor = (): string =>
     input.current?.value.slice(0, input.current.selectionStart ?? undefined) ?? "";

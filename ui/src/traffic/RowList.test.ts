@@ -46,6 +46,16 @@ test("opens on the newest rows and follows", async () => {
   expect(topRow()).toBe("89990");
 });
 
+test("counts the rows that come in below, not the history that loads above", async () => {
+  const { list, change } = await open(1000);
+  list.select("999");
+  await change({ end: 1004 });
+  await change({ first: -500, end: 1007 });
+  expect(list.state().unseen).toBe(7);
+  list.follow();
+  expect(list.state().unseen).toBe(0);
+});
+
 test("follows only at the bottom", async () => {
   const { list, topRow, change } = await open(1000);
   list.scrollTo(985);

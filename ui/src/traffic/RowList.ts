@@ -23,6 +23,8 @@ export interface ListState extends Extent {
   top: number;
   /** The view rests at the end, and follows new rows unless one is selected. */
   isAtEnd: boolean;
+  /** How many rows have come in below since the view was last at the end. */
+  unseen: number;
   /** Sorted by latency or size: the list opens at its top, and its end is nothing to follow. */
   isRanked: boolean;
   /** A `ref`: indexes shift when history loads or old rows leave the range. */
@@ -46,6 +48,7 @@ export class RowList {
     height: 0,
     top: 0,
     isAtEnd: true,
+    unseen: 0,
     isRanked: false,
     selected: null,
     marks: [],
@@ -86,7 +89,8 @@ export class RowList {
       const isNewRanking = isRanked && sort !== this.#query().sort;
       this.#query = query;
       const { total, anchor_index, filter_mistake } = await this.#locate(this.#state.selected);
-      this.#set({ isRanked, mistake: filter_mistake ? { ...filter_mistake, filter } : null });
+      const mistake = filter_mistake ? { ...filter_mistake, filter } : null;
+      this.#set({ isRanked, mistake, unseen: 0 });
       if (anchor_index !== null) return this.#loadAround(isNewRanking ? 0 : anchor_index, total);
       if (!isRanked) return this.#showEnd(await this.#lastPage(total));
       this.deselect();
@@ -178,6 +182,7 @@ export class RowList {
     const fresh = { ...this.#state, ...loaded(page) };
     fresh.top = clampTop(fresh.top + shift, fresh);
     fresh.isAtEnd = isFollowing(fresh) || isAtBottom(fresh.top, fresh);
+    fresh.unseen += Math.max(0, fresh.total - this.#state.total - shift);
     const missed = !covers(fresh, 0);
     // A page that the shift made miss would blank the list: keep the old rows until the next.
     this.#set(missed && shift !== 0 ? { ...fresh, rows, offset: offset + shift } : fresh);
@@ -222,6 +227,7 @@ export class RowList {
 
   #set(change: Partial<ListState>): void {
     const next = { ...this.#state, ...change };
+    if (next.isAtEnd) next.unseen = 0;
     if (change.rows) next.rows = keepUnchanged(this.#state.rows, change.rows);
     this.#state = { ...next, marks: selectedMarks(next, this.#state) };
     for (const listener of this.#listeners) listener();

@@ -10,6 +10,8 @@ import "./RowNote.css";
 
 interface Props {
   row: Row;
+  /** The `ref` of a later call that repeats it. */
+  retriedBy?: string | null;
   onJump: (ref: string) => void;
 }
 
@@ -20,26 +22,35 @@ function toneOf({ outcome, ruled }: Row): Tone {
 }
 
 /** The retry flag with its link, and the outcome in words. */
-export function RowNote({ row, onJump }: Props): ReactElement | null {
+export function RowNote({ row, retriedBy, onJump }: Props): ReactElement | null {
   const { retry, sentence } = row;
-  if (!retry && !sentence) return null;
+  if (!retry && !sentence && !retriedBy) return null;
   return (
     <div className="row-note">
       {retry && (
-        <span className="row-retry" data-tone="warning">
-          <RotateCw aria-hidden />
-          <span className="truncate">{retry.sentence}</span>
-          {/* It acts on the way down, as its row does, and leaves the focus where it is. */}
-          <Button preventFocusOnPress onPressStart={() => onJump(retry.of)}>
-            Show first call
-          </Button>
-        </span>
+        <RetryFlag text={retry.sentence} link="Show first call" onFollow={() => onJump(retry.of)} />
       )}
       {sentence && (
         <span className="row-sentence" data-tone={toneOf(row)} title={visible(sentence)}>
           <Marked text={sentence} marks={row.marks} />
         </span>
       )}
+      {retriedBy && (
+        <RetryFlag text="sent again later" link="Show retry" onFollow={() => onJump(retriedBy)} />
+      )}
     </div>
+  );
+}
+
+function RetryFlag(props: { text: string; link: string; onFollow: () => void }): ReactElement {
+  return (
+    <span className="row-retry" data-tone="warning">
+      <RotateCw aria-hidden />
+      <span className="truncate">{props.text}</span>
+      {/* It acts on the way down, as its row does, and leaves the focus where it is. */}
+      <Button preventFocusOnPress onPressStart={props.onFollow}>
+        {props.link}
+      </Button>
+    </span>
   );
 }

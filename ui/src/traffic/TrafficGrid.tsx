@@ -5,6 +5,7 @@ import { type ReactElement, useState } from "react";
 import type { Sort } from "../bindings/Sort";
 import { Button } from "../controls/Button";
 import { type RowAt, RowContextMenu } from "../intercept/RowContextMenu";
+import { plural } from "../text/format";
 import { ColumnHeads, HEADER_HEIGHT } from "./ColumnHeads";
 import { type RowList, rowAt } from "./RowList";
 import { contentHeight, ROW_HEIGHT, rowsInView } from "./scrolling";
@@ -77,10 +78,10 @@ export function TrafficGrid({ list, view, onSort }: Props): ReactElement {
         </div>
       </div>
       {menu && <RowContextMenu {...menu} onClose={() => setMenu(undefined)} />}
-      {!state.isRanked && !state.isAtEnd && state.selected === null && (
+      {!state.isRanked && !state.isAtEnd && (state.selected === null || state.unseen > 0) && (
         <div className="traffic-latest">
           <Button icon={ArrowDownToLine} onClick={() => list.follow()}>
-            Jump to latest
+            {state.unseen > 0 ? plural(state.unseen, "new row") : "Jump to latest"}
           </Button>
         </div>
       )}

@@ -7,7 +7,7 @@ import { formatSize, momentOf } from "../text/format";
 import { visible } from "../text/visible";
 import { Latency } from "./Latency";
 import { Marked } from "./Marked";
-import { OutcomeLabel } from "./OutcomeLabel";
+import { OUTCOMES, OutcomeLabel } from "./OutcomeLabel";
 import { RowNote } from "./RowNote";
 import { RowTitle } from "./RowTitle";
 import { ROW_HEIGHT } from "./scrolling";
@@ -44,7 +44,7 @@ export const TrafficRow = memo(function TrafficRow(props: Props): ReactElement {
       aria-rowindex={index + 2}
       aria-selected={isSelected}
       data-kind={row.kind}
-      data-problem={row.is_problem || undefined}
+      data-outcome={outcome && OUTCOMES[outcome].tone}
       data-held={row.hold ? true : undefined}
       onContextMenu={(event) => {
         if (row.method === null) return;

@@ -44,7 +44,8 @@ interface Props {
 export function TrafficScreen(props: Props): ReactElement {
   const { list, view, overview, onChange } = props;
   const { client, server } = view.scope;
-  const machine = overview?.clients.find(({ title }) => title === client)?.machine;
+  const { machine, servers } = overview?.clients.find(({ title }) => title === client) ?? {};
+  const isRunning = servers?.some((it) => it.name === server && it.state === "connected") ?? false;
   useRowList(list, view);
   const mistake = useListState(list, (state) => state.mistake);
   const query = queryFor(view, nowMicros());
@@ -75,7 +76,7 @@ export function TrafficScreen(props: Props): ReactElement {
         {view.mode !== "problems" && <RowCount list={list} />}
         <span className="spacer" />
         {!machine && client !== undefined && server !== undefined && (
-          <ServerControls client={client} server={server} />
+          <ServerControls client={client} server={server} isRunning={isRunning} />
         )}
         {machine ? (
           <ReadOnly machine={machine} />

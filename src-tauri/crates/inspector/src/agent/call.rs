@@ -1,11 +1,10 @@
 //! `get_call` and `read_payload`.
 
-use midwire_protocol::{Micros, RETRY_WINDOW};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reading::{PAGE, Reading, Room, find, head};
-use crate::index::{Item, ItemId, Kind, count};
+use crate::index::{Item, Kind, count};
 use crate::units::timestamp;
 use crate::{Failure, details, intercept, rows};
 
@@ -44,7 +43,7 @@ pub fn get(reading: &Reading, arguments: &Arguments) -> Result<Value, Failure> {
     answer["request"] = show(Some(item), MESSAGE)?.into();
     answer["reply"] = show(item.reply(), MESSAGE)?.into();
     answer["cancellation"] = show(cancellation, ASIDE)?.into();
-    answer["retried_by"] = retried_by(&item).map(|retry| retry.reference()).into();
+    answer["retried_by"] = item.retried_by().map(|retry| retry.reference()).into();
     answer["stderr"] = stderr(reading, &item);
     answer["session"] = json!({
         "is_running": session.is_live,
@@ -83,20 +82,6 @@ fn window(reading: &Reading, part: &Item, offset: usize, room: usize) -> Result<
         "next_offset": next,
         "more": next.map(more),
     }))
-}
-
-/// The first later call that repeats this one, in any session.
-fn retried_by<'a>(first: &Item<'a>) -> Option<Item<'a>> {
-    let (index, call) = (first.index, first.call()?);
-    let (signature, sent) = (call.signature?, call.story.sent);
-    let is_soon = |time: Micros| (0..=RETRY_WINDOW).contains(&time.saturating_sub(sent));
-    let repeats = index.sessions().flat_map(|(slot, session)| {
-        (session.calls.iter())
-            .filter(move |it| it.signature == Some(signature) && is_soon(it.story.sent))
-            .map(move |it| index.item(ItemId { slot, entry: it.request }))
-    });
-    let retries = repeats.filter(|it| it.retry_of().is_some_and(|(of, _)| of.id == first.id));
-    retries.min_by_key(|it| it.entry.time)
 }
 
 /// The last lines that the server wrote while a call was open, or before any other row.

@@ -9,7 +9,8 @@ mod thread;
 mod timeline;
 mod view;
 
-use midwire_protocol::Json;
+use midwire_capture::now;
+use midwire_protocol::{Json, RETRY_WINDOW};
 
 pub use self::diff::{JsonDiff, diff_json};
 use self::thread::Thread;
@@ -29,17 +30,22 @@ impl Recordings {
         let response = item.reply().map(|reply| reply.reference());
         let result = thread.as_ref().and_then(|thread| Some(thread.result?.reference()));
         let cancellation = item.call().and_then(|call| call.cancellation);
+        let retried_by = item.retried_by().map(|retry| retry.reference());
+        let is_recent = now().saturating_sub(request.entry.time) <= RETRY_WINDOW;
+        let may_be_retried = retried_by.is_none() && is_recent && item.is_in_doubt();
         Ok(Outline {
             row: rows::row(&item, &mut payloads),
             request: request.reference(),
             cancellation: cancellation.map(|entry| item.sibling(entry).reference()),
             final_result: result.filter(|result| Some(result) != response.as_ref()),
             response,
+            retried_by,
             timeline: (thread.as_ref().map(|thread| timeline::of(thread, &mut payloads)))
                 .unwrap_or_default(),
             http: http::of(&item, &mut payloads),
             session: rows::session_facts(item.session),
             is_settled: !self.is_loading()
+                && !may_be_retried
                 && item.held_part().is_none()
                 && (!item.session.is_live || thread.as_ref().is_none_or(timeline::is_complete)),
         })

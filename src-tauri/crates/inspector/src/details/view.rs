@@ -19,6 +19,8 @@ pub struct Outline {
     pub cancellation: Option<String>,
     /// The reply that ended the last round or the task, when that is not `response`.
     pub final_result: Option<String>,
+    /// The first later call that is a retry of this one.
+    pub retried_by: Option<String>,
     pub timeline: Timeline,
     /// The HTTP requests that carried it.
     pub http: Vec<HttpExchange>,

@@ -1,7 +1,7 @@
 //! One entry together with its session: the thing that a row shows and a filter tests.
 
 use midwire_capture::Cause;
-use midwire_protocol::{Cancel, Direction, Outcome, RetryCause, mcp};
+use midwire_protocol::{Cancel, Direction, Outcome, RETRY_WINDOW, RetryCause, mcp};
 
 use super::{CallEntry, Entry, Exchange, Index, Intervention, Kind, Mark, Session, Slot, Span};
 use crate::view::RowKind;
@@ -155,6 +155,27 @@ impl<'a> Item<'a> {
     pub fn retry_of(&self) -> Option<(Self, RetryCause)> {
         let Kind::Request(call) = self.entry.kind else { return None };
         self.index.retry_of(self.id.slot, call)
+    }
+
+    /// Whether a later call could be a retry of this one.
+    pub fn is_in_doubt(&self) -> bool {
+        self.entry.kind.call().is_some_and(|call| self.index.is_in_doubt(self.id.slot, call))
+    }
+
+    /// The first later call that repeats this one, in any session.
+    pub fn retried_by(&self) -> Option<Self> {
+        let (index, call) = (self.index, self.call().filter(|_| self.is_in_doubt())?);
+        let is_repeat = |later: &&CallEntry| {
+            later.signature == call.signature
+                && (0..=RETRY_WINDOW).contains(&later.story.sent.saturating_sub(call.story.sent))
+        };
+        let repeats = index.sessions().flat_map(|(slot, session)| {
+            let repeats = session.calls.iter().filter(is_repeat);
+            repeats.map(move |it| index.item(ItemId { slot, entry: it.request }))
+        });
+        let first = self.row_item().id;
+        let retries = repeats.filter(|it| it.retry_of().is_some_and(|(of, _)| of.id == first));
+        retries.min_by_key(|it| it.entry.time)
     }
 
     pub fn is_problem(&self) -> bool {

@@ -116,6 +116,11 @@ impl Index {
         sessions.map(|(session, call)| (session, &session.calls[call as usize]))
     }
 
+    fn is_in_doubt(&self, slot: Slot, index: CallIndex) -> bool {
+        let call = &self.session(slot).calls[index as usize];
+        call.signature.is_some_and(|it| self.in_doubt.contains(&(it, call.story.sent, slot, index)))
+    }
+
     pub fn reconsider_retries(&mut self) {
         self.epoch += 1;
     }

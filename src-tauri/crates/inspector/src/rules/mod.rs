@@ -17,7 +17,7 @@ use crate::details::find;
 use crate::intercept::Verdict;
 use crate::payloads::Payloads;
 use crate::view::Row;
-use crate::{Failure, FailureCode, Recordings, rows};
+use crate::{Failure, FailureCode, Recordings, rows, summary};
 
 /// What is in force: with a broken file, the last valid rules.
 #[derive(Debug, Serialize, TS)]
@@ -48,7 +48,13 @@ pub fn state(home: &Home) -> State {
 impl Recordings {
     /// A rule on a row's tool and server, for the user to refine.
     pub fn rule_for(&self, reference: &str) -> Result<Rule, Failure> {
-        Ok(rule_on(&self.row(reference)?, Ruling::Confirm))
+        Ok(rule_on(&self.row(reference)?, Ruling::Deny))
+    }
+
+    /// What the user is asked to confirm.
+    pub fn held_arguments(&self, reference: &str) -> Result<String, Failure> {
+        let text = self.held_text(reference)?;
+        Ok(summary::of_arguments(Json::new(&text)).unwrap_or(text))
     }
 
     /// Sends a call that waits to be confirmed, and allows it from now on with these arguments.

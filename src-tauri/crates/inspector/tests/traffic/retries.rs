@@ -37,4 +37,9 @@ fn a_retry_is_found_across_a_restart_but_not_across_servers_or_clients() {
     logs.write("other-client", "6 start d n\n7 call 1 t {}\n7 ok 1");
     let links: Vec<_> = logs.calls().into_iter().map(|call| call.retry.map(|it| it.of)).collect();
     assert_eq!(links, [None, Some("first:2".into()), None, None]);
+
+    let recordings = logs.load();
+    let retried_by = |reference| recordings.outline(reference).unwrap().retried_by;
+    assert_eq!(retried_by("first:2").as_deref(), Some("restarted:2"));
+    assert_eq!(retried_by("restarted:2"), None);
 }
