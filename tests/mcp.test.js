@@ -84,6 +84,7 @@ for (const era of ["legacy", "modern"]) {
     await assert.rejects(agent.search("is:broken"), /is: takes one of problem.*at: is:broken/);
     await assert.rejects(agent.call("get_call", { ref: "gone:1" }), /No row gone:1/);
     await assert.rejects(agent.call("list_problems", { since: "soon" }), /such as 24h/);
+    await assert.rejects(agent.call("search_traffic", { limit: "5" }), /arguments. limit: /);
     await assert.rejects(agent.call("delete_all"), /Unknown tool/);
   });
 }

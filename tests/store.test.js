@@ -136,7 +136,7 @@ test("a wrong key and a damaged object spoil nothing else", { skip }, async (t) 
 
   const desk = await machineThatCalled(t, "now", "clock");
   const { stdout } = await joinStore(desk, { ...team, key: desk.path("other.txt") }, "desk");
-  assert.match(stdout, /nothing can be exchanged yet.*Wrong key/s);
+  assert.match(stdout, /nothing can be exchanged yet. There was no file .*other.txt.*Wrong key/s);
   await assert.rejects(desk.midwire("sync", "pull"), /Wrong key: .*other\.txt/);
   await assert.rejects(desk.midwire("sync", "push"), /Wrong key/);
   assert.deepEqual(await team.objects(), stored);
@@ -149,6 +149,19 @@ test("a wrong key and a damaged object spoil nothing else", { skip }, async (t) 
   await writeFile(join(team.store, name), bytes);
   await desk.midwire("sync", "pull");
   assert.equal((await calls(desk)).length, 3);
+});
+
+test("a store's path is taken as it was meant, or refused", async (t) => {
+  const machine = await machineThatCalled(t, "now", "clock");
+  const { stdout } = await joinStore(machine, { store: "~/shared", key: "~/key.txt" }, "desk");
+  assert.ok(stdout.includes(machine.path("shared")), stdout);
+  assert.match(stdout, /That folder is new/);
+  await assert.rejects(
+    joinStore(machine, { store: "s3:/b", key: "key.txt" }, "desk"),
+    /s3:\/\/BUCKET/,
+  );
+  const made = (await readdir(machine.home)).filter((name) => !name.startsWith("."));
+  assert.deepEqual(made.sort(), ["key.txt", "shared"]);
 });
 
 test("Settings connects a bucket, first with a new key and then with the team's", {

@@ -38,7 +38,11 @@ export function RelayDialog({ current, ...endings }: Props): ReactElement {
     <ConnectDialog title="Connect a live relay" destination={{ otlp }} {...endings}>
       <Field
         label="OTLP/HTTP endpoint"
-        hint="Only calls made from now on are sent."
+        hint={
+          current
+            ? "Calls that still wait are sent here too. To drop them, disconnect first."
+            : "Only calls made from now on are sent."
+        }
         placeholder="http://localhost:4318"
         autoFocus
         required

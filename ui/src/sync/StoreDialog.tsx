@@ -39,8 +39,8 @@ export function StoreDialog({ current, ...endings }: Props): ReactElement {
   });
   const isBucket = place === "bucket";
   const store = {
-    location: isBucket ? bucket.trim() : folder,
-    key_file: key,
+    location: (isBucket ? bucket : folder).trim(),
+    key_file: key.trim(),
     machine: machine.trim(),
     s3: Object.fromEntries(Object.entries(s3).filter(([, value]) => isBucket && value)),
   };
@@ -71,6 +71,12 @@ export function StoreDialog({ current, ...endings }: Props): ReactElement {
               {...variable("aws_secret_access_key")}
             />
           </div>
+          <Field
+            label="Session token"
+            type="password"
+            placeholder="Only for temporary credentials"
+            {...variable("aws_session_token")}
+          />
         </>
       ) : (
         <Field

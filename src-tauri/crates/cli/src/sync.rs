@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, Args, Subcommand};
 use midwire_capture::Home;
 use midwire_inspector::sync::{
@@ -62,6 +63,7 @@ struct ConnectArgs {
     payloads: bool,
     /// A folder or a bucket for encrypted sessions. S3 is set by the `AWS_*` variables
     #[arg(long, value_name = "DIR|s3://BUCKET/PREFIX", group = "destination", requires = "key")]
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     store: Option<String>,
     /// An age identity file, made if it is missing
     #[arg(long, value_name = "FILE", requires = "store")]

@@ -41,7 +41,7 @@ pub fn search(reading: &Reading, arguments: Arguments) -> Result<Value, Failure>
         Query { since: since.map(|it| it.0), until: until.map(|it| it.0), ..Query::default() };
 
     reading.recordings.with_selection(&period, |index, selection| {
-        let end = match cursor {
+        let end = match cursor.filter(|it| !it.is_empty()) {
             Some(cursor) => {
                 selection.position(&details::find(index, &cursor)?).map_or(0, |it| it + 1)
             }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::reading::Library;
 use super::{call, compare, problems, search};
-use crate::Failure;
+use crate::{Failure, FailureCode};
 
 pub const INSTRUCTIONS: &str = "Midwire records what this user's AI editors say to their MCP \
     servers. To learn why a tool call failed, was slow or ran twice, start with list_problems or \
@@ -125,7 +125,10 @@ pub fn call(library: &mut Library, name: &str, arguments: &str) -> Option<Value>
 }
 
 fn parse<T: DeserializeOwned>(arguments: &str) -> Result<T, Failure> {
-    Ok(serde_json::from_str(arguments)?)
+    let mut source = serde_json::Deserializer::from_str(arguments);
+    serde_path_to_error::deserialize(&mut source).map_err(|error| {
+        Failure::new(FailureCode::BadRequest, format!("Check the arguments. {error}"))
+    })
 }
 
 /// They would only cost the agent tokens.

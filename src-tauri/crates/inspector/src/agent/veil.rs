@@ -37,7 +37,7 @@ impl Veil {
     /// Searches what was recorded since the last time, and returns how many bytes were left at the
     /// `deadline`. Nothing may be shown while there are any.
     pub fn catch_up(&mut self, home: &Home, deadline: Instant) -> Result<u64, Failure> {
-        let terms = terms::list(home)?;
+        let terms = terms::with_credentials(home)?;
         let plain = Redactor::new(&terms)?;
         if terms != self.terms {
             *self = Self { terms, ..Self::default() };

@@ -4,6 +4,7 @@ use midwire_capture::Home;
 use midwire_policy::redact::{Redactor, TooMuch};
 
 use crate::settings::{Settings, SettingsError};
+use crate::sync::Destinations;
 use crate::{Failure, FailureCode};
 
 const KEY: &str = "redactTerms";
@@ -35,7 +36,14 @@ pub fn remove(home: &Home, term: &str) -> Result<(), Failure> {
 
 /// Fails on broken settings: going on without the terms would leak them.
 pub fn redactor(home: &Home) -> Result<Redactor, Failure> {
-    Ok(Redactor::new(&list(home)?)?)
+    Ok(Redactor::new(&with_credentials(home)?)?)
+}
+
+/// With those of sync too: a server that reads files may have been shown them.
+pub(crate) fn with_credentials(home: &Home) -> Result<Vec<String>, Failure> {
+    let mut terms = list(home)?;
+    terms.extend(Destinations::load(home).unwrap_or_default().keys().map(Into::into));
+    Ok(terms)
 }
 
 fn unusable(error: &SettingsError) -> Failure {

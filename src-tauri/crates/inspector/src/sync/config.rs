@@ -29,6 +29,7 @@ const S3_PLACE: [&str; 6] = [
 ];
 /// A shorter word is no credential, and is found in any text.
 const SHORTEST_CREDENTIAL: usize = 8;
+const SHORTEST_KEY: usize = 12;
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(export)]
@@ -78,6 +79,13 @@ impl Destinations {
     pub fn is_empty(&self) -> bool {
         self.otlp.is_none() && self.store.is_none()
     }
+
+    /// The credentials that are unlike a word. A header may as well hold a tenant's name.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        let relay = self.otlp.iter().flat_map(OtlpConfig::credentials);
+        let all = relay.chain(self.store.iter().flat_map(StoreConfig::credentials));
+        all.filter(|it| it.len() >= SHORTEST_KEY && it.contains(char::is_numeric))
+    }
 }
 
 /// The parser's own message is left out: it quotes the value, which may be a credential.
@@ -99,8 +107,13 @@ impl OtlpConfig {
     }
 
     pub(super) fn without_credentials(&self, text: &str) -> String {
-        let words = self.headers.values().flat_map(|value| value.split([' ', ';', ',']));
-        scrub(&text.replace(&self.endpoint, &self.shown()), words)
+        // What is no URL is never repeated, but may be part of the advice.
+        let masked = mask(&self.endpoint).map(|shown| text.replace(&self.endpoint, &shown));
+        scrub(masked.as_deref().unwrap_or(text), self.credentials())
+    }
+
+    fn credentials(&self) -> impl Iterator<Item = &str> {
+        self.headers.values().flat_map(|value| value.split([' ', ';', ',']))
     }
 }
 
@@ -112,19 +125,26 @@ impl StoreConfig {
         machine: Option<String>,
     ) -> Result<Self, Failure> {
         let absolute = |path: &Path| {
-            std::path::absolute(path).map_err(|error| Failure::io("resolve", path, &error))
+            std::path::absolute(from_home(path))
+                .map_err(|error| Failure::io("resolve", path, &error))
         };
         let variable = |name: &&str| {
             let value = env::var(name.to_uppercase()).ok().filter(|value| !value.is_empty())?;
             Some(((*name).to_owned(), value))
         };
-        let (location, s3) = if location.contains("://") {
+        let (location, s3) = if location.contains("://") || location.starts_with("s3:") {
             (location.into(), S3_PLACE.iter().chain(&S3_CREDENTIALS).filter_map(variable).collect())
         } else {
             (absolute(location.as_ref())?.to_string_lossy().into(), BTreeMap::new())
         };
         let machine = machine.unwrap_or_else(machine_name);
         Ok(Self { location, key_file: absolute(key_file)?, machine, s3 })
+    }
+
+    /// With `~` spelt out, which a shell does only in some places and a window never.
+    pub(super) fn expanded(&self) -> Self {
+        let location = from_home(self.location.as_ref()).to_string_lossy().into();
+        Self { location, key_file: from_home(&self.key_file), ..self.clone() }
     }
 
     /// With the service that holds the bucket, if that is not Amazon's.
@@ -137,7 +157,11 @@ impl StoreConfig {
     }
 
     pub(super) fn without_credentials(&self, text: &str) -> String {
-        scrub(text, S3_CREDENTIALS.iter().filter_map(|name| self.s3.get(*name)).map(String::as_str))
+        scrub(text, self.credentials())
+    }
+
+    fn credentials(&self) -> impl Iterator<Item = &str> {
+        S3_CREDENTIALS.iter().filter_map(|name| self.s3.get(*name)).map(String::as_str)
     }
 
     /// Proxies, the app and the worker each run in a folder of their own.
@@ -155,7 +179,16 @@ impl StoreConfig {
 }
 
 fn shown_url(url: &str) -> String {
-    Remote::new(url, []).map_or_else(|_| "an invalid URL".into(), |remote| remote.shown())
+    mask(url).unwrap_or_else(|| "an invalid URL".into())
+}
+
+fn mask(url: &str) -> Option<String> {
+    Some(Remote::new(url, []).ok()?.shown())
+}
+
+fn from_home(path: &Path) -> PathBuf {
+    let within = path.strip_prefix("~").ok().zip(env::home_dir());
+    within.map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 fn scrub<'a>(text: &str, credentials: impl Iterator<Item = &'a str>) -> String {

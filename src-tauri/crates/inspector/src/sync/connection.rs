@@ -31,7 +31,8 @@ pub fn connect(home: &Home, destination: &Destination) -> Result<Vec<String>, Fa
             (OTLP_KEY, serde_json::to_value(config)?, connect_relay(home, config)?)
         }
         Destination::Store(config) => {
-            (STORE_KEY, serde_json::to_value(config)?, connect_store(home, config)?)
+            let config = config.expanded();
+            (STORE_KEY, serde_json::to_value(&config)?, connect_store(home, &config)?)
         }
     };
     Settings::update(home, |settings| {
@@ -50,7 +51,8 @@ fn connect_relay(home: &Home, config: &OtlpConfig) -> Result<Vec<String>, Failur
     otlp::connect(home, config)
         .map_err(|it| Failure::new(it.code, config.without_credentials(&it.message)))?;
     let content = if config.payloads { "with redacted payloads" } else { "without payloads" };
-    Ok(vec![format!("New calls go to {}, {content}.", config.shown())])
+    let waiting = if otlp::unsent(home)?.is_empty() { "" } else { ", and those that still wait," };
+    Ok(vec![format!("New calls{waiting} go to {}, {content}.", config.shown())])
 }
 
 fn connect_store(home: &Home, config: &StoreConfig) -> Result<Vec<String>, Failure> {
@@ -58,13 +60,20 @@ fn connect_store(home: &Home, config: &StoreConfig) -> Result<Vec<String>, Failu
     let connected = store::connect(home, config)
         .map_err(|it| Failure::new(it.code, config.without_credentials(&it.message)))?;
     if let Some(wrong_key) = connected.wrong_key {
-        return Ok(vec!["Connected, but nothing can be exchanged yet.".into(), wrong_key.message]);
+        let cause = if connected.made_key {
+            format!(" There was no file {}, so a new key was made.", config.key_file.display())
+        } else {
+            String::new()
+        };
+        let outcome = format!("Connected, but nothing can be exchanged yet.{cause}");
+        return Ok(vec![outcome, wrong_key.message]);
     }
     let mut sentences = vec![format!(
         "Sessions, past ones too, go to {}, redacted and encrypted, as \"{}\".",
         config.shown(),
         config.machine
     )];
+    sentences.extend(connected.made_folder.then(|| "That folder is new, and so empty.".into()));
     sentences.extend(connected.made_key.then(|| {
         format!(
             "Made the key {}. Copy it to your other machines and keep it safe: nothing else opens \

@@ -91,13 +91,13 @@ pub fn push_now(home: &Home) -> Result<Outcomes, Failure> {
 pub(crate) fn send_all(home: &Home, Destinations { otlp, store }: Destinations) -> Outcomes {
     let relayed = otlp.map(|config| {
         Relaying::new(home, config).send().map(|count| match count {
-            0 => "The receiver has every span and event.".into(),
+            0 => "Nothing waits for the receiver.".into(),
             1 => "Sent 1 span or event.".into(),
             _ => format!("Sent {count} spans and events."),
         })
     });
     let pushed = store.map(|config| {
-        tell(push(home, &config, true, Pace::Full), "Pushed", "The store has every session.")
+        tell(push(home, &config, true, Pace::Full), "Pushed", "Nothing new to push.")
     });
     relayed.into_iter().chain(pushed.into_iter().flatten()).collect()
 }

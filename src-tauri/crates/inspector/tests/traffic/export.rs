@@ -33,7 +33,7 @@ fn telltale(random: &mut fastrand::Rng, secret: &str) -> (Value, String) {
     let names = ["apiKey", "X-Api-Key", "access_token", "DB_PASSWORD", "clientSecret", "Cookie"];
     let name = random.choice(names).unwrap();
     let awkward = format!("ü\"\\/ 😀{secret}");
-    let value = match random.u8(..17) {
+    let value = match random.u8(..23) {
         0 => return (json!({ name: awkward }), awkward),
         1 | 2 => {
             let key = format!("{}{secret}", random.choice([concat!("gh", "p_"), "sk-"]).unwrap());
@@ -52,6 +52,15 @@ fn telltale(random: &mut fastrand::Rng, secret: &str) -> (Value, String) {
         13 => json!(format!("Your API key: {secret}")),
         14 => json!(format!("Server=db;Password={secret};Timeout=5")),
         15 => json!(format!("curl -s -u me:{secret} https://example.com")),
+        16 => json!(format!("<server><id>a</id><{name}>{secret}</{name}></server>")),
+        17 => json!(format!("<x:{name} type=\"text\">\n <![CDATA[{secret}]]>\n</x:{name}>")),
+        18 => json!(format!("<add key=\"{name}\" value=\"{secret}\"/>")),
+        19 => json!(format!("CREATE USER a WITH PASSWORD '{secret}';")),
+        20 => json!(format!("alter user a identified with caching_sha2 by '{secret}'")),
+        21 => {
+            let key = format!("{}-KEY-1{}", "AGE-SECRET", secret.to_uppercase());
+            return (json!(format!("# mine\n{key}\n")), key);
+        }
         _ => json!(format!("Authorization: token {secret}\r\nAccept: */*")),
     };
     (value, secret.into())
@@ -93,7 +102,9 @@ fn no_planted_secret_and_no_copy_of_one_is_exported() {
     }
     let exported = export(&logs, None);
     for (secret, [origin, copy]) in planted {
-        assert!(!exported.contains(&secret), "{origin}\n{copy}");
+        for spelling in [secret.to_uppercase(), secret] {
+            assert!(!exported.contains(&spelling), "{origin}\n{copy}");
+        }
     }
     let exported: Value = serde_json::from_str(&exported).unwrap();
     let count = |session: usize| exported["sessions"][session]["records"].as_array().unwrap().len();
@@ -110,6 +121,7 @@ fn harmless_traffic_keeps_its_bytes() {
         3 call 2 run {"args":["--max-tokens","5","--token","--other"],"secret":false,"author":"me","cwd":"/task-0123456789abcdefgh"}
         3 call 3 run {"tokens":["tokenize","sentence",12345678],"inputTokens":"12345678","pageTokens":["abcdefgh3"],"usage":"tokens: 1.5k/128k"}
         4 stderr Unexpected token: } at https://example.com:80/a@b PWD=/home/me
+        4 stderr <p>usage: login <password> [options]</p> <token></token> <inputTokens>12</inputTokens>
         5 exit 0"#);
     stderr(&logs, b"caf\xe9");
     logs.append("a", "{\"type\":\"later\",\"t\":1,\"new\":[1.50]}\n");
@@ -155,6 +167,22 @@ fn secrets_go_under_a_plural_name_too() {
     assert!(!exported.contains("Zq"), "{exported}");
     let arguments = &records(&exported)[0]["msg"]["params"]["arguments"];
     assert_eq!(arguments["tokens"], json!(["<redacted>", 7]));
+}
+
+#[test]
+fn the_credentials_of_sync_go_where_nothing_gives_them_away() {
+    let logs = Logs::new();
+    logs.write("a", "1 stderr saw Zq81kfLeak001 and Zq81kfLeak002 in production");
+    let headers = json!({"X-Team": "Bearer Zq81kfLeak001", "X-Tenant": "production"});
+    let s3 = json!({"aws_secret_access_key": "Zq81kfLeak002"});
+    let settings = json!({
+        "otlp": {"endpoint": "http://localhost", "headers": headers},
+        "store": {"location": "s3://b", "key_file": logs.home.root(), "s3": s3},
+    });
+    fs::write(logs.home.root().join("settings.json"), settings.to_string()).unwrap();
+    let text = &records(&export(&logs, None))[0]["text"];
+    assert_eq!(text, "saw <redacted> and <redacted> in production");
+    assert_eq!(terms::list(&logs.home).unwrap(), [""; 0]);
 }
 
 #[test]

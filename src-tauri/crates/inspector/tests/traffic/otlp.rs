@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::Arc;
 
-use midwire_inspector::sync::OtlpConfig;
 use midwire_inspector::sync::otlp::{self, Relay};
+use midwire_inspector::sync::{self, Destination, OtlpConfig};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
@@ -201,7 +201,8 @@ fn an_outage_or_a_wrong_header_costs_nothing() {
     let mut rig = Rig::new();
     rig.config.logs = false;
     rig.logs.write("1a", "0 start code files\n1 call 1 read {}\n2 ok 1");
-    let outages: [Behaviour; 5] = [
+    let outages: [Behaviour; 6] = [
+        |_, _| ("202 Accepted", "\n<!DOCTYPE html><title>Sign in</title>"),
         |_, _| ("503 Service Unavailable", ""),
         |_, _| ("500 Internal Server Error", ""),
         |_, _| ("404 Not Found", ""),
@@ -224,6 +225,28 @@ fn an_outage_or_a_wrong_header_costs_nothing() {
     otlp::connect(&rig.logs.home, &rig.config).unwrap();
     assert_eq!(rig.relay().send().unwrap(), 1);
     assert_eq!((rig.spans(), rig.is_drained()), (vec!["1 ok".into()], true));
+}
+
+#[test]
+fn mending_the_address_keeps_the_backlog_and_disconnecting_drops_it() {
+    let rig = Rig::new();
+    let connect = |endpoint: &str| {
+        let config = OtlpConfig { endpoint: endpoint.into(), ..rig.config.clone() };
+        sync::connect(&rig.logs.home, &Destination::Otlp(config))
+    };
+    let advice = connect("localhost:4318").unwrap_err().message;
+    assert!(advice.ends_with("such as http://localhost:4318."), "{advice}");
+
+    connect(&format!("{}/typo", rig.config.endpoint)).unwrap();
+    rig.logs.write("1a", "0 start code files\n1 call 1 read {}\n2 ok 1");
+    assert!(connect(&rig.config.endpoint).unwrap()[0].contains("those that still wait"));
+    rig.relay().send().unwrap();
+    assert_eq!(rig.spans(), ["1 ok"]);
+
+    rig.logs.write("2b", "3 start code files\n4 call 2 read {}\n5 ok 2");
+    sync::disconnect(&rig.logs.home).unwrap();
+    assert!(connect(&rig.config.endpoint).unwrap()[0].starts_with("New calls go"));
+    assert_eq!(rig.relay().send().unwrap(), 0);
 }
 
 #[test]

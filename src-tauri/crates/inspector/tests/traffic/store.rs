@@ -147,6 +147,32 @@ fn a_growing_session_sends_only_its_new_records() {
 }
 
 #[test]
+fn a_folder_that_lost_its_objects_waits_for_them_or_for_a_new_connect() {
+    let team = Team::new();
+    let laptop = team.join("laptop");
+    laptop.logs.write("a", "0 start cursor db\n1 call 1 first {}");
+    laptop.push();
+    fs::rename(team.path("store"), team.path("drive")).unwrap();
+    fs::create_dir(team.path("store")).unwrap();
+    laptop.logs.write("b", "2 start cursor db\n3 call 1 second {}");
+    let failure = store::push(&laptop.logs.home, &laptop.config, true).unwrap_err();
+    assert!(failure.message.contains("has lost the sessions"), "{failure}");
+
+    fs::remove_dir(team.path("store")).unwrap();
+    fs::rename(team.path("drive"), team.path("store")).unwrap();
+    assert_eq!(laptop.push(), 1);
+
+    for lost in [1, 2] {
+        team.objects()[..lost].iter().for_each(|object| fs::remove_file(object).unwrap());
+        store::connect(&laptop.logs.home, &laptop.config).unwrap();
+        assert_eq!(laptop.push(), lost);
+    }
+    let desk = team.join("desk");
+    desk.pull();
+    assert_eq!(desk.tools(), ["first", "second"]);
+}
+
+#[test]
 fn nothing_goes_round_or_comes_back() {
     let team = Team::new();
     let (laptop, twin) = (team.join("same"), team.join("same"));
@@ -212,19 +238,22 @@ fn a_bad_object_is_named_and_spoils_nothing_else() {
 fn connecting_refuses_what_cannot_work_and_leaves_files_alone() {
     let (team, logs) = (Team::new(), Logs::new());
     fs::write(team.path("notes"), "my notes").unwrap();
+    fs::write(team.path("cut"), &KEY[..40]).unwrap();
     let with_key = |file| StoreConfig { key_file: team.path(file), ..team.config("desk") };
     let endpoint = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", endpoint.local_addr().unwrap());
     let s3 = [("aws_endpoint_url".into(), url)].into();
     let cases = [
         (with_key("notes"), "not an age identity file"),
+        (with_key("cut"), "cut short"),
+        (with_key(KEY), "the key itself"),
         (with_key("store/keys/key"), "cannot be kept in the store"),
         (team.config("two\nlines"), "one line"),
         (StoreConfig { location: "s3://b/p".into(), s3, ..with_key("key") }, "needs credentials"),
     ];
     for (config, expected) in cases {
         let failure = store::connect(&logs.home, &config).unwrap_err();
-        assert!(failure.message.contains(expected), "{failure}");
+        assert!(failure.message.contains(expected) && !failure.message.contains(KEY), "{failure}");
     }
     assert_eq!(fs::read_to_string(team.path("notes")).unwrap(), "my notes");
     assert!(team.objects().is_empty());

@@ -23,11 +23,13 @@ const FORMATS: &[(&str, &str)] = &[
     ("Slack token", r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
     ("npm token", r"npm_[A-Za-z0-9]{36,}"),
     ("SendGrid key", r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    ("age key", r"AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{16,}"),
     ("JSON Web Token", r"eyJ[\w-]{6,}\.[\w-]{2,}\.[\w.-]*[\w-]"),
     ("Webhook address", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{16,})"),
     ("Password in a URL", r#"://(?u:[^\s:/?#"'<>]*):((?u:[^\s/?#"<>]+))@"#),
     ("Key in a URL", r"://([\w-]{20,})@"),
     ("Password for curl", r#"curl (?u:[^\n]*? )??(?:-u|--user)[ =]['"]?[\w.@-]+:((?u:[^\s'"]+))"#),
+    ("Password in SQL", r"~(?i:password|identified(?: with \w+)? by) +'((?u:[^'\n]|'')+)'"),
     (BEARER, r"~(?i:bearer|basic)(?: +|%20)([\w.+/\x7e-]{8,}=*)"),
 ];
 

@@ -1,4 +1,5 @@
-//! Names with their values in plain text: `TOKEN=x`, `--token x`, `"token": "x"`, `?key=x`.
+//! Names with their values in plain text: `TOKEN=x`, `--token x`, `"token": "x"`, `?key=x`,
+//! `<token>x</token>`.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -30,9 +31,10 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let joined = r"[\w.-]*(?:token|pass|pwd|secret|cookie|auth|key|credential|sig|_pat)[\w.-]*";
     pattern(&format!("(?i-u)(?:api|secret|access|private) key|{joined}"))
 });
-/// `~` is any run of blanks and terminal colours. `value` is for `{name: 'token', value: 'x'}`.
+/// `~` is any run of blanks and terminal colours. `value` is for `{name: 'token', value: 'x'}` and
+/// `<add key="token" value="x"/>`.
 static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-    let separator = r#"^(?:(?:["']?\s*,\s*["']?value)?["']?\]?~(?<sign>=>|:=|[:=]|%3[Dd])~|["']\s*,\s*|[ \t]+)"#;
+    let separator = r#"^(?:(?:["']?\s*,\s*["']?value|["']\s+value)?["']?\]?~(?<sign>=>|:=|[:=]|%3[Dd])~|["']\s*,\s*|[ \t]+)"#;
     pattern(&separator.replace('~', r"(?:[ \t]|\x1b\[[0-9;]*m)*"))
 });
 static QUOTED: LazyLock<Regex> =
@@ -40,12 +42,16 @@ static QUOTED: LazyLock<Regex> =
 /// Both stop at an escape. The layer below it shows the rest.
 static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:[^\s"'`\\\x1b]|\\[^nrtu"/\\\s])+"#));
 static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[^\r\n"'`\\\x1b]+"#));
+/// What follows the name of an XML element that holds only text, up to the name that closes it.
+static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"^(?:\s[^<>]*)?>\s*(?:<!\[CDATA\[)?([^<>]+?)(?:\]\]>)?\s*</(?:\w+:)?([\w.-]+)>")
+});
 
 pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>) {
     let mut covered = 0;
     for name in NAME.find_iter(text) {
-        let is_in_url = text[..name.start()].ends_with(['?', '&']);
-        let (name, rest) = (name.as_str(), name.end());
+        let (before, name, rest) = (&text[..name.start()], name.as_str(), name.end());
+        let is_in_url = before.ends_with(['?', '&']);
         let is_flag = names::is_secret_flag(name);
         let is_url_key = is_in_url
             && ["key", "sig", "signature", "x-amz-signature", "x-goog-signature"]
@@ -53,6 +59,17 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
                 .any(|key| name.eq_ignore_ascii_case(key));
         let is_certain = is_flag || is_url_key || names::is_secret(name);
         if rest < covered || !(is_certain || names::is_doubtful(name)) {
+            continue;
+        }
+        let judge = |start: usize, place: Range<usize>| {
+            let value = &text[start..][place.clone()];
+            let is_secret =
+                !names::is_placeholder(value) && (is_certain || names::looks_like_token(value));
+            let kind = Kind::Named(name.into());
+            is_secret.then(|| Finding::new(&text[start..], place, kind).moved(start))
+        };
+        if let Some(place) = element(before, name, &text[rest..]) {
+            found.extend(judge(rest, place));
             continue;
         }
         let Some(separator) = SEPARATOR.captures(&text[rest..]) else { continue };
@@ -68,13 +85,19 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
             covered = start + inside.iter().map(|it| it.place.end).max().unwrap_or(0);
             found.extend(inside.into_iter().map(|finding| finding.moved(start)));
         } else if let Some(place) = quoted(value).or_else(|| bare(name, sign, is_in_url, value))
-            && !names::is_placeholder(&value[place.clone()])
-            && (is_certain || names::looks_like_token(&value[place.clone()]))
+            && let Some(finding) = judge(start, place)
         {
-            covered = start + place.end;
-            found.push(Finding::new(value, place, Kind::Named(name.into())).moved(start));
+            covered = finding.place.end;
+            found.push(finding);
         }
     }
+}
+
+/// The closing tag tells an element from the `<password>` of a usage line.
+fn element(before: &str, name: &str, after: &str) -> Option<Range<usize>> {
+    let prefixed = before.strip_suffix(':').map(|it| it.trim_end_matches(char::is_alphanumeric));
+    let parts = prefixed.unwrap_or(before).ends_with('<').then(|| ELEMENT.captures(after))??;
+    (&parts[2] == name).then_some(parts.get(1)?.range())
 }
 
 fn quoted(value: &str) -> Option<Range<usize>> {

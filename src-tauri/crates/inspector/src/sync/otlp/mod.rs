@@ -40,17 +40,20 @@ impl Signal {
     }
 }
 
-/// What was recorded before now is never sent, unless it already waits for the same endpoint:
-/// mending a header must not cost the backlog.
+/// What was recorded before now is never sent, unless it already waits for a receiver: mending
+/// the address or a header must not cost the backlog.
 pub fn connect(home: &Home, config: &OtlpConfig) -> Result<(), Failure> {
     Receiver::new(config)?;
-    let goes_on = is_connected(home, config) && matches!(Cursors::load(home), Ok(Some(_)));
+    let goes_on = stored(home).is_some() && matches!(Cursors::load(home), Ok(Some(_)));
     if goes_on { Ok(()) } else { Cursors::begin(home).map(drop) }
 }
 
 fn is_connected(home: &Home, config: &OtlpConfig) -> bool {
-    let stored = Destinations::load(home).ok().and_then(|it| it.otlp);
-    stored.is_some_and(|it| it.endpoint == config.endpoint)
+    stored(home).is_some_and(|it| it.endpoint == config.endpoint)
+}
+
+fn stored(home: &Home) -> Option<OtlpConfig> {
+    Destinations::load(home).ok()?.otlp
 }
 
 /// A relay that is sending stops after its current request.

@@ -69,9 +69,11 @@ impl Receiver {
         self.runtime.block_on(async {
             let response = self.post(signal, body).await?;
             match response.status().as_u16() {
-                200..300 => {
-                    Ok(Answer::Accepted { rejected: wire::rejected(&read(response).await) })
-                }
+                200..300 => match read(response).await.trim_ascii_start() {
+                    // A dashboard or a sign-in page answers every path with 200.
+                    [b'<', ..] => Err(self.no_receiver(signal)),
+                    answer => Ok(Answer::Accepted { rejected: wire::rejected(answer) }),
+                },
                 413 => Ok(Answer::Refused),
                 // These may be about the data or about the receiver. An empty request tells which.
                 400 | 403 | 422 | 500 if self.works(signal).await => Ok(Answer::Refused),
@@ -96,6 +98,15 @@ impl Receiver {
             let message = format!("Cannot reach {}: {cause}", self.origin());
             Outage { failure: Failure::new(FailureCode::Io, message), retry_after: None }
         })
+    }
+
+    fn no_receiver(&self, signal: Signal) -> Outage {
+        let (origin, noun) = (self.origin(), signal.noun());
+        let message = format!(
+            "{origin} answered with a web page, so the {noun} wait. Check the address: the usual \
+             port for OTLP/HTTP is 4318."
+        );
+        Outage { failure: Failure::new(FailureCode::Io, message), retry_after: None }
     }
 
     fn outage(&self, signal: Signal, response: &Response) -> Outage {

@@ -10,11 +10,13 @@ use age::{Decryptor, Encryptor, Identity, Recipient, pq, x25519};
 use encoding_rs_io::DecodeReaderBytes;
 use midwire_capture::{SessionId, state};
 
+use super::mistake;
 use super::name::Tag;
 use super::signing::hmac_sha256;
 use crate::{Failure, FailureCode};
 
 const LARGEST_FILE: u64 = 1 << 20;
+const OPENING: &str = "AGE-SECRET-KEY-";
 
 pub struct Key {
     identity: Box<dyn Identity>,
@@ -35,11 +37,12 @@ impl Key {
         let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
         let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
         first.and_then(Self::parse).ok_or_else(|| {
-            let message = format!(
-                "{} is not an age identity file: it needs a line that begins with \
-                 AGE-SECRET-KEY-, as age-keygen writes it.",
-                path.display()
-            );
+            let cause = if first.is_some_and(|line| line.starts_with(OPENING)) {
+                "its key is cut short or mistyped. Copy the file again".into()
+            } else {
+                format!("it needs a line that begins with {OPENING}, as age-keygen writes it")
+            };
+            let message = format!("{} is not an age identity file: {cause}.", path.display());
             Failure::new(FailureCode::BadFile, message)
         })
     }
@@ -58,6 +61,9 @@ impl Key {
     pub fn make_if_missing(path: &Path) -> Result<bool, Failure> {
         if fs::symlink_metadata(path).is_ok() {
             return Ok(false);
+        }
+        if path.to_string_lossy().contains(OPENING) {
+            return Err(mistake("That is the key itself. Give the path of a file that holds it."));
         }
         make(path).map_err(|error| Failure::io("write the key", path, &error))?;
         Ok(true)

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use super::name::{ObjectName, Tag};
+use super::place::Object;
 use crate::Failure;
 use crate::export::SessionPlan;
 use crate::sync::{StoreConfig, Unsent};
@@ -79,6 +80,20 @@ impl Sent {
     pub fn keep_only(&mut self, sessions: &[SessionPlan]) {
         let ids: BTreeSet<_> = sessions.iter().map(|session| session.id.as_str()).collect();
         self.sessions.retain(|id, _| ids.contains(id.as_str()));
+    }
+
+    /// Drops the cursors whose last object is not among `objects`, which are in order.
+    pub fn keep_stored(&mut self, key: &Key, objects: &[Object]) {
+        self.sessions.retain(|id, &mut Cursor { number, .. }| {
+            SessionId::parse(id).is_some_and(|id| {
+                let name = ObjectName { key: key.tag(), session: key.session_tag(&id), number };
+                objects.binary_search_by(|object| object.name.cmp(&name)).is_ok()
+            })
+        });
+    }
+
+    pub fn has_any(&self) -> bool {
+        self.sessions.values().any(|cursor| cursor.number > 0)
     }
 
     pub fn lacks(&self, session: &SessionPlan) -> impl Iterator<Item = Unsent> {

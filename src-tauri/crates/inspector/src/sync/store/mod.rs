@@ -35,6 +35,7 @@ const QUEUE_LOCK: &str = "store-queue";
 
 #[derive(Debug)]
 pub struct Connected {
+    pub made_folder: bool,
     pub made_key: bool,
     /// No reason to refuse: sync begins as soon as the right key is copied to that file.
     pub wrong_key: Option<Failure>,
@@ -49,13 +50,14 @@ pub struct Transfer {
     pub faults: Vec<Failure>,
 }
 
-/// Checks that the store can be reached, and makes the key if there is none.
+/// Checks that the store can be reached, and makes the key if there is none. Sessions that the
+/// store has lost become due again.
 pub fn connect(home: &Home, config: &StoreConfig) -> Result<Connected, Failure> {
     if !object::is_machine_name(&config.machine) {
         return Err(mistake("A machine's name is one line of 1 to 255 bytes."));
     }
     let place = Place::of(config)?;
-    place.prepare()?;
+    let made_folder = place.prepare()?;
     if let Place::Folder(folder) = &place
         && is_within(&config.key_file, folder)
     {
@@ -64,8 +66,10 @@ pub fn connect(home: &Home, config: &StoreConfig) -> Result<Connected, Failure> 
     let objects = place.list()?;
     let made_key = Key::make_if_missing(&config.key_file)?;
     let key = Key::read(&config.key_file)?;
-    Sent::to(home, config, &key).save(home)?;
-    Ok(Connected { made_key, wrong_key: check_key(&key, &objects, config).err() })
+    let mut sent = Sent::to(home, config, &key);
+    sent.keep_stored(&key, &objects);
+    sent.save(home)?;
+    Ok(Connected { made_folder, made_key, wrong_key: check_key(&key, &objects, config).err() })
 }
 
 /// Refuses a store that only another key opens, where a push would leave unreadable objects.

@@ -54,7 +54,8 @@ impl Flaw {
             format!("The object {name} was left out: {self}. Update Midwire to read it.")
         } else {
             format!(
-                "The object {name} is damaged: {self}. Restore it, or delete it from the store."
+                "The object {name} is damaged: {self}. Restore it, or delete it from the store \
+                 to do without its records."
             )
         };
         Failure::new(FailureCode::BadFile, message)

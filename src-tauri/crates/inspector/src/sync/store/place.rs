@@ -34,9 +34,12 @@ impl Place {
     }
 
     /// Only connecting makes the folder: one that is missing later is on a drive that has gone.
-    pub fn prepare(&self) -> Result<(), Failure> {
-        let Self::Folder(folder) = self else { return Ok(()) };
-        state::create_dir(folder).map_err(|error| Failure::io("create", folder, &error))
+    /// Returns whether it made one.
+    pub fn prepare(&self) -> Result<bool, Failure> {
+        let Self::Folder(folder) = self else { return Ok(false) };
+        let is_new = !folder.exists();
+        state::create_dir(folder).map_err(|error| Failure::io("create", folder, &error))?;
+        Ok(is_new)
     }
 
     /// By name.

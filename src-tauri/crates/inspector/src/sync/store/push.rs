@@ -9,6 +9,7 @@ use midwire_protocol::Micros;
 use super::ledger::{Cursor, Position, Seen, Sent};
 use super::name::ObjectName;
 use super::object::{self, FORMAT, Heading, VERSION};
+use super::place::Place;
 use super::{Pace, Transfer, Visit, mistake, own_sessions};
 use crate::Failure;
 use crate::export::{self, LineRedactor, SessionPlan};
@@ -33,6 +34,14 @@ pub fn push_at(
     let visit = Visit::begin(home, config)?;
     let (sessions, mut sent) = (own_sessions(home)?, Sent::to(home, config, &visit.key));
     sent.keep_only(&sessions);
+    // Not so for a bucket, whose objects may expire.
+    if matches!(visit.place, Place::Folder(_)) && visit.objects.is_empty() && sent.has_any() {
+        return Err(mistake(format!(
+            "{} has lost the sessions that were pushed to it. If its drive is not mounted, mount \
+             it. To fill the folder anew, connect to it again.",
+            config.location
+        )));
+    }
     sent.save(home)?;
     let (due, others): (Vec<_>, Vec<_>) = sessions.iter().partition(|session| {
         sent.lacks(session).next().is_some()
