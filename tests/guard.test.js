@@ -18,7 +18,8 @@ async function writeAndGiveUp(machine, append, count) {
 
 async function guarded(t, era) {
   const machine = await Machine.create(t);
-  await machine.midwire("intercept", "guard", "on", "ledger");
+  const { stderr } = await machine.midwire("intercept", "guard", "on", "ledger");
+  assert.match(stderr, /no server called ledger is running/);
   return { machine, ...(await connectLedger(machine, era)) };
 }
 

@@ -126,6 +126,15 @@ for (const era of ["legacy", "modern"]) {
   });
 }
 
+test("intercept holds nothing of a replay in a server that Midwire starts", async (t) => {
+  const machine = await Machine.create(t);
+  const [count] = await record(machine, ledger(), [COUNT]);
+  await machine.midwire("intercept", "on");
+  assert.equal((await replay(machine, count.ref)).code, 0);
+  const outcomes = (await machine.log("--filter", "kind:call")).map((row) => row.outcome);
+  assert.deepEqual([...new Set(outcomes)], ["ok"]);
+});
+
 test("a request that was edited on its way replays as it was sent", async (t) => {
   const machine = await Machine.create(t);
   const client = await connect(machine, ledger());

@@ -77,7 +77,7 @@ export function MessageEditor(props: Props): ReactElement {
           </Notice>
         )}
         {isWarned && canSend && (
-          <Notice tone="warning">{["Not sent yet:", ...warnings].map(visible).join("\n")}</Notice>
+          <Notice tone="warning">{["Not sent yet.", ...warnings].map(visible).join("\n")}</Notice>
         )}
         {sending.error && canSend && <ErrorNotice error={sending.error} />}
       </div>

@@ -48,6 +48,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
   const outline = query.error ? undefined : query.data;
   const row = outline?.row;
   const related = row?.retry?.of ?? outline?.retried_by;
+  const jumpLabel = row?.retry ? "Go to the first call" : "Go to the retry";
   const isSkimming = useSkimming(rowRef);
   const [showsSession, setShowsSession] = useState(false);
   const [isFinding, setIsFinding] = useState(false);
@@ -70,11 +71,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
     { keys: ["a"], label: "Fold or unfold the JSON", run: () => setIsFolded(!isFolded) },
     { keys: ["c"], label: "Compare with another call", run: compare },
     { keys: ["e"], label: "Show the session and its server", run: () => setShowsSession(true) },
-    {
-      keys: ["g"],
-      label: "Go to the first call, or to its retry",
-      run: () => related && onJump(related),
-    },
+    ...(related ? [{ keys: ["g"], label: jumpLabel, run: () => onJump(related) }] : []),
   ]);
   const resizeComparison = {
     keys: ["z"],
@@ -90,7 +87,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
           {row && <Heading row={row} />}
           <span className="details-origin truncate">{row && originOf(row)}</span>
         </div>
-        {row && <RowActions row={row} onShow={onJump} />}
+        {row && <RowActions row={row} isSelected={row.ref === rowRef} onShow={onJump} />}
         <div className="details-actions">
           {outline && <HttpButton exchanges={outline.http} />}
           {row?.replay_of && (

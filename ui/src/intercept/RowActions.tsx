@@ -19,11 +19,13 @@ import "./intercept.css";
 
 interface Props {
   row: Row;
+  /** A row stays on show until the next one has loaded, and a key is then not meant for it. */
+  isSelected: boolean;
   onShow: (ref: string) => void;
 }
 
 /** What can be done with a row: decide on it while it is held, and replay it after. */
-export function RowActions({ row, onShow }: Props): ReactElement {
+export function RowActions({ row, isSelected, onShow }: Props): ReactElement {
   const { held } = useIntercept();
   const menu = useRowMenu(row);
   // Kept above the hold, so that a client that gives up does not take the user's text with it.
@@ -45,6 +47,7 @@ export function RowActions({ row, onShow }: Props): ReactElement {
         <HoldActions
           key={`${row.ref} ${row.hold.since}`}
           row={row}
+          isSelected={isSelected}
           onEdit={() => setEdited(row.ref)}
           onDecided={moveOn}
         />
@@ -67,19 +70,18 @@ export function RowActions({ row, onShow }: Props): ReactElement {
   );
 }
 
-interface HoldProps {
-  row: Row;
+interface HoldProps extends Pick<Props, "row" | "isSelected"> {
   onEdit: () => void;
   onDecided: () => void;
 }
 
-function HoldActions({ row, onEdit, onDecided }: HoldProps): ReactElement {
+function HoldActions({ row, isSelected, onEdit, onDecided }: HoldProps): ReactElement {
   const facts = useIntercept().held.find((it) => it.row.ref === row.ref);
   const { choices, canEdit } = offerFor(row, facts?.has_first_result ?? false);
   // A second press must not fall on this call's reply, which may be held before it is drawn.
   const [isDecided, setIsDecided] = useState(false);
   const decision = useAction(async (verdict: Verdict) => {
-    if (isDecided) return;
+    if (isDecided || !isSelected) return;
     await call("decide", { ref: row.ref, is_reply: row.hold?.is_reply ?? false, verdict });
     setIsDecided(true);
     onDecided();

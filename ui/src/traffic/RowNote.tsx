@@ -16,9 +16,10 @@ interface Props {
 }
 
 /** A rule's objection is no good news, even when the call went well. */
-function toneOf({ outcome, ruled }: Row): Tone {
+function toneOf({ outcome, ruled, is_problem }: Row): Tone {
   if (outcome === "ok" && ruled && ruled.action !== "allow") return "warning";
-  return outcome ? OUTCOMES[outcome].tone : "danger";
+  if (outcome) return OUTCOMES[outcome].tone;
+  return is_problem ? "danger" : "neutral";
 }
 
 /** The retry flag with its link, and the outcome in words. */

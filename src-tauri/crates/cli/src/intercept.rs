@@ -115,7 +115,10 @@ pub fn run(args: InterceptArgs, home: &Home) -> Result<ExitCode> {
         say(&format!("{done} {reference}."))
     };
     match args.command {
-        Command::On(args) => switch_on(home, args.into()),
+        Command::On(args) => {
+            args.name.iter().try_for_each(|server| note_if_absent(&live(), server))?;
+            switch_on(home, args.into())
+        }
         Command::Off => {
             intercept::switch_off(home)?;
             say("Intercept is off.")
@@ -133,10 +136,21 @@ pub fn run(args: InterceptArgs, home: &Home) -> Result<ExitCode> {
         Command::Guard { position, server } => {
             let is_on = position == Position::On;
             intercept::guard(home, &server, is_on)?;
+            if is_on {
+                note_if_absent(&live(), &server)?;
+            }
             say(&format!("Retries to {server} are {}guarded.", if is_on { "" } else { "not " }))
         }
     }?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// It may start later, or its name may be mistyped.
+fn note_if_absent(recordings: &Recordings, server: &str) -> Result<()> {
+    if !recordings.is_running(server) {
+        complain(&format!("no server called {server} is running. This applies once one starts."))?;
+    }
+    Ok(())
 }
 
 fn switch_on(home: &Home, trap: Trap) -> Result<()> {

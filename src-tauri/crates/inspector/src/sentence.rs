@@ -84,7 +84,8 @@ fn of_intervention(part: &Item, intervention: &Intervention) -> Option<String> {
         (Action::Refuse, _) => "dropped, and answered with an error",
         (Action::Drop | Action::Other, _) => "dropped",
     };
-    Some(format!("{subject} held for {}, then {what}", duration(release.held_for)))
+    let keeper = if handling.cause == Cause::Guard { " by the duplicate-call guard" } else { "" };
+    Some(format!("{subject} held{keeper} for {}, then {what}", duration(release.held_for)))
 }
 
 /// What the rules made of a row's request, and what came of that.

@@ -157,6 +157,11 @@ impl<'a> Item<'a> {
         self.index.retry_of(self.id.slot, call)
     }
 
+    /// One that was stopped on its way cannot have run twice.
+    pub fn is_delivered_retry(&self) -> bool {
+        self.call().is_some_and(|call| call.story.is_delivered) && self.retry_of().is_some()
+    }
+
     /// Whether a later call could be a retry of this one.
     pub fn is_in_doubt(&self) -> bool {
         self.entry.kind.call().is_some_and(|call| self.index.is_in_doubt(self.id.slot, call))
@@ -180,7 +185,7 @@ impl<'a> Item<'a> {
 
     pub fn is_problem(&self) -> bool {
         match self.entry.kind {
-            Kind::Request(_) => self.call_went_wrong() || self.retry_of().is_some(),
+            Kind::Request(_) => self.call_went_wrong() || self.is_delivered_retry(),
             Kind::Raw => self.entry.direction == Some(Direction::ToClient),
             Kind::StrayReply => self.intervention().and_then(Intervention::made_for).is_none(),
             Kind::Exit => self.session.has_failed(),

@@ -126,6 +126,10 @@ impl Recordings {
         Ok(controls.len())
     }
 
+    pub fn is_running(&self, server: &str) -> bool {
+        self.index.read().sessions().any(|(_, it)| it.is_live && it.server_name() == server)
+    }
+
     fn hold_of(&self, reference: &str, is_reply: Option<bool>) -> Result<(Control, u64), Failure> {
         let index = self.index.read();
         index.find(reference).map_or(Ok(()), |item| check_local(item.session))?;

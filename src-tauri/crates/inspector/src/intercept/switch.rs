@@ -9,13 +9,14 @@ use super::InterceptState;
 use crate::settings::Settings;
 use crate::{Failure, FailureCode};
 
-/// A broken settings file is named elsewhere, and must not hide that intercept is on.
 pub fn state(home: &Home) -> InterceptState {
+    InterceptState { traps: Switch::traps_in_force(home), guarded: guarded(home) }
+}
+
+/// A broken settings file is named elsewhere, and must not hide that intercept is on.
+pub(super) fn guarded(home: &Home) -> Vec<String> {
     let guarded = Settings::load(home).and_then(|settings| settings.get(DUPLICATE_GUARD_KEY));
-    InterceptState {
-        traps: Switch::traps_in_force(home),
-        guarded: guarded.ok().flatten().unwrap_or_default(),
-    }
+    guarded.ok().flatten().unwrap_or_default()
 }
 
 /// Adds to what is held already. Returns how many running proxies were told.

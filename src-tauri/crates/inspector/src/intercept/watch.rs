@@ -1,4 +1,4 @@
-//! Notices when the traps in force change, whoever changed them. It sleeps in between.
+//! Notices when the traps or the guarded servers change, whoever changed them. It sleeps in between.
 
 use std::collections::BTreeSet;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -7,6 +7,7 @@ use midwire_capture::{Home, SessionId};
 use midwire_proxy::control::{Switch, Trap};
 use notify::{RecursiveMode, Watcher};
 
+use super::switch::guarded;
 use crate::{Failure, FailureCode, waking};
 
 enum Wake {
@@ -31,10 +32,12 @@ impl SwitchWatch {
         let on_event = wake.clone();
         let mut watcher =
             waking::on_change(move || _ = on_event.send(Wake::Look)).map_err(cannot)?;
-        watcher.watch(&folder, RecursiveMode::NonRecursive).map_err(cannot)?;
+        for folder in [&folder, home.root()] {
+            watcher.watch(folder, RecursiveMode::NonRecursive).map_err(cannot)?;
+        }
 
-        let (traps, awaited) = (Switch::traps(home), BTreeSet::new());
-        let lookout = Lookout { home: home.clone(), traps, awaited, wake: wake.clone() };
+        let (traps, guarded, awaited) = (Switch::traps(home), guarded(home), BTreeSet::new());
+        let lookout = Lookout { home: home.clone(), traps, guarded, awaited, wake: wake.clone() };
         waking::spawn("watch switch", move || {
             lookout.run(&wakes, on_change);
             drop(watcher);
@@ -52,6 +55,7 @@ impl Drop for SwitchWatch {
 struct Lookout {
     home: Home,
     traps: Vec<Trap>,
+    guarded: Vec<String>,
     /// The apps and proxies for whose end a thread is waiting.
     awaited: BTreeSet<SessionId>,
     wake: Sender<Wake>,
@@ -61,9 +65,9 @@ impl Lookout {
     fn run(mut self, wakes: &Receiver<Wake>, on_change: impl Fn()) {
         self.await_owners();
         while let Ok(Wake::Look) = wakes.recv() {
-            let traps = Switch::traps(&self.home);
-            if traps != self.traps {
-                self.traps = traps;
+            let (traps, guarded) = (Switch::traps(&self.home), guarded(&self.home));
+            if traps != self.traps || guarded != self.guarded {
+                (self.traps, self.guarded) = (traps, guarded);
                 self.await_owners();
                 on_change();
             }

@@ -89,7 +89,7 @@ fn of_rows<'a>(index: &'a Index, home: &Home, flagged: &[ItemId]) -> Vec<Finding
     let mut findings = Vec::new();
     for item in flagged.iter().filter_map(|id| index.get(*id)).filter(Item::is_problem) {
         findings.extend(Finding::of_row(item));
-        if item.retry_of().is_some() {
+        if item.is_delivered_retry() {
             let (client, server) = (item.session.client_title(), item.session.server_name());
             let listing = listings
                 .entry((client, server))

@@ -21,13 +21,13 @@ use midwire_protocol::{Id, Json, Message};
 pub(crate) use self::launch::upstream_environment;
 pub use self::launch::{Launch, Opening};
 pub use self::plan::{Plan, Replayed, Step};
-pub(crate) use self::server::OPENING_ID;
 pub use self::server::Server;
 pub use self::view::*;
 use crate::index::ItemId;
 use crate::intercept::EditCheck;
 use crate::setup::Setup;
 use crate::{Failure, FailureCode, Recordings};
+pub(crate) use midwire_proxy::control::OPENING_ID;
 
 const INDEX_PATIENCE: Duration = Duration::from_secs(10);
 const POLL_EVERY: Duration = Duration::from_millis(10);

@@ -4,7 +4,7 @@ use midwire_policy::redact::{REDACTED, REDACTED_PARAMETER};
 use midwire_protocol::{Direction, Id, Json, Message, mcp};
 use serde_json::Value;
 
-use super::server::OPENING_ID;
+use super::OPENING_ID;
 use super::{ReplaySource, refusal};
 use crate::details::find;
 use crate::history::{IMPORTED, is_imported, is_own};

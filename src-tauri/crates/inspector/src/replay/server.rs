@@ -15,13 +15,11 @@ use midwire_protocol::{Json, Message, Shape, compose, is_json, mcp};
 use parking_lot::Mutex;
 use serde_json::json;
 
+use super::OPENING_ID;
 use super::address::Address;
 use super::{Launch, Opening, poll};
 use crate::history::IMPORTED;
 use crate::{Failure, FailureCode};
-
-/// Begins the id of the first request, by which the log of such a session is known.
-pub(crate) const OPENING_ID: &str = "midwire-start-";
 
 /// `npx` and `uvx` may have to download the server first.
 const START_PATIENCE: Duration = Duration::from_secs(90);

@@ -102,6 +102,22 @@ fn a_held_reply_answers_its_call_only_when_it_is_sent() {
 }
 
 #[test]
+fn a_retry_may_have_run_twice_only_once_it_is_sent() {
+    let cases = [
+        ("3 held:guard:1 call 2 t {}", false),
+        ("3 held:guard:1 call 2 t {}\n4 release 1 refuse user 1\n4 made:guard ok 2", false),
+        ("3 blocked:guard call 2 t {}\n3 made:guard ok 2", false),
+        ("3 held:guard:1 call 2 t {}\n4 release 1 forward user 1", true),
+    ];
+    for (retry, is_problem) in cases {
+        live(&format!("1 call 1 t {{}}\n2 cancel 1 timeout\n{retry}"), |logs| {
+            let row = logs.calls().remove(1);
+            assert_eq!((row.retry.is_some(), row.is_problem), (true, is_problem), "{retry}");
+        });
+    }
+}
+
+#[test]
 fn a_guarded_retry_says_how_it_was_answered() {
     assert_stories(
         "1 held:guard:1 call 1 t {}",
@@ -109,11 +125,11 @@ fn a_guarded_retry_says_how_it_was_answered() {
             ("", "held - Held by the duplicate-call guard"),
             (
                 "4 release 1 answer user 3\n4 made:guard ok 1",
-                "blocked - Request held for 3.0s, then not sent, and answered with the first call's result",
+                "blocked - Request held by the duplicate-call guard for 3.0s, then not sent, and answered with the first call's result",
             ),
             (
                 "4 release 1 refuse app_exit 3\n4 made:guard ok 1",
-                "blocked - Request held for 3.0s, then dropped, and answered with an error",
+                "blocked - Request held by the duplicate-call guard for 3.0s, then dropped, and answered with an error",
             ),
         ],
     );
@@ -314,6 +330,18 @@ fn the_window_hears_of_a_switch_and_of_the_end_of_its_owner() {
     assert_eq!(traps_at_next_news(), 1);
     drop(app);
     assert_eq!(traps_at_next_news(), 0);
+}
+
+#[test]
+fn the_window_hears_of_a_guard_that_was_switched_elsewhere() {
+    let logs = Logs::new();
+    let (tell, news) = mpsc::channel();
+    let _watch = SwitchWatch::start(&logs.home, move || _ = tell.send(())).unwrap();
+    for is_on in [true, false] {
+        intercept::guard(&logs.home, "ledger", is_on).unwrap();
+        news.recv_timeout(Duration::from_secs(30)).unwrap();
+        assert_eq!(intercept::state(&logs.home).guarded.len(), usize::from(is_on));
+    }
 }
 
 #[cfg(unix)]

@@ -14,6 +14,10 @@ pub use attendance::Attendance;
 pub use client::Control;
 pub use switch::{Stage, Switch, Trap};
 
+/// Begins the ids of the handshake with a server that Midwire starts for itself. The log of such a
+/// session is known by it.
+pub const OPENING_ID: &str = "midwire-start-";
+
 /// What to do with a held message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(tag = "action", rename_all = "snake_case")]

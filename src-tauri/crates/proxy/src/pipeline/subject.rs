@@ -4,6 +4,8 @@ use midwire_policy::filter::{Field, Flag, Subject, Text};
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{Call, Direction, Id, Message, Micros, Outcome, ReplyKind, Shape};
 
+use crate::control::OPENING_ID;
+
 /// Whose session it is.
 pub(super) struct Parties<'a> {
     /// Every name that the client goes by.
@@ -34,7 +36,8 @@ impl<'a> InFlight<'a> {
                 self.message.result?.fields(["protocolVersion", "supportedVersions"]);
             return legacy.map(|_| mcp::INITIALIZE).or(modern.map(|_| mcp::DISCOVER));
         };
-        request.method.as_deref().filter(|method| mcp::is_handshake(method))
+        let is_ours = matches!(&request.id, Some(Id::String(id)) if id.starts_with(OPENING_ID));
+        request.method.as_deref().filter(|&it| mcp::is_handshake(it) || is_ours && it == "ping")
     }
 
     fn request(&self) -> Option<&Message<'a>> {
