@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::{names, place_of};
+
 pub const REDACTED: &str = "<redacted>";
 
 /// What gave a secret away.
@@ -33,6 +35,12 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(text: &str, place: Range<usize>, kind: Kind) -> Self {
         Self { secret: Some(text[place.clone()].into()), ..Self::hidden(place, kind) }
+    }
+
+    /// `value` is a slice of `text`. A placeholder is no finding.
+    pub(super) fn named(text: &str, value: &str, name: &str) -> Option<Self> {
+        (!names::is_placeholder(value))
+            .then(|| Self::new(text, place_of(value, text), Kind::Named(name.into())))
     }
 
     pub(super) fn hidden(place: Range<usize>, kind: Kind) -> Self {

@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use regex::{Regex, RegexSet};
 
-use super::{Finding, Kind, lines, names, pattern};
+use super::{Finding, Kind, lines, names, pattern, place_of};
 
 pub const PRIVATE_KEY: Kind = Kind::Format("Private key");
 const BEARER: &str = "Bearer or basic credentials";
+const IN_COMMAND: &str = "Password in a command";
+/// Drivers take a `/`, `?` or `#` in the password as it is. Digits before a `/` are a port.
+const DATABASE_URL: &str = r#"(?:postgres(?:ql)?|mysql|mariadb|mssql|mongodb|rediss?|amqps?)(?:\+\w+)?://[\w.%-]*:((?u:(?:[0-9]*[^0-9\s/"<>]|/)[^\s"<>]*))@"#;
 
 /// The secret is the first group, or else the whole match. `~` opens a word, also after a
-/// terminal colour or a percent escape.
+/// terminal colour or a percent escape. `…` is a command's other arguments, and `§` one argument.
 const FORMATS: &[(&str, &str)] = &[
     ("API key", r"~(sk-[\w-]{16,})"),
     ("API key", r"~((?:gsk_|xai-|pplx-|r8_|hf_|ntn_|sbp_|lin_api_|dop_v1_)[A-Za-z0-9]{30,})"),
@@ -27,6 +30,18 @@ const FORMATS: &[(&str, &str)] = &[
     ("JSON Web Token", r"eyJ[\w-]{6,}\.[\w-]{2,}\.[\w.-]*[\w-]"),
     ("Webhook address", r"(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{16,})"),
     ("Password in a URL", r#"://(?u:[^\s:/?#"'<>]*):((?u:[^\s/?#"<>]+))@"#),
+    ("Password in a URL", DATABASE_URL),
+    ("Password in a URL", r#"\w:((?u:[^\s"']+))@(?:tcp|unix)\("#),
+    ("Password in a URL", r"jdbc:oracle:\w+:\w+/((?u:[^\s@]+))@"),
+    ("Password in .netrc", r"~(?:machine [\w.-]+|default)\s+login (?u:\S+)\s+password (§)"),
+    ("Password in .pgpass", r"(?m)^[\w.*-]+:(?:\d432|543\d|\*):[\w*-]+:[\w.*@-]+:((?u:[^\r\n]+))"),
+    ("Password for Redis", r"(?m)^ *(?:requirepass|masterauth) +(§)"),
+    (IN_COMMAND, r"~(?:mysql|mariadb)(?:-?dump|-?admin)?… -p(§)"),
+    (IN_COMMAND, r"~(?:(?:docker|podman|registry|az|oc) login|mongo(?:sh|dump|restore))… -p +(§)"),
+    (IN_COMMAND, r"~sshpass +-p *(§)"),
+    (IN_COMMAND, r"~redis-cli… -a +(§)"),
+    (IN_COMMAND, r"~sqlcmd… -P +(§)"),
+    ("Cookie for curl", r"~curl… -b +(§)"),
     ("Key in a URL", r"://([\w-]{20,})@"),
     ("Password for curl", r#"curl (?u:[^\n]*? )??(?:-u|--user)[ =]['"]?[\w.@-]+:((?u:[^\s'"]+))"#),
     ("Password in SQL", r"~(?i:password|identified(?: with \w+)? by) +'((?u:[^'\n]|'')+)'"),
@@ -35,7 +50,11 @@ const FORMATS: &[(&str, &str)] = &[
 
 static SOURCES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let opening = r"(?:\b|\[[0-9;]*m|%[0-9A-F]{2})";
-    FORMATS.iter().map(|(_, form)| format!("(?-u){}", form.replace('~', opening))).collect()
+    let argument = r#"(?u:"[^"\n]+"|'[^'\n]+'|[^\s"'\\]+)"#;
+    let arguments = r"(?u: (?:[^\n|;&]|\\\n)*?)??";
+    let expand =
+        |form: &str| form.replace('~', opening).replace('§', argument).replace('…', arguments);
+    FORMATS.iter().map(|(_, form)| format!("(?-u){}", expand(form))).collect()
 });
 static EACH: LazyLock<Vec<Regex>> =
     LazyLock::new(|| SOURCES.iter().map(|it| pattern(it)).collect());
@@ -51,11 +70,12 @@ pub fn find(text: &str, found: &mut Vec<Finding>) {
             continue;
         }
         for groups in format.captures_iter(text) {
-            let secret = groups.get(1).unwrap_or(groups.get_match());
-            let is_prose =
-                *name == BEARER && secret.len() < 20 && !names::looks_random(secret.as_str());
-            if !is_prose && !names::is_placeholder(secret.as_str()) {
-                found.push(Finding::new(text, secret.range(), Kind::Format(name)));
+            let secret = groups.get(1).unwrap_or(groups.get_match()).as_str();
+            let unquoted = |quote| secret.strip_prefix(quote)?.strip_suffix(quote);
+            let secret = unquoted('"').or_else(|| unquoted('\'')).unwrap_or(secret);
+            let is_prose = *name == BEARER && secret.len() < 20 && !names::looks_random(secret);
+            if !is_prose && !names::is_placeholder(secret) {
+                found.push(Finding::new(text, place_of(secret, text), Kind::Format(name)));
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Secrets that their place in JSON gives away. Every string is searched as text as well.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use midwire_protocol::{Json, MAX_DEPTH, Token, Tokens, decode_token};
 
-use super::{Finding, Kind, Redactor, TooDeep, escapes, names};
+use super::{Finding, Kind, Redactor, TooDeep, blocks, escapes, names};
 
 /// Keys that a log and JSON-RPC cannot be read without.
 const FRAME_KEYS: &[&str] = &[
@@ -55,6 +56,7 @@ pub fn find<'a>(
 ) -> Result<Vec<Finding>, TooDeep> {
     let (mut found, mut outer) = (Vec::new(), Vec::<Level>::new());
     let mut level = Level { key: name.map(Into::into), ..Level::default() };
+    let is_manifest = LazyCell::new(|| blocks::is_secret_manifest(text));
     let mut tokens = Json::new(text).tokens();
     while let Some(token) = tokens.next() {
         let (token, inside) = match token {
@@ -67,7 +69,10 @@ pub fn find<'a>(
                 let may_be_property =
                     parent_key == Some("properties") || (name.is_some() && outer.is_empty());
                 let is_property = may_be_property && opens_schema(tokens.clone());
-                let inner = level.open(redactor, token == Token::OpenObject, is_property);
+                let mut inner = level.open(redactor, token == Token::OpenObject, is_property);
+                if level.key.as_deref().is_some_and(blocks::is_manifest_data) && *is_manifest {
+                    inner.secret.clone_from(&level.key);
+                }
                 outer.push(std::mem::replace(&mut level, inner));
                 continue;
             }

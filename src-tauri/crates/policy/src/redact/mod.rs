@@ -3,6 +3,7 @@
 //! For one payload, call [`Redactor::redact_json`]. For many, take two passes: collect what is
 //! found in [`Secrets`], then redact with [`Redactor::knowing`], which removes their copies too.
 
+mod blocks;
 mod encoded;
 mod escapes;
 mod finding;
@@ -13,6 +14,8 @@ mod lines;
 mod names;
 mod pairs;
 mod parameters;
+mod tables;
+mod values;
 
 use std::borrow::Cow;
 
