@@ -114,6 +114,15 @@ test("a proxy that is gone is found in TOML and in YAML too", async (t) => {
   assert.deepEqual(gone.map(({ server }) => server).sort(), ["a", "b"]);
 });
 
+test("a misspelt setting is found", async (t) => {
+  const machine = await Machine.create(t);
+  for (const key of ["historyDays", "redact_terms", "duplicateGuard", "oltp", "project_folder"]) {
+    await machine.write(".midwire/settings.json", { [key]: SECRET });
+    const [{ summary }] = (await doctor(machine)).lines;
+    assert.ok(summary.includes(`"${key}" is not a setting`), summary);
+  }
+});
+
 test("broken files and an unusable home are named, and nothing of them is quoted", async (t) => {
   const machine = await Machine.create(t);
   assert.equal((await doctor(machine)).code, 0);

@@ -54,6 +54,9 @@ test("every command prints hostile text as text", async (t) => {
   }
 
   const { ref } = (await machine.log("--filter", "arg:happy")).at(-1);
+  for (const command of [["log"], ["status"], ["drift"], ["doctor"], ["replay", ref, "--yes"]]) {
+    await check(...command, "--json");
+  }
   await check("log");
   await check("status");
   await check("wrap", "--dry-run");
@@ -66,6 +69,7 @@ test("every command prints hostile text as text", async (t) => {
   await check("gateway", "register", "cursor", "--dry-run");
   await configure(machine, { [server]: support("parrot") });
   await check("gateway", "status");
+  await check("gateway", "status", "--json");
 
   await check("intercept", "on", "--name", server);
   const held = call("patient");
@@ -75,6 +79,7 @@ test("every command prints hostile text as text", async (t) => {
   await held;
   await check("restart", server);
   await check("--name", server, "--", hostile("program"));
+  assert.doesNotMatch(await printed(machine, "--", "a\nmidwire: forged"), /^midwire: forged/m);
 
   await machine.midwire("export", "-o", "trace.json");
   const reader = await Machine.create(t);

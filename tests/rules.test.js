@@ -116,6 +116,20 @@ test("neither Esc in the editor nor a key that copies allows a held call", async
   assert.deepEqual(await written(machine), ["yes"]);
 });
 
+test("a slip that makes plain text of a term is pointed out", async (t) => {
+  const slip = { ...ASK, when: "tools:append" };
+  const { machine, window } = await begin(t, rulesFile("guardrails", slip));
+  const advice = "tools:append is looked for as text. Write tool:append";
+  await assert.rejects(machine.midwire("doctor"), { code: 1, stdout: new RegExp(advice) });
+  await window.click(button("Rules"));
+  await window.waitForText(`In the rule "Ask", ${advice}`);
+  await window.screenshot("rules-slip");
+  await window.click(button("New rule"));
+  await window.type({ css: ".rule-form textarea" }, "tool:a or tool:b");
+  await window.waitForText("Write OR", TRIAL);
+  await window.screenshot("rule-dialog-slip");
+});
+
 test("rules are moved and deleted, and a broken file is named and left alone", async (t) => {
   const deny = { name: "No", when: "arg:no", action: "deny" };
   const { machine, window, append } = await begin(t, rulesFile("guardrails", ASK, deny));

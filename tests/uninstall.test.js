@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { rename } from "node:fs/promises";
 import { test } from "node:test";
 import { connect, Machine, openWindow, servers } from "./support/index.js";
 import { openSettings } from "./support/settings.js";
@@ -74,6 +75,16 @@ test("the stable copy stays until no config can point at it", async (t) => {
   }
   await machine.midwire("uninstall", "--yes");
   await assertRemoved(machine);
+});
+
+test("a wrapped config that has moved is named, and is undone from its new folder", async (t) => {
+  const machine = await wrappedMachine(t);
+  await rename(machine.path("wörk/app/.mcp.json"), machine.path(".mcp.json.old"));
+  const { stdout } = await machine.midwire("uninstall", "--dry-run");
+  assert.ok(stdout.includes(`${machine.path(PROJECT)} used Midwire and is gone`), stdout);
+  await rename(machine.path(".mcp.json.old"), machine.path(".mcp.json"));
+  await machine.midwire("uninstall", "--yes");
+  assert.equal(await machine.read(".mcp.json"), ORIGINAL);
 });
 
 test("uninstall on a clean machine creates nothing", async (t) => {

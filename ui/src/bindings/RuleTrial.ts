@@ -17,4 +17,8 @@ rows: Array<Row>,
 /**
  * History is still being read.
  */
-is_partial: boolean, };
+is_partial: boolean, 
+/**
+ * The condition probably holds a slip.
+ */
+doubt: string | null, };

@@ -9,4 +9,8 @@ export type RulesState = { path: string, mode: RulesMode, rules: Array<Rule>,
 /**
  * What is wrong with the file, and what follows from it.
  */
-warning: string | null, has_all_starters: boolean, confirmation_seconds: number, };
+warning: string | null, 
+/**
+ * On the rules that are valid, but probably hold a slip.
+ */
+doubts: Array<string>, has_all_starters: boolean, confirmation_seconds: number, };

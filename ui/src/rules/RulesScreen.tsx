@@ -6,7 +6,7 @@ import type { RulesChange } from "../bindings/RulesChange";
 import type { RulesMode } from "../bindings/RulesMode";
 import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
-import { ErrorNotice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { Segmented } from "../controls/Segmented";
 import { useKeys } from "../keys/useKeys";
 import { visible } from "../text/visible";
@@ -78,6 +78,9 @@ export function RulesScreen(): ReactElement {
       </header>
       {error && <ErrorNotice error={error} onRetry={reload} />}
       {change.error && <ErrorNotice error={change.error} />}
+      {data && data.doubts.length > 0 && (
+        <Notice tone="warning">{data.doubts.map(visible).join("\n")}</Notice>
+      )}
       {rules.length > 0 && <RuleList rules={rules} isLocked={isLocked} onChange={change.run} />}
       {data && rules.length === 0 && (
         <EmptyState

@@ -34,9 +34,10 @@ function Findings({ draft }: { draft: RuleDraft }): ReactElement {
   const { data, error } = useQuery("try_rule", draft, (_, it) => it?.is_partial ?? false, 1000);
   if (error) return <Notice tone="warning">{visible(error.message)}</Notice>;
   if (!data) return <p className="muted">Trying it on history…</p>;
-  const { calls, decided, shadowed, rows, is_partial } = data;
+  const { calls, decided, shadowed, rows, is_partial, doubt } = data;
   return (
     <>
+      {doubt && <Notice tone="warning">{visible(doubt)}</Notice>}
       <p role="status">
         <strong>
           Would have {ACTIONS[draft.rule.action].past} {formatCount(decided)} of{" "}

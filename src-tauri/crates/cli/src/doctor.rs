@@ -9,6 +9,7 @@ use midwire_capture::Home;
 use midwire_inspector::doctor::{self, Checkup, DoctorFinding, TestStart};
 use midwire_inspector::setup::Setup;
 
+use crate::output::json_text;
 use crate::terminal::{shell_word, visible};
 
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ fn finish(lines: &[String], is_well: bool) -> Result<ExitCode> {
 }
 
 fn json_lines(items: &[impl serde::Serialize]) -> Result<Vec<String>> {
-    Ok(items.iter().map(serde_json::to_string).collect::<Result<_, _>>()?)
+    Ok(items.iter().map(json_text).collect::<Result<_, _>>()?)
 }
 
 fn report(checkup: &Checkup) -> Vec<String> {
@@ -99,7 +100,8 @@ fn comparison(checkup: &Checkup, finding: &DoctorFinding) -> Vec<String> {
 }
 
 fn told(test: &TestStart) -> Vec<String> {
-    let mut lines: Vec<_> = test.verdict.lines().map(String::from).collect();
+    // Indented, so that a name with a line break in it cannot pose as a verdict.
+    let mut lines: Vec<_> = test.verdict.replace('\n', "\n  ").lines().map(String::from).collect();
     lines.extend([
         format!("  Command: {}", test.command),
         format!("  Folder: {}", test.folder),

@@ -9,6 +9,7 @@ use midwire_editors::DiffLineKind;
 use midwire_inspector::drift::{self, DriftAcceptance, ServerDrift};
 use serde_json::json;
 
+use crate::output::json_line;
 use crate::terminal::{shell_word, visible};
 
 #[derive(clap::Args)]
@@ -63,7 +64,7 @@ fn print_json(out: &mut dyn Write, drift: &ServerDrift) -> io::Result<()> {
             "server": drift.server, "kind": finding.kind, "tool": finding.tool,
             "summary": finding.summary, "clients": drift.clients, "folders": drift.folders,
         });
-        writeln!(out, "{line}")
+        json_line(out, &line)
     })
 }
 

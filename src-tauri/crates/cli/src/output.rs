@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use midwire_protocol::text::is_hidden;
 use serde::Serialize;
 
 use crate::terminal::visible;
@@ -18,7 +19,21 @@ pub fn complain(line: &str) -> io::Result<()> {
 }
 
 pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    writeln!(out, "{}", serde_json::to_string(value)?)
+    writeln!(out, "{}", json_text(value)?)
+}
+
+/// JSON asks only for the controls of ASCII to be escaped, and a terminal obeys others too.
+pub fn json_text(value: &impl Serialize) -> serde_json::Result<String> {
+    let mut text = String::new();
+    for character in serde_json::to_string(value)?.chars() {
+        if character > ' ' && is_hidden(character) {
+            let units = &mut [0; 2];
+            text.extend(character.encode_utf16(units).iter().map(|it| format!("\\u{it:04x}")));
+        } else {
+            text.push(character);
+        }
+    }
+    Ok(text)
 }
 
 /// Exits as clap does for a mistake that it finds itself.

@@ -41,7 +41,11 @@ pub fn run(
     }
 
     if dry_run || (plan.configs.is_empty() && plan.deletions.is_empty()) {
-        report.line(if dry_run { "Dry run: nothing was changed." } else { "Nothing to do." })?;
+        report.line(match (dry_run, plan.obstacles.is_empty()) {
+            (true, _) => "Dry run: nothing was changed.",
+            (false, true) => "Nothing to do.",
+            (false, false) => "Midwire is not fully removed. Mend those files, and run this again.",
+        })?;
         return Ok(exit_code(&plan.obstacles));
     }
     if !yes && !confirm("Remove Midwire?", false)? {

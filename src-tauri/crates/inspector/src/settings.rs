@@ -4,9 +4,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use midwire_capture::Home;
 use midwire_editors::{disk, jsonc_input, jsonc_options};
+use midwire_policy::spelling::is_misspelling;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -32,6 +33,14 @@ enum Cause {
     Newer,
     #[error("\"{0}\" has the wrong type: {1}")]
     WrongType(String, serde_json::Error),
+    #[error("\"{0}\" is not a setting. Rename it to \"{1}\", or remove it")]
+    Misspelt(String, String),
+}
+
+impl SettingsError {
+    pub(crate) fn quotes_a_value(&self) -> bool {
+        matches!(self.cause, Cause::WrongType(..))
+    }
 }
 
 /// The file's text as a tree that keeps comments and layout.
@@ -94,7 +103,14 @@ impl Settings {
         format!("{}{}", if self.has_bom { BOM } else { "" }, self.root)
     }
 
+    /// Fails beside a misspelling of `key`: the default could delete logs or let a term out.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, SettingsError> {
+        let names = self.object.properties().into_iter().filter_map(|it| name_of(&it));
+        // A key is commonly switched off by a `_` before it.
+        let mut names = names.filter(|name| name.starts_with(char::is_alphabetic));
+        if let Some(name) = names.find(|name| key != "version" && is_misspelling(name, key)) {
+            return Err(self.error(Cause::Misspelt(name, key.into())));
+        }
         let value = self.object.get(key).and_then(|property| property.value()?.to_serde_value());
         serde_json::from_value(value.unwrap_or_default())
             .map_err(|error| self.error(Cause::WrongType(key.into(), error)))
@@ -154,13 +170,16 @@ pub(crate) fn set(object: &CstObject, key: &str, value: CstInputValue) {
     }
 }
 
+fn name_of(property: &CstObjectProp) -> Option<String> {
+    property.name()?.decoded_value().ok()
+}
+
 fn merge(object: &CstObject, key: &str, value: &Value) {
     let (Some(old), Value::Object(members)) = (object.object_value(key), value) else {
         return set(object, key, jsonc_input(value.clone()));
     };
     for property in old.properties() {
-        let name = property.name().and_then(|name| name.decoded_value().ok());
-        if name.is_none_or(|name| !members.contains_key(&name)) {
+        if name_of(&property).is_none_or(|name| !members.contains_key(&name)) {
             property.remove();
         }
     }

@@ -6,4 +6,4 @@ pub mod fingerprint;
 pub mod jsonc;
 pub mod redact;
 pub mod rules;
-mod spelling;
+pub mod spelling;

@@ -1,9 +1,10 @@
-//! Text that the user typed, as a pattern that finds it however its accents are encoded.
+//! The ways in which the user may have typed a word.
 
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 
-/// A keyboard gives `ü` as one character, and a file name on macOS often holds it as two.
-pub fn literal_pattern(text: &str) -> String {
+/// Finds `text` however its accents are encoded: a keyboard gives `ü` as one character, and a file
+/// name on macOS often holds it as two.
+pub(crate) fn literal_pattern(text: &str) -> String {
     if text.is_ascii() {
         return regex::escape(text);
     }
@@ -12,4 +13,13 @@ pub fn literal_pattern(text: &str) -> String {
     let mut spellings = vec![&*decomposed, text, &*composed];
     spellings.dedup();
     format!("(?:{})", spellings.into_iter().map(regex::escape).collect::<Vec<_>>().join("|"))
+}
+
+/// Whether `typed` is not `word`, but a slip away from it, case and separators aside.
+pub fn is_misspelling(typed: &str, word: &str) -> bool {
+    let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
+    let slips = if word.len() < 8 { 1 } else { 2 };
+    typed != word
+        && typed.len() <= word.len() + 4
+        && strsim::osa_distance(&letters(typed), &letters(word)) <= slips
 }

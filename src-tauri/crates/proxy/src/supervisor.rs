@@ -196,10 +196,11 @@ impl Supervisor {
     }
 }
 
-/// Writes a message of Midwire's own to stderr.
+/// Writes a message of Midwire's own to stderr. Its further lines are indented, so that a name
+/// with a line break in it cannot pose as another message.
 pub(crate) fn say(message: &str) {
     let lines: Vec<_> = message.split('\n').map(visible).collect();
-    let _ = Stream::stderr().write_all(format!("midwire: {}\n", lines.join("\n")).as_bytes());
+    let _ = Stream::stderr().write_all(format!("midwire: {}\n", lines.join("\n  ")).as_bytes());
 }
 
 pub(crate) fn reporter(events: &Sender<Event>) -> impl Fn(Event) + use<> {

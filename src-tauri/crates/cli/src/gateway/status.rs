@@ -1,6 +1,6 @@
 //! `midwire gateway status`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -11,6 +11,7 @@ use midwire_inspector::gateway::{self, GatewayListing, UpstreamListing};
 use midwire_inspector::view::ServerState;
 use serde_json::json;
 
+use crate::output::json_line;
 use crate::wrap::report::{Report, logging_words};
 
 pub fn run(config: Option<&Path>, as_json: bool, home: &Home) -> Result<ExitCode> {
@@ -45,7 +46,7 @@ fn print_json(file: &GatewayListing) -> io::Result<()> {
             "running": is_running(upstream),
         })
     });
-    fault.chain(upstreams).try_for_each(|line| writeln!(io::stdout(), "{line}"))
+    fault.chain(upstreams).try_for_each(|line| json_line(&mut io::stdout(), &line))
 }
 
 fn print_table(file: &GatewayListing) -> io::Result<()> {

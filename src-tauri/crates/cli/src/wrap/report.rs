@@ -12,6 +12,7 @@ use midwire_editors::{
 use midwire_inspector::units;
 use serde::Serialize;
 
+use crate::output::json_text;
 use crate::terminal::visible;
 
 /// One long name should not push every other row off the screen.
@@ -64,7 +65,7 @@ impl Report {
                 let project = server.and_then(|it| it.project.as_deref());
                 let server = server.map(ConfigServer::key);
                 let line = StatusLine { client, file, server, project, state, reason, logging };
-                self.write(&serde_json::to_string(&line)?)?;
+                self.write(&json_text(&line)?)?;
             }
         }
         Ok(())

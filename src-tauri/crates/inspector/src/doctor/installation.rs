@@ -5,15 +5,17 @@ use std::path::Path;
 
 use midwire_capture::Home;
 use midwire_editors::{ConfigFaultKind, StableCopy, WrapState, Wrapping};
-use midwire_proxy::Rulebook;
+use midwire_proxy::{DUPLICATE_GUARD_KEY, Rulebook};
 
 use super::DoctorFindingKind::{
     BrokenFile, HomeUnwritable, ProxyGone, StableCopyMissing, StableCopyStale,
 };
 use super::{DoctorFinding, ledger, patient};
+use crate::export::terms;
 use crate::settings::Settings;
 use crate::setup::{Setup, SetupScan};
-use crate::{Recordings, gateway};
+use crate::sync::Destinations;
+use crate::{Recordings, gateway, history, rules};
 
 const MEND: &str = "Mend the file in an editor.";
 
@@ -80,10 +82,12 @@ fn own_files(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding>
     let broken = |file: &Path, summary| DoctorFinding::new(BrokenFile, file, summary, MEND);
     let mut findings = Vec::new();
     let settings = home.settings();
-    let fault = (Settings::load(home).err().map(|it| it.to_string()))
+    let fault = settings_fault(home)
         .or_else(|| scan.warnings.iter().find(|it| it.contains("settings.json")).cloned());
     findings.extend(fault.filter(|_| settings.exists()).map(|it| broken(&settings, it)));
     findings.extend(Rulebook::load(home).warning().map(|it| broken(&Rulebook::path(home), it)));
+    findings
+        .extend(rules::state(home).doubts.into_iter().map(|it| broken(&Rulebook::path(home), it)));
 
     let wraps = home.root().join(ledger::FILE);
     if wraps.exists() && setup.wrapping().wrapped_files().is_err() {
@@ -98,6 +102,13 @@ fn own_files(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding>
         findings.extend(fault.map(|it| broken(&file, format!("The gateway cannot start: {it}"))));
     }
     findings
+}
+
+fn settings_fault(home: &Home) -> Option<String> {
+    let guarded = || Settings::load(home)?.get::<Vec<String>>(DUPLICATE_GUARD_KEY);
+    let fault = history::policy(home).err().or_else(|| guarded().err()).map(|it| it.to_string());
+    let failure = || terms::list(home).err().or_else(|| Destinations::load(home).err());
+    fault.or_else(|| Some(failure()?.message))
 }
 
 fn configs(scan: &SetupScan) -> impl Iterator<Item = DoctorFinding> {

@@ -6,16 +6,13 @@ use rustc_hash::FxHashMap;
 
 use super::stored::Stored;
 use super::view::{Amount, History, HistoryRequest, SessionOrder, StoredSession};
-use super::{HistoryLimits, Pins, is_imported};
+use super::{Pins, is_imported, policy};
 use crate::index::Session;
-use crate::settings::Settings;
 use crate::{Failure, Recordings};
 
 impl Recordings {
     pub fn history(&self, request: &HistoryRequest) -> Result<History, Failure> {
-        let settings = Settings::load(self.home())
-            .and_then(|settings| Ok((HistoryLimits::of(&settings)?, Pins::of(&settings)?)));
-        let (limits, pins, fault) = match settings {
+        let (limits, pins, fault) = match policy(self.home()) {
             Ok((limits, pins)) => (Some(limits), pins, None),
             Err(error) => {
                 let fault = format!("{error}. The limits delete nothing until the file is mended.");

@@ -31,6 +31,12 @@ pub fn is_own(session: &SessionId) -> bool {
     !is_imported(session) && !session.as_str().starts_with(PULLED)
 }
 
+/// The limits and the pins.
+pub(crate) fn policy(home: &Home) -> Result<(HistoryLimits, Pins), SettingsError> {
+    let settings = Settings::load(home)?;
+    Ok((HistoryLimits::of(&settings)?, Pins::of(&settings)?))
+}
+
 pub fn pin(home: &Home, session: &str, is_pinned: bool) -> Result<(), Failure> {
     Ok(Settings::update(home, |settings| {
         if is_pinned {
@@ -78,7 +84,7 @@ fn all_attempted(attempts: impl Iterator<Item = Result<(), Failure>>) -> Result<
 }
 
 #[derive(Default)]
-struct Pins(HashSet<String>);
+pub(crate) struct Pins(HashSet<String>);
 
 impl Pins {
     fn of(settings: &Settings) -> Result<Self, SettingsError> {

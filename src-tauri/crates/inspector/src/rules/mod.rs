@@ -4,7 +4,7 @@ mod file;
 mod trial;
 
 use midwire_capture::Home;
-use midwire_policy::filter::Filter;
+use midwire_policy::filter::{Filter, doubt};
 use midwire_policy::rules::{Mode, Rule, RuleSet, condition_for, starters, with_arguments};
 use midwire_protocol::{Json, Message, Ruling};
 use midwire_proxy::Rulebook;
@@ -28,6 +28,8 @@ pub struct State {
     pub rules: Vec<Rule>,
     /// What is wrong with the file, and what follows from it.
     pub warning: Option<String>,
+    /// On the rules that are valid, but probably hold a slip.
+    pub doubts: Vec<String>,
     pub has_all_starters: bool,
     pub confirmation_seconds: u64,
 }
@@ -39,10 +41,15 @@ pub fn state(home: &Home) -> State {
         path: Rulebook::path(home).display().to_string(),
         mode: if book.is_enforced() { Mode::Guardrails } else { Mode::Monitor },
         warning: book.warning(),
+        doubts: rules.iter().filter_map(doubt_about).collect(),
         has_all_starters: missing_starters(home, &rules).is_empty(),
         confirmation_seconds: midwire_capture::Limits::default().confirmation.as_secs(),
         rules,
     }
+}
+
+fn doubt_about(rule: &Rule) -> Option<String> {
+    Some(format!("In the rule \"{}\", {}", rule.name, doubt(&rule.when)?))
 }
 
 impl Recordings {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 
-use midwire_policy::filter::Filter;
+use midwire_policy::filter::{Filter, doubt};
 use midwire_policy::rules::Rule;
 use midwire_protocol::{Direction, Micros};
 use rayon::prelude::*;
@@ -32,6 +32,8 @@ pub struct Trial {
     pub rows: Vec<Row>,
     /// History is still being read.
     pub is_partial: bool,
+    /// The condition probably holds a slip.
+    pub doubt: Option<String>,
 }
 
 enum Finding {
@@ -87,7 +89,8 @@ impl Recordings {
         let newest = decided.iter().take(ROWS_SHOWN);
         let rows =
             newest.map(|Reverse((_, id))| rows::row(&index.item(*id), &mut payloads)).collect();
-        Ok(Trial { calls: findings.len(), decided: decided.len(), shadowed, rows, is_partial })
+        let (calls, doubt) = (findings.len(), doubt(&draft.rule.when));
+        Ok(Trial { calls, decided: decided.len(), shadowed, rows, is_partial, doubt })
     }
 }
 

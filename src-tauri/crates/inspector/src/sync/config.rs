@@ -94,7 +94,10 @@ fn read<T: DeserializeOwned>(
     key: &str,
     fields: &str,
 ) -> Result<Option<T>, Failure> {
-    settings.get(key).map_err(|_| {
+    settings.get(key).map_err(|error| {
+        if !error.quotes_a_value() {
+            return error.into();
+        }
         let message = format!("In settings.json, \"{key}\" has to be an object with {fields}.");
         Failure::new(FailureCode::BadFile, message)
     })

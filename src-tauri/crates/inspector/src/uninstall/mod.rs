@@ -6,7 +6,7 @@ mod records;
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use midwire_editors::{ConfigFile, FilePlan, gateways_folder};
 use serde::{Deserialize, Serialize};
@@ -113,7 +113,7 @@ pub fn plan(setup: &Setup, choice: &RemovalChoice) -> RemovalPlan {
         configs: plans,
         deletions,
         obstacles,
-        notes: notes(setup),
+        notes: records.gone().map(may_have_moved).chain(notes(setup)).collect(),
         user_home: wrapping.roots().user_home.clone(),
         token: format!("{:016x}", hasher.finish()),
     }
@@ -163,6 +163,14 @@ pub fn apply(setup: &Setup, request: &RemovalRequest) -> Result<Removal, Failure
 fn dependence(setup: &Setup, file: &ConfigFile) -> Option<String> {
     let reason = configs::dependence(setup.wrapping(), &file.path)?;
     Some(file.fault.as_ref().map_or(reason, |fault| fault.message.clone()))
+}
+
+fn may_have_moved(config: &Path) -> String {
+    format!(
+        "{} used Midwire and is gone. If you moved or renamed it, run `midwire uninstall` in its \
+         new project folder, or add that folder under Editors first. Otherwise its servers will not start.",
+        config.display()
+    )
 }
 
 fn notes(setup: &Setup) -> Vec<String> {

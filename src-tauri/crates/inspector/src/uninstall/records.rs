@@ -19,6 +19,14 @@ impl Records {
         wrapping.changed_configs().map(|files| Self { files }).map_err(|error| error.to_string())
     }
 
+    /// The files that named Midwire when they were last seen, and are no longer there.
+    pub fn gone(&self) -> impl Iterator<Item = &Path> {
+        let in_use = self.files.iter().filter(|record| {
+            !record.wrapped.is_empty() || record.last_move.is_some() || record.with_mcp.is_some()
+        });
+        in_use.map(|record| &*record.path).filter(|path| matches!(path.try_exists(), Ok(false)))
+    }
+
     /// The servers' text as adding `midwire mcp` left it.
     pub fn with_mcp(&self, config: &Path) -> Option<&str> {
         self.files.iter().find(|record| record.path == config)?.with_mcp.as_deref()

@@ -5,7 +5,7 @@ use std::fs;
 use midwire_inspector::export::terms;
 use midwire_inspector::history::view::HistoryRequest;
 use midwire_inspector::sync::Destinations;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::script::Logs;
 
@@ -29,4 +29,22 @@ fn version_1_is_read() {
     assert_eq!((&*otlp.headers["X-Team"], otlp.logs, otlp.payloads), ("a", false, true));
     assert_eq!((&*store.machine, &*store.s3["aws_region"]), ("laptop", "eu-west-1"));
     assert_eq!(store.key_file, key);
+}
+
+#[test]
+fn a_misspelt_key_stops_what_depends_on_it_and_nothing_else() {
+    let logs = Logs::new();
+    let write = |settings: Value| fs::write(logs.home.settings(), settings.to_string()).unwrap();
+    let history = || json!(logs.load().history(&HistoryRequest::default()).unwrap());
+
+    write(json!({"redact_terms": ["Initech"], "_history_days": 1, "later": 1}));
+    let message = terms::redactor(&logs.home).unwrap_err().message;
+    assert!(message.contains(r#""redact_terms" is not a setting. Rename it to "redactTerms""#));
+    assert_eq!(history()["limits"]["days"], 30);
+
+    for key in ["historyDays", "history_day", "history_mb", "pinned-sessions"] {
+        write(json!({ key: 365 }));
+        assert!(history()["fault"].as_str().unwrap().contains(key));
+        assert!(terms::redactor(&logs.home).is_ok());
+    }
 }

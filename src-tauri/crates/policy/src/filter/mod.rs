@@ -1,6 +1,7 @@
 //! The one filter language. `docs/filters.md` is its reference.
 
 mod complete;
+mod doubt;
 mod parse;
 mod pattern;
 mod term;
@@ -11,6 +12,7 @@ use std::ops::Range;
 use midwire_protocol::{Direction, Micros};
 
 pub use self::complete::{Completion, Suggestion, complete};
+pub use self::doubt::doubt;
 use self::pattern::Needle;
 pub use self::pattern::Text;
 use self::term::Term;
