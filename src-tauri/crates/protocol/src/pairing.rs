@@ -64,6 +64,14 @@ impl<H: Copy> Pairing<H> {
         self.close(&(direction, id));
     }
 
+    /// Makes a stray of any reply to this request. `direction` is the request's.
+    pub fn forget(&mut self, direction: Direction, id: Id, handle: H)
+    where
+        H: PartialEq,
+    {
+        self.remove(&(direction, id), |waiting| waiting.iter().position(|it| it.handle == handle));
+    }
+
     /// A cancelled request is seldom answered, so a live one with its id comes first.
     fn next_answered(waiting: &[Open<H>]) -> usize {
         waiting.iter().position(|open| !open.is_cancelled).unwrap_or(0)
@@ -89,15 +97,19 @@ impl<H: Copy> Pairing<H> {
     }
 
     fn close(&mut self, key: &Key) -> Option<Link<H>> {
-        let mut waiting = self.open.remove(key)?;
-        let open = waiting.remove(Self::next_answered(&waiting));
-        if !waiting.is_empty() {
-            self.open.insert(key.clone(), waiting);
+        self.remove(key, |waiting| Some(Self::next_answered(waiting))).map(Link::Answers)
+    }
+
+    fn remove(&mut self, key: &Key, choose: impl Fn(&[Open<H>]) -> Option<usize>) -> Option<H> {
+        let waiting = self.open.get_mut(key)?;
+        let open = waiting.remove(choose(waiting)?);
+        if waiting.is_empty() {
+            self.open.remove(key);
         }
         if let Some(token) = open.progress_token {
             self.progress.remove(&(key.0, token));
         }
-        Some(Link::Answers(open.handle))
+        Some(open.handle)
     }
 
     fn cancel(&mut self, direction: Direction, notification: &Message) -> Option<Link<H>> {

@@ -2,7 +2,7 @@
 //!
 //! It sees only what was delivered, and only while something needs it to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use midwire_capture::Body;
 use midwire_protocol::mcp::{self, Identity};
@@ -11,7 +11,10 @@ use rustc_hash::FxHashSet;
 
 /// A client names itself in its first messages or not at all.
 const MESSAGES_THAT_IDENTIFY: u64 = 8;
-/// Cancelled requests stay open for ever, so past this many all are forgotten.
+/// A cancelled request is seldom answered, so only the latest wait for a late reply.
+const MOST_CANCELLED: usize = 64;
+const MOST_CANCELLED_BYTES: usize = 8 << 20;
+/// A client may also give up without a word, so past this many all are forgotten.
 const MOST_OPEN: usize = 10_000;
 /// No request for a list is longer, so looking for one costs large calls nothing.
 const LONGEST_LISTING_REQUEST: usize = 4096;
@@ -19,6 +22,7 @@ const LONGEST_LISTING_REQUEST: usize = 4096;
 pub(super) type Handle = u64;
 
 pub(super) struct Request {
+    direction: Direction,
     text: Box<str>,
     pub sent: Micros,
     /// Its reply describes the server or its tools.
@@ -35,6 +39,8 @@ impl Request {
 pub(super) struct Calls {
     pairing: Pairing<Handle>,
     open: BTreeMap<Handle, Request>,
+    /// Oldest first.
+    cancelled: VecDeque<Handle>,
     seen: Handle,
     open_inquiries: usize,
     pub client: Option<Identity>,
@@ -63,7 +69,7 @@ impl Calls {
 
     /// For when lines begin to pass unseen, and requests would seem to stay open.
     pub fn forget_requests(&mut self) {
-        (self.pairing, self.open, self.open_inquiries) = Default::default();
+        (self.pairing, self.open, self.cancelled, self.open_inquiries) = Default::default();
     }
 
     /// A held message names its client as well as a delivered one.
@@ -89,11 +95,10 @@ impl Calls {
             Link::Opens(handle) => {
                 let is_inquiry = direction == Direction::ToServer && is_inquiry(message);
                 self.open_inquiries += usize::from(is_inquiry);
-                self.open.insert(
-                    handle,
-                    Request { text: message.json.text().into(), sent: now, is_inquiry },
-                );
+                let text = message.json.text().into();
+                self.open.insert(handle, Request { direction, text, sent: now, is_inquiry });
             }
+            Link::Cancels(handle) => self.make_room_for_cancelled(handle),
             Link::Answers(handle)
                 if let Some(request) = self.open.remove(&handle).filter(|it| it.is_inquiry) =>
             {
@@ -123,6 +128,23 @@ impl Calls {
         self.read_only_tools.contains(tool)
     }
 
+    fn make_room_for_cancelled(&mut self, newest: Handle) {
+        self.cancelled.retain(|handle| self.open.contains_key(handle));
+        let bytes = |calls: &Self| -> usize {
+            calls.cancelled.iter().filter_map(|it| Some(calls.open.get(it)?.text.len())).sum()
+        };
+        while (self.cancelled.len() >= MOST_CANCELLED || bytes(self) > MOST_CANCELLED_BYTES)
+            && let Some(oldest) = self.cancelled.pop_front()
+            && let Some(request) = self.open.remove(&oldest)
+        {
+            self.open_inquiries -= usize::from(request.is_inquiry);
+            if let Some(id) = request.message().and_then(|it| it.id) {
+                self.pairing.forget(request.direction, id, oldest);
+            }
+        }
+        self.cancelled.push_back(newest);
+    }
+
     fn learn_tools(&mut self, reply: &Message) {
         let tools = reply.result.and_then(|result| result.get("tools")).map(Json::items);
         for tool in tools.unwrap_or_default() {
@@ -132,6 +154,38 @@ impl Calls {
                 self.read_only_tools.insert(name.into());
             } else {
                 self.read_only_tools.remove(&*name);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn observe(calls: &mut Calls, direction: Direction, message: &Value) -> Link<Handle> {
+        calls.observe(direction, &Message::parse(Json::new(&message.to_string())).unwrap(), 0)
+    }
+
+    #[test]
+    fn old_cancelled_requests_give_way_and_a_live_one_stays() {
+        for (count, size, kept) in [(1000, 1, MOST_CANCELLED), (12, 1 << 20, 8)] {
+            let mut calls = Calls::default();
+            observe(&mut calls, Direction::ToServer, &json!({"id": "live", "method": "m"}));
+            for id in 1..=count {
+                let request = json!({"id": id, "method": "m", "params": ["x".repeat(size)]});
+                let cancel = json!({"method": mcp::CANCELLED, "params": {"requestId": id}});
+                observe(&mut calls, Direction::ToServer, &request);
+                observe(&mut calls, Direction::ToServer, &cancel);
+            }
+            assert_eq!(calls.open.len(), kept + 1);
+            assert_eq!(calls.pairing.unanswered().count(), kept + 1);
+            for (id, is_known) in [(json!(1), false), (json!(count), true), (json!("live"), true)] {
+                let link =
+                    observe(&mut calls, Direction::ToClient, &json!({"id": id, "result": {}}));
+                assert_eq!(link != Link::Alone, is_known, "{id}");
             }
         }
     }
