@@ -1,6 +1,6 @@
 //! The forms in which files, code and commands hold a secret, and the text that only looks so.
 
-use midwire_policy::redact::Redactor;
+use midwire_policy::redact::{Redactor, Secrets};
 
 const SECRET: &str = "Zq81kfXw7Lm2";
 
@@ -64,6 +64,8 @@ const HARMLESS: &[&str] = &[
     "token = lexer.next_token()",
     "const token = await getToken(user);",
     "self.password = self.other",
+    "let token = Token::default();",
+    "password: z.string(),\nauth_header: Option<String>,\ncookie: *mut u32,",
     "api_key=os.environ[\"OPENAI_API_KEY\"]",
     "token = headers.get('accessToken')",
     "const token = process.env.GITHUB_TOKEN ?? \"\";",
@@ -131,4 +133,15 @@ fn a_weak_or_awkward_password_goes_whole_where_its_place_is_certain() {
 #[test]
 fn code_and_sentences_about_secrets_stay() {
     assert_none(HARMLESS.iter().map(|&text| (redact(text), text.into())));
+}
+
+#[test]
+fn text_that_repeats_a_name_is_searched_to_its_end() {
+    for unit in ["token=", "tokens=", "token=${", "?token=&", "--token(", "token: {", "token:\n "] {
+        let text = format!("{}\nDB_PASSWORD={SECRET}", unit.repeat(10_000));
+        let mut secrets = Secrets::default();
+        secrets.learn(&Redactor::default().find_in_text(&text));
+        let redactor = Redactor::default().knowing(&secrets).unwrap();
+        assert!(!redactor.redact_text(&text).contains(SECRET), "{unit}");
+    }
 }

@@ -19,6 +19,22 @@ pub enum Token<'a> {
 #[derive(Clone, Debug)]
 pub struct Tokens<'a>(&'a str);
 
+impl<'a> Tokens<'a> {
+    /// What follows the list or object that opens here. Empty if that is never closed.
+    pub fn after_value(mut self) -> &'a str {
+        let mut depth = 0usize;
+        self.find(|token| {
+            match token {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                Token::Key(_) | Token::Scalar(_) => {}
+            }
+            depth == 0
+        });
+        self.0
+    }
+}
+
 impl<'a> Iterator for Tokens<'a> {
     type Item = Token<'a>;
 

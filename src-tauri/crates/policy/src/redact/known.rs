@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use midwire_protocol::unescape;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
@@ -12,6 +12,8 @@ use super::{Finding, Kind, REDACTED, TooMuch};
 
 /// A shorter secret would match harmless text.
 const SHORTEST: usize = 8;
+/// The fastest searcher takes quadratic time to build for a secret that repeats itself.
+const LONGEST_FOR_DFA: usize = 256;
 const URL_COMPONENT: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 /// JavaScript's `encodeURIComponent` leaves more alone.
@@ -59,7 +61,10 @@ pub struct Known(AhoCorasick);
 
 impl Known {
     pub fn of(secrets: &Secrets) -> Result<Option<Self>, TooMuch> {
-        let searcher = (!secrets.0.is_empty()).then(|| AhoCorasick::new(&secrets.0).map(Self));
+        let has_long = secrets.0.iter().any(|secret| secret.len() > LONGEST_FOR_DFA);
+        let kind = has_long.then_some(AhoCorasickKind::ContiguousNFA);
+        let build = || AhoCorasick::builder().kind(kind).build(&secrets.0).map(Self);
+        let searcher = (!secrets.0.is_empty()).then(build);
         searcher.transpose().map_err(|error| TooMuch(error.to_string()))
     }
 

@@ -3,6 +3,7 @@
 
 use std::sync::LazyLock;
 
+use midwire_protocol::Json;
 use regex::Regex;
 
 use super::values::{self, Pair};
@@ -10,6 +11,8 @@ use super::{Finding, Redactor, blocks, json, names, pattern, tables};
 
 /// How far a list or an object in running text is followed.
 const LONGEST_NESTED: usize = 4096;
+/// A value within so many others has been searched with them.
+const MOST_OVERLAPPING: usize = 4;
 const URL_KEYS: &[&str] = &["key", "sig", "signature", "x-amz-signature", "x-goog-signature"];
 
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,12 +38,17 @@ static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>) {
     let (mut covered, mut has_secret_name) = (0, false);
+    // Where the lists and objects that were followed end.
+    let mut walked = Vec::new();
     for place in NAME.find_iter(text) {
         let (before, name, after) = (&text[..place.start()], place.as_str(), &text[place.end()..]);
         let is_url_key =
             before.ends_with(['?', '&']) && URL_KEYS.iter().any(|it| name.eq_ignore_ascii_case(it));
         let is_certain = is_url_key || names::is_secret_flag(name) || names::is_secret(name);
-        if place.end() < covered || !(is_certain || names::is_doubtful(name)) {
+        if place.end() < covered
+            || after.starts_with("::")
+            || !(is_certain || names::is_doubtful(name))
+        {
             continue;
         }
         has_secret_name = true;
@@ -51,7 +59,12 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
             let sign = separator.name("sign").map(|sign| sign.as_str());
             if rest.starts_with(['{', '[']) && (sign.is_some() || names::is_secret_flag(name)) {
                 let start = text.len() - rest.len();
+                walked.retain(|&end| end > start);
+                if walked.len() == MOST_OVERLAPPING {
+                    continue;
+                }
                 let nested = &rest[..rest.floor_char_boundary(LONGEST_NESTED)];
+                walked.push(start + nested.len() - Json::new(nested).tokens().after_value().len());
                 let inside =
                     json::find(redactor, nested, Some(name), layer + 1).unwrap_or_default();
                 covered = start + inside.iter().map(|it| it.place.end).max().unwrap_or(0);

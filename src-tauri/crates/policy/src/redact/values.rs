@@ -27,11 +27,13 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:[^\s"'`\\\x1b]|\\
 static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^[^\r\n"'`\\\x1b]+"#));
 /// A YAML anchor or tag before a value.
 static PROPERTY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:&|!!)[a-z_-]+ +"));
-/// A call, a lookup or a field. Its names must begin as words do, which a password hardly does.
+/// A call, a lookup, a field or a type. Its names must begin as words do, which a password hardly does.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let path = r"(?:await |new )?(?:[A-Z]?[a-z_]{2}\w*(?:\.|::))*[A-Z]?[a-z_]{3}\w*";
-    let opening = r#"\((?:[)"']|[a-z_.]+[,)])|\[["']"#;
-    pattern(&format!(r"^(?:{path}(?:{opening})|(?:process\.env|import\.meta\.env|self|this)\.)"))
+    let path = r"(?:await |new )?(?:[A-Z]?[a-z_]\w*(?:\.|::))*[A-Z]?[a-z_]{3}\w*";
+    let opening = r#"\((?:\)|r?["']|[a-z_.]+[,)])|\[["']|::[A-Za-z]"#;
+    let field = r"(?:process\.env|import\.meta\.env|self|this)\.";
+    let typed = r"[*&](?:mut|const) |(?:Option|Optional|Vec|Array|List|Promise)[<\[]";
+    pattern(&format!("^(?:{path}(?:{opening})|{field}|{typed})"))
 });
 static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?<default>(?:\|\||\?\?|\bor|,) *)?(?:"([^"]*)"|'([^']*)')"#));
