@@ -151,6 +151,25 @@ test("a breakpoint from a filter is checked, remembered, switched and removed", 
   await reopened.waitForText("PASSTHROUGH", STATUS);
 });
 
+test("F5 first selects a held message, and only then forwards it", async (t) => {
+  const { machine, window, append, written, waitForHeld } = await begin(t);
+  await machine.midwire("intercept", "on", "--filter", "tool:append");
+  const call = append("wanted");
+  await waitForHeld(1);
+  await window.press("q");
+  await window.waitForText("goes on holding messages");
+  await window.screenshot("intercept-quit-terminal");
+  await window.click(button("Stay"));
+  await window.waitUntilGone({ role: "dialog" });
+
+  await window.press("F5");
+  await window.find(button("Forward"));
+  assert.deepEqual(await written(), []);
+  await window.press("F5");
+  await call;
+  assert.deepEqual(await written(), ["wanted"]);
+});
+
 test("quitting with a hold asks, and can stay or refuse", async (t) => {
   const { window, append, written, waitForHeld, intercept } = await begin(t);
   await intercept();

@@ -173,6 +173,23 @@ test("a server that cannot start is shown with its command and the PATH searched
   await window.waitForText(/failed[\s\S]*no-such-npx[\s\S]*\/usr\/bin:\/bin/, line("broken"));
 });
 
+test("Unwrap all names a config that cannot be read", async (t) => {
+  const machine = await Machine.create(t);
+  for (const file of [CURSOR, CLAUDE]) {
+    await machine.write(file, { mcpServers: { clock: servers.clock() } });
+  }
+  await machine.midwire("wrap", "--yes");
+  await machine.write(CLAUDE, `${await machine.read(CLAUDE)} oops`);
+
+  const window = await openWindow(machine);
+  await window.click({ text: "Editors", within: { role: "navigation" } });
+  await window.waitForText("1 of 1 server wrapped");
+  await window.click(button("Unwrap all…"));
+  await window.waitForText(`${CLAUDE} cannot be read`, DIALOG);
+  await window.find(button("Unwrap 1 server"));
+  await window.screenshot("unwrap-unread");
+});
+
 test("the wizard stays shut once something is wrapped", async (t) => {
   const machine = await Machine.create(t);
   await machine.write(CURSOR, { mcpServers: { clock: servers.clock() } });

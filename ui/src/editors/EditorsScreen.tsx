@@ -12,7 +12,7 @@ import { plural } from "../text/format";
 import { visible, visibleLines } from "../text/visible";
 import { useQuery } from "../useQuery";
 import { ConfigList } from "./ConfigList";
-import { byEditor, choose, serverCount } from "./configs";
+import { byEditor, choose, isUnread, serverCount } from "./configs";
 import { type LoggedServer, LoggingDialog } from "./LoggingDialog";
 import { NothingFound } from "./NothingFound";
 import { ServerFacts } from "./ServerFacts";
@@ -26,18 +26,19 @@ import "./EditorsScreen.css";
 export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement {
   const { scan, error } = useScan();
   const { data: overview } = useQuery("overview", {});
-  const [unwrapping, setUnwrapping] = useState<ServerChoice[]>();
+  const [unwrapping, setUnwrapping] = useState<{ files: ServerChoice[]; unread: ConfigFile[] }>();
   const [unwrapped, setUnwrapped] = useState<FileResult[]>([]);
   const [logged, setLogged] = useState<LoggedServer>();
   const [loggingNews, setLoggingNews] = useState<string>();
   const files = scan?.files ?? [];
   const wrapped = choose(files, (_, server) => server.state === "wrapped");
 
-  function unwrap(chosen: ServerChoice[]): void {
+  function unwrap(chosen: ServerChoice[], unread: ConfigFile[] = []): void {
     if (chosen.length === 0) return;
     setUnwrapped([]);
-    setUnwrapping(chosen);
+    setUnwrapping({ files: chosen, unread });
   }
+  const unwrapAll = (): void => unwrap(wrapped, files.filter(isUnread));
   function wrap(): void {
     setUnwrapped([]);
     onWrap();
@@ -45,7 +46,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
 
   useKeys("Editors", [
     { keys: ["w"], label: "Wrap servers", run: wrap },
-    { keys: ["u"], label: "Unwrap all", run: () => unwrap(wrapped) },
+    { keys: ["u"], label: "Unwrap all", run: unwrapAll },
     { keys: ["r"], label: "Read the configs again", run: rescan },
   ]);
 
@@ -101,7 +102,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
         )}
         <span className="spacer" />
         <Button variant="quiet" icon={RefreshCw} title="Read the configs again" onClick={rescan} />
-        <Button icon={Undo2} disabled={wrapped.length === 0} onClick={() => unwrap(wrapped)}>
+        <Button icon={Undo2} disabled={wrapped.length === 0} onClick={unwrapAll}>
           Unwrap all…
         </Button>
         <Button variant="primary" icon={Plus} onClick={wrap}>
@@ -134,7 +135,7 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
       )}
       {scan && unwrapping && (
         <UnwrapDialog
-          files={unwrapping}
+          {...unwrapping}
           userHome={scan.user_home}
           onUnwrapped={(written) => setUnwrapped([...unwrapped, ...written])}
           onClose={() => setUnwrapping(undefined)}

@@ -23,6 +23,15 @@ export function isTicked(ticks: Ticks, file: ConfigFile, server: ConfigServer): 
   return canWrap(file, server) && (ticks[serverKey(file, server)] ?? isUsual);
 }
 
+/** Its servers, if it has any, are hidden by a fault. */
+export function isUnread({ fault, servers }: ConfigFile): boolean {
+  return (
+    fault !== null &&
+    servers.length === 0 &&
+    !["missing", "empty", "read_only"].includes(fault.kind)
+  );
+}
+
 /** Unticks every server but these, which keep their usual tick. */
 export function untickOthers(files: readonly ConfigFile[], kept: readonly ServerChoice[]): Ticks {
   const isKept = (file: ConfigFile, { name }: ConfigServer): boolean =>

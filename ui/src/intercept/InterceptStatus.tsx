@@ -64,12 +64,22 @@ export function HeldStatus({ selected, onShow }: HeldProps): ReactElement {
     const next = nextHeld(held, selected());
     if (next) onShow(next);
   }
+  function showUnlessSelected(): void {
+    if (!held.some(({ row }) => row.ref === selected())) showNext();
+  }
   const releaseAll = (): void => act(() => decideAll(free, { action: "forward" }));
 
   useKeys("Intercept", [
     { keys: ["N"], label: "Next held message", run: showNext },
     { keys: ["F"], label: "Release all held messages", run: releaseAll },
   ]);
+  // A selected held row binds these later, and so wins. Nothing is decided unseen.
+  const firstPress = {
+    keys: ["F5", "F8"],
+    label: "Select a held message",
+    run: showUnlessSelected,
+  };
+  useKeys("Intercept", held.length > 0 ? [firstPress] : []);
 
   if (held.length === 0) return <span>0 held</span>;
   return (

@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useEffectEvent, useState } from "react";
 import { call, onCloseRequested, quit } from "../backend";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
-import { ErrorNotice } from "../controls/Notice";
+import { ErrorNotice, Notice } from "../controls/Notice";
 import { useKeys } from "../keys/useKeys";
 import { plural } from "../text/format";
 import { useAction } from "../useAction";
@@ -67,10 +67,10 @@ function QuitDialog({ onStay }: { onStay: () => void }): ReactElement {
           <p>A guarded retry is not forwarded: it gets the first call's result, or an error.</p>
         )}
         {traps.some((trap) => trap.app === null) && (
-          <p>
-            What was turned on outside this window stays on, until{" "}
-            <code>midwire intercept off</code>.
-          </p>
+          <Notice tone="warning">
+            What was turned on outside this window stays on. It goes on holding messages, replies
+            too, until you run <code>midwire intercept off</code>.
+          </Notice>
         )}
         {leave.error && <ErrorNotice error={leave.error} />}
       </div>
