@@ -119,10 +119,10 @@ test("neither Esc in the editor nor a key that copies allows a held call", async
 test("a slip that makes plain text of a term is pointed out", async (t) => {
   const slip = { ...ASK, when: "tools:append" };
   const { machine, window } = await begin(t, rulesFile("guardrails", slip));
-  const advice = "tools:append is looked for as text. Write tool:append";
-  await assert.rejects(machine.midwire("doctor"), { code: 1, stdout: new RegExp(advice) });
+  const advice = /"Ask", .*tools:append.* is looked for as text\. Write tool:append/;
+  await assert.rejects(machine.midwire("doctor"), { code: 1, stdout: advice });
   await window.click(button("Rules"));
-  await window.waitForText(`In the rule "Ask", ${advice}`);
+  await window.waitForText(advice);
   await window.screenshot("rules-slip");
   await window.click(button("New rule"));
   await window.type({ css: ".rule-form textarea" }, "tool:a or tool:b");

@@ -1,6 +1,7 @@
 //! The forms in which files, code and commands hold a secret, and the text that only looks so.
 
 use midwire_policy::redact::{Redactor, Secrets};
+use midwire_protocol::is_json;
 
 const SECRET: &str = "Zq81kfXw7Lm2";
 
@@ -143,5 +144,28 @@ fn text_that_repeats_a_name_is_searched_to_its_end() {
         secrets.learn(&Redactor::default().find_in_text(&text));
         let redactor = Redactor::default().knowing(&secrets).unwrap();
         assert!(!redactor.redact_text(&text).contains(SECRET), "{unit}");
+    }
+}
+
+#[test]
+fn scraps_of_all_these_leave_valid_json_and_hide_no_key() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let texts: Vec<Vec<char>> =
+        FORMS.iter().chain(HARMLESS).map(|it| it.chars().collect()).collect();
+    let key = format!(" {}_{SECRET}{SECRET} ", "ghp");
+    for _ in 0..2000 {
+        let mut scraps = vec![key.clone()];
+        for _ in 0..random.usize(..8) {
+            let text = random.choice(&texts).unwrap();
+            let start = random.usize(..text.len());
+            scraps.push(text[start..random.usize(start..=text.len())].iter().collect());
+            scraps.push(
+                random.choice(["", "\n", "😀", "\\", "\"", "token", "\u{a0}"]).unwrap().into(),
+            );
+        }
+        random.shuffle(&mut scraps);
+        let json = serde_json::json!([scraps.concat()]).to_string();
+        let redacted = Redactor::default().redact_json(&json).unwrap();
+        assert!(is_json(redacted.as_bytes()) && !redacted.contains(SECRET), "{json}");
     }
 }

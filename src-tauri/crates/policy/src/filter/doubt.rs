@@ -14,7 +14,9 @@ pub fn doubt(filter: &str) -> Option<String> {
         let Piece::Word(word) = piece else { return None };
         let is_text = matches!(Term::parse(word), Ok(Node::Term(Term::Text(..))));
         let meant = meant(word).filter(|_| is_text)?;
-        Some(format!("{word} is looked for as text. Write {meant}, or put it in quotes."))
+        Some(format!(
+            "\"{word}\" is looked for as text. Write {meant}, or quote it if you mean the text."
+        ))
     })
 }
 
