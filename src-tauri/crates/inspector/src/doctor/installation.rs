@@ -85,9 +85,8 @@ fn own_files(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding>
     let fault = settings_fault(home)
         .or_else(|| scan.warnings.iter().find(|it| it.contains("settings.json")).cloned());
     findings.extend(fault.filter(|_| settings.exists()).map(|it| broken(&settings, it)));
-    findings.extend(Rulebook::load(home).warning().map(|it| broken(&Rulebook::path(home), it)));
-    findings
-        .extend(rules::state(home).doubts.into_iter().map(|it| broken(&Rulebook::path(home), it)));
+    let rules::State { warning, doubts, .. } = rules::state(home);
+    findings.extend(warning.into_iter().chain(doubts).map(|it| broken(&Rulebook::path(home), it)));
 
     let wraps = home.root().join(ledger::FILE);
     if wraps.exists() && setup.wrapping().wrapped_files().is_err() {
