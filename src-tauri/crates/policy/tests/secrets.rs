@@ -65,6 +65,8 @@ const HARMLESS: &[&str] = &[
     "token = lexer.next_token()",
     "const token = await getToken(user);",
     "self.password = self.other",
+    "connect(token=self.saved, password=prompt())",
+    "{\n  token: this.saved,\n  password: this.password\n}",
     "let token = Token::default();",
     "password: z.string(),\nauth_header: Option<String>,\ncookie: *mut u32,",
     "api_key=os.environ[\"OPENAI_API_KEY\"]",
@@ -122,6 +124,11 @@ fn a_weak_or_awkward_password_goes_whole_where_its_place_is_certain() {
         ("token = process.env.TOKEN || '§'", "hunter"),
         ("machine a.b login me password §", "hunter"),
         ("postgres://me:§@db/shop", "a/b?c#d"),
+        ("login --password § --user me", "password"),
+        ("db:\n  password: §", "write"),
+        ("DB_PASSWORD=§", "this.is.it"),
+        ("login --password=§ --user me", "self.made"),
+        ("db:\n  password: §", "open(sesame)2"),
     ];
     assert_none(cases.into_iter().map(|(form, secret)| {
         (redact(&form.replace('§', secret)), form.replace('§', "<redacted>"))

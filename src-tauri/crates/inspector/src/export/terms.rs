@@ -12,8 +12,11 @@ const KEY: &str = "redactTerms";
 const SHORTEST: usize = 3;
 
 pub fn list(home: &Home) -> Result<Vec<String>, Failure> {
-    let terms = Settings::load(home).and_then(|settings| settings.get(KEY));
-    Ok(terms.map_err(|error| unusable(&error))?.unwrap_or_default())
+    of(&Settings::load(home).map_err(|error| unusable(&error))?)
+}
+
+fn of(settings: &Settings) -> Result<Vec<String>, Failure> {
+    Ok(settings.get(KEY).map_err(|error| unusable(&error))?.unwrap_or_default())
 }
 
 pub fn add(home: &Home, term: &str) -> Result<(), Failure> {
@@ -41,8 +44,9 @@ pub fn redactor(home: &Home) -> Result<Redactor, Failure> {
 
 /// With those of sync too: a server that reads files may have been shown them.
 pub(crate) fn with_credentials(home: &Home) -> Result<Vec<String>, Failure> {
-    let mut terms = list(home)?;
-    terms.extend(Destinations::load(home).unwrap_or_default().keys().map(Into::into));
+    let settings = Settings::load(home).map_err(|error| unusable(&error))?;
+    let mut terms = of(&settings)?;
+    terms.extend(Destinations::of(&settings).unwrap_or_default().keys().map(Into::into));
     Ok(terms)
 }
 

@@ -38,8 +38,7 @@ static ELEMENT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>) {
     let (mut covered, mut has_secret_name) = (0, false);
-    // Where the lists and objects that were followed end.
-    let mut walked = Vec::new();
+    let mut walks = Walks::default();
     for place in NAME.find_iter(text) {
         let (before, name, after) = (&text[..place.start()], place.as_str(), &text[place.end()..]);
         let is_url_key =
@@ -59,12 +58,7 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
             let sign = separator.name("sign").map(|sign| sign.as_str());
             if rest.starts_with(['{', '[']) && (sign.is_some() || names::is_secret_flag(name)) {
                 let start = text.len() - rest.len();
-                walked.retain(|&end| end > start);
-                if walked.len() == MOST_OVERLAPPING {
-                    continue;
-                }
-                let nested = &rest[..rest.floor_char_boundary(LONGEST_NESTED)];
-                walked.push(start + nested.len() - Json::new(nested).tokens().after_value().len());
+                let Some(nested) = walks.enter(start, rest) else { continue };
                 let inside =
                     json::find(redactor, nested, Some(name), layer + 1).unwrap_or_default();
                 covered = start + inside.iter().map(|it| it.place.end).max().unwrap_or(0);
@@ -84,6 +78,22 @@ pub fn find(redactor: &Redactor, text: &str, layer: u8, found: &mut Vec<Finding>
     if has_secret_name {
         blocks::find(text, found);
         tables::find(text, found);
+    }
+}
+
+/// The lists and objects that were followed, by where they end.
+#[derive(Default)]
+struct Walks(Vec<usize>);
+
+impl Walks {
+    /// What to search of the value that opens `rest` at `start`, unless it lies within too many.
+    fn enter<'a>(&mut self, start: usize, rest: &'a str) -> Option<&'a str> {
+        self.0.retain(|&end| end > start);
+        (self.0.len() < MOST_OVERLAPPING).then(|| {
+            let nested = &rest[..rest.floor_char_boundary(LONGEST_NESTED)];
+            self.0.push(start + nested.len() - Json::new(nested).tokens().after_value().len());
+            nested
+        })
     }
 }
 

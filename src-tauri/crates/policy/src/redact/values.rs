@@ -10,9 +10,9 @@ use super::{names, pattern};
 const LONGEST_STATEMENT: usize = 256;
 /// What source code and messages put where a value could stand.
 const NOT_VALUES: &str =
-    "true false null none nil undefined string str number required missing await new read write";
+    "true false null none nil undefined string str number required missing await new";
 /// What makes a sentence of some words.
-const SMALL_WORDS: &str = "a an and be for if in is must not of or password the to was with your";
+const SMALL_WORDS: &str = "a an and be for if in is must not of or the to was with your";
 
 /// A string literal with its prefix, as in `b"x"`. It may have lost its closing quote.
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,6 +35,9 @@ static CODE: LazyLock<Regex> = LazyLock::new(|| {
     let typed = r"[*&](?:mut|const) |(?:Option|Optional|Vec|Array|List|Promise)[<\[]";
     pattern(&format!("^(?:{path}(?:{opening})|{field}|{typed})"))
 });
+/// The code that could as well be a password: `this.is.it`, `open(sesame)`.
+static PLAIN_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:(?:self|this)\.[^(\[]+$|[\w.]+\([a-z_.]*\))"));
 static LITERAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?<default>(?:\|\||\?\?|\bor|,) *)?(?:"([^"]*)"|'([^']*)')"#));
 static FALLBACK: LazyLock<Regex> = LazyLock::new(|| pattern(r"^ +(?:\|\||\?\?|or) +"));
@@ -58,11 +61,11 @@ pub fn of<'a>(pair: &Pair<'a>) -> Vec<&'a str> {
     }
     let statement = rest[..rest.floor_char_boundary(LONGEST_STATEMENT)].lines().next();
     let statement = statement.unwrap_or_default();
-    if CODE.is_match(statement) {
+    let (word, after) = rest.split_at(WORD.find(statement).map_or(0, |word| word.end()));
+    if CODE.is_match(statement) && (!PLAIN_CODE.is_match(word) || pair.stands_in_code(word)) {
         return literals(statement);
     }
     let value = pair.phrase(statement).or_else(|| pair.bare(rest));
-    let (word, after) = rest.split_at(WORD.find(statement).map_or(0, |word| word.end()));
     let operator = FALLBACK.find(after).map(|it| it.end()).or(word.ends_with('(').then_some(0));
     value.into_iter().chain(operator.and_then(|end| quoted(&after[end..]))).collect()
 }
@@ -87,6 +90,14 @@ impl<'a> Pair<'a> {
             && literal.is_some_and(|value| !is_constant(value));
         let value = literal.or_else(word)?;
         (defines || names::looks_generated(value)).then_some(value)
+    }
+
+    /// Whether it is spaced or listed as in a program, or its `value` is another secret's name.
+    fn stands_in_code(&self, value: &str) -> bool {
+        self.link.starts_with(' ')
+            || self.before.trim_end_matches([' ', '\t']).ends_with(['(', '{', ','])
+            || value.ends_with([',', ';'])
+            || names::is_secret(value)
     }
 
     /// A password of several words, on a line of its own.
@@ -121,9 +132,10 @@ impl<'a> Pair<'a> {
             && value.chars().all(char::is_alphabetic)
             && !names::looks_random(value);
         let is_syntax_error = self.before.ends_with("nexpected ") && !names::looks_random(value);
+        let is_permission = name == "id-token" && is_among("read write", value);
         let is_value = value.contains(char::is_alphanumeric)
             && !is_among(NOT_VALUES, value.trim_end_matches("):"));
-        (is_value && !is_prose && !is_syntax_error).then_some(value)
+        (is_value && !is_prose && !is_syntax_error && !is_permission).then_some(value)
     }
 }
 
