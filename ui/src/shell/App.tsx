@@ -1,4 +1,4 @@
-import { Activity, type ReactElement, useState } from "react";
+import { Activity, type ReactElement, useCallback, useState } from "react";
 import { call } from "../backend";
 import type { Row } from "../bindings/Row";
 import type { ServerChoice } from "../bindings/ServerChoice";
@@ -62,18 +62,29 @@ function Shell(): ReactElement {
   const openKeys = (): void => setDialog("keys");
   const closeDialog = (): void => setDialog(null);
 
-  const changeView = (change: Partial<View>): void => setView((now) => ({ ...now, ...change }));
+  const changeView = useCallback(
+    (change: Partial<View>): void => setView((now) => ({ ...now, ...change })),
+    [],
+  );
 
-  function showTraffic(change: Partial<View>): void {
-    setScreen("traffic");
-    changeView(change);
-  }
+  const showTraffic = useCallback(
+    (change: Partial<View>): void => {
+      setScreen("traffic");
+      changeView(change);
+    },
+    [changeView],
+  );
 
   /** Tools has a scope too, so choosing one stays there. */
-  function showScope(scope: Scope): void {
-    if (screen === "tools") changeView({ scope });
-    else showTraffic({ scope });
-  }
+  const showScope = useCallback(
+    (scope: Scope): void => (screen === "tools" ? changeView : showTraffic)({ scope }),
+    [screen, changeView, showTraffic],
+  );
+
+  const showProblems = useCallback(
+    (scope: Scope): void => showTraffic({ scope, mode: "problems", filter: "", zooms: [] }),
+    [showTraffic],
+  );
 
   function showScreen(next: Screen): void {
     setScreen(next);
@@ -107,7 +118,7 @@ function Shell(): ReactElement {
       scope={view.scope}
       onScreen={showScreen}
       onScope={showScope}
-      onProblems={(scope) => showTraffic({ scope, mode: "problems", filter: "", zooms: [] })}
+      onProblems={showProblems}
     />
   );
   const main = (

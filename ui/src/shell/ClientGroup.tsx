@@ -1,7 +1,8 @@
 import { ChevronDown, ChevronRight, TriangleAlert } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { memo, type ReactElement, useState } from "react";
 import type { ClientSummary } from "../bindings/ClientSummary";
 import type { ServerState } from "../bindings/ServerState";
+import type { ServerSummary } from "../bindings/ServerSummary";
 import { Badge, type Tone } from "../controls/Badge";
 import { peerName, plural } from "../text/format";
 import { visible } from "../text/visible";
@@ -15,11 +16,14 @@ const STATES: Record<ServerState, { word: string; tone: Tone }> = {
 
 const MOST_COUNTED = 99;
 
-interface Props {
-  client: ClientSummary;
-  scope: Scope | null;
+interface Actions {
   onScope: (scope: Scope) => void;
   onProblems: (scope: Scope) => void;
+}
+
+interface Props extends Actions {
+  client: ClientSummary;
+  scope: Scope | null;
 }
 
 /** A client, by the name that it gives itself too, and its servers. */
@@ -28,11 +32,8 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
   const title = visible(client.title);
   const isTitleExact = client.identity?.name === client.short_title;
   const identity = client.identity && visible(peerName(client.identity));
-  const current = (server?: string): "true" | undefined =>
-    scope?.client === client.title && scope.server === server ? "true" : undefined;
-  // Another machine's session may still run.
-  const word = (state: ServerState): string =>
-    state === "ended" && client.machine !== null ? "synced" : STATES[state].word;
+  const isCurrent = (server?: string): boolean =>
+    scope?.client === client.title && scope.server === server;
 
   return (
     <li>
@@ -50,7 +51,7 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
           type="button"
           className="sidebar-item sidebar-client"
           title={identity ?? title}
-          aria-current={current()}
+          aria-current={isCurrent() || undefined}
           onClick={() => onScope({ client: client.title })}
         >
           <span className="sidebar-name truncate">
@@ -71,30 +72,54 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
       </div>
       <ul hidden={!isOpen}>
         {client.servers.map(({ name, state, problems, failure }) => (
-          <li key={name} className="sidebar-entry">
-            <button
-              type="button"
-              className="sidebar-item sidebar-server"
-              title={visible(`${name}: ${failure ?? word(state)}`)}
-              aria-current={current(name)}
-              onClick={() => onScope({ client: client.title, server: name })}
-            >
-              <span className="sidebar-name truncate">{visible(name)}</span>
-              <small className="sidebar-state" data-tone={STATES[state].tone}>
-                {word(state)}
-              </small>
-            </button>
-            <Problems
-              of={visible(name)}
-              count={problems}
-              onShow={() => onProblems({ client: client.title, server: name })}
-            />
-          </li>
+          <ServerEntry
+            key={name}
+            {...{ name, state, problems, failure, onScope, onProblems }}
+            client={client.title}
+            isSynced={client.machine !== null}
+            isCurrent={isCurrent(name)}
+          />
         ))}
       </ul>
     </li>
   );
 }
+
+interface ServerProps
+  extends Actions,
+    Pick<ServerSummary, "name" | "state" | "problems" | "failure"> {
+  client: string;
+  isSynced: boolean;
+  isCurrent: boolean;
+}
+
+/** Under traffic the overview is new four times a second, and most of its servers read the same. */
+const ServerEntry = memo(function ServerEntry(props: ServerProps): ReactElement {
+  const { client, name, state, problems, failure, isSynced, isCurrent } = props;
+  // Another machine's session may still run.
+  const word = state === "ended" && isSynced ? "synced" : STATES[state].word;
+  return (
+    <li className="sidebar-entry">
+      <button
+        type="button"
+        className="sidebar-item sidebar-server"
+        title={visible(`${name}: ${failure ?? word}`)}
+        aria-current={isCurrent || undefined}
+        onClick={() => props.onScope({ client, server: name })}
+      >
+        <span className="sidebar-name truncate">{visible(name)}</span>
+        <small className="sidebar-state" data-tone={STATES[state].tone}>
+          {word}
+        </small>
+      </button>
+      <Problems
+        of={visible(name)}
+        count={problems}
+        onShow={() => props.onProblems({ client, server: name })}
+      />
+    </li>
+  );
+});
 
 interface ProblemsProps {
   of: string;
