@@ -104,3 +104,17 @@ test("the Editors screen makes a wrapped server's logging private", async (t) =>
   await machine.midwire("unwrap", "--yes");
   assert.equal(await machine.read(CURSOR), original);
 });
+
+test("a misspelt field is pointed out in the terminal and on the screen", async (t) => {
+  const machine = await Machine.create(t);
+  const upstream = { name: "clock", ...servers.clock(), redact_parameter: true };
+  await machine.write(".midwire/gateway.json", { upstream_servers: [upstream] });
+  const { stdout } = await machine.midwire("gateway", "status");
+  assert.match(stdout, /ignored: redact_parameter \(of clock\)/);
+
+  const window = await openWindow(machine, { size: [900, 600] });
+  await window.find({ role: "dialog" });
+  await window.press("Escape", "4");
+  await window.waitForText("redact_parameter (of clock)", { role: "note" });
+  await window.screenshot("gateway-unknown-field");
+});

@@ -116,3 +116,8 @@ test("bash completes subcommands", async (t) => {
   const { stdout } = await machine.run("bash", ["-c", `. ./script; ${complete}; echo $COMPREPLY`]);
   assert.equal(stdout, "uninstall\n");
 });
+
+test("a misspelt subcommand is wrong usage, and the right one is suggested", async (t) => {
+  const machine = await Machine.create(t);
+  await assert.rejects(machine.midwire("unistall"), { code: 2, stderr: /similar .*'uninstall'/ });
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { mkdir, symlink } from "node:fs/promises";
 import { test } from "node:test";
 import { startHttpServer } from "./support/http-server.js";
 import { connect, Machine, openWindow, servers } from "./support/index.js";
@@ -76,6 +77,10 @@ test("wrap in the wizard, watch real traffic, and unwrap to the same bytes", asy
   await window.click(button("Unwrap all…"));
   await window.click(button("Unwrap 1 server"));
   await window.waitForText("0 of 3 servers wrapped");
+  await window.waitUntilGone(DIALOG);
+  await window.screenshot("editors-unwrapped");
+  await window.click(button("Dismiss"));
+  await window.waitUntilGone({ role: "note", containing: "Unwrapped" });
   assert.equal(await machine.read(CURSOR), original);
 });
 
@@ -122,6 +127,7 @@ test("a project is picked in the native dialog and remembered, and its tracked f
   await first.click(button("Add project folder…"));
   await first.chooseInDialog("Add a project folder", machine.path("shop"));
   await first.find(checkbox("clock"));
+  assert.doesNotMatch(await first.text(DIALOG), /no MCP config/);
 
   const window = await openWindow(machine);
   await window.click({ ...checkbox("clock"), checked: false });
@@ -216,4 +222,23 @@ test("wrapping changes neither a server's key nor the name of a long tool", asyn
     tools.map(({ name }) => name),
     [tool],
   );
+});
+
+test("a folder without a config says so, and a preview names the file behind a link", async (t) => {
+  const machine = await Machine.create(t);
+  const target = await machine.write("dotfiles/mcp.json", {
+    mcpServers: { clock: servers.clock() },
+  });
+  await machine.write("shop/README.md", "");
+  await mkdir(machine.path(".cursor"));
+  await symlink(target, machine.path(CURSOR));
+
+  const window = await openWindow(machine);
+  await window.click(button("Add project folder…"));
+  await window.chooseInDialog("Add a project folder", machine.path("shop"));
+  await window.waitForText("no MCP config found", { css: ".source", containing: "~/shop" });
+  await window.screenshot("wizard-empty-folder");
+  await window.click(button("Review changes"));
+  await window.waitForText(`The change goes to ${target}`, { role: "note" });
+  await window.screenshot("wizard-link");
 });

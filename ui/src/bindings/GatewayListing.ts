@@ -8,6 +8,10 @@ export type GatewayListing = { path: string,
  */
 fault: string | null, 
 /**
+ * Fields that the gateway does not know, and ignores.
+ */
+ignored: Array<string>, 
+/**
  * What an upstream gets unless it has a choice of its own.
  */
 logging: Logging, upstreams: Array<UpstreamListing>, };

@@ -111,11 +111,19 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
       </div>
       {error && <ErrorNotice error={error} onRetry={rescan} />}
       {byEditor(unwrapped).map(({ editor, files }) => (
-        <Notice key={editor.id} tone="success">
+        <Notice
+          key={editor.id}
+          tone="success"
+          actions={dismiss(() => setUnwrapped(unwrapped.filter((it) => !files.includes(it))))}
+        >
           Unwrapped {plural(serverCount(files), "server")} in {editor.label}. {editor.restart}
         </Notice>
       ))}
-      {loggingNews && <Notice tone="success">{loggingNews}</Notice>}
+      {loggingNews && (
+        <Notice tone="success" actions={dismiss(() => setLoggingNews(undefined))}>
+          {loggingNews}
+        </Notice>
+      )}
       {scan && (
         <div className="editors-page">
           <div className="editors-stack">
@@ -143,6 +151,10 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
       )}
     </div>
   );
+}
+
+function dismiss(onClick: () => void): ReactElement {
+  return <Button onClick={onClick}>Dismiss</Button>;
 }
 
 function SignalBadge({ signal }: { signal: Signal }): ReactElement | null {

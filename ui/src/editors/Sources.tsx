@@ -2,12 +2,13 @@ import { FileBraces, FilePlus, Folder, FolderPlus, X } from "lucide-react";
 import type { ReactElement } from "react";
 import { call, pickFile, pickFolder } from "../backend";
 import type { SetupScan } from "../bindings/SetupScan";
+import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/Notice";
 import { useAction } from "../useAction";
 import { EditorGroup } from "./Card";
 import { rescan } from "./useScan";
-import { shortPath } from "./wording";
+import { isWithin, shortPath } from "./wording";
 import "./Sources.css";
 
 /** The folders and files that are looked at beside the editors' global configs. */
@@ -43,6 +44,9 @@ export function Sources({ scan }: { scan: SetupScan }): ReactElement {
             <span key={path} className="source">
               <Icon aria-hidden />
               <code className="truncate">{shown}</code>
+              {Icon === Folder && !scan.files.some((file) => isWithin(file.path, path)) && (
+                <Badge>no MCP config found</Badge>
+              )}
               <Button
                 variant="quiet"
                 icon={X}

@@ -2,8 +2,11 @@ import { visible } from "../text/visible";
 
 /** A path as people write it, with `~` for their home folder. */
 export function shortPath(path: string, userHome: string): string {
-  const rest = path.slice(userHome.length);
-  return visible(path.startsWith(userHome) && /^([/\\]|$)/.test(rest) ? `~${rest}` : path);
+  return visible(isWithin(path, userHome) ? `~${path.slice(userHome.length)}` : path);
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path.startsWith(folder) && /^([/\\]|$)/.test(path.slice(folder.length));
 }
 
 /** A command for reading: quotes show where an argument with spaces begins and ends. */

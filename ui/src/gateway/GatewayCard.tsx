@@ -85,6 +85,12 @@ export function GatewayCard({ file, userHome, actions, ...on }: Props): ReactEle
           />
         </div>
       )}
+      {file.ignored.length > 0 && (
+        <Notice tone="warning">
+          These fields are unknown, and ignored: {visible(file.ignored.join(", "))}. Check their
+          spelling.
+        </Notice>
+      )}
       {file.upstreams.map(renderUpstream)}
       {!file.fault && file.upstreams.length === 0 && (
         <p>No servers yet. List them in this file, under “upstream_servers”.</p>

@@ -29,6 +29,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 use midwire_capture::Home;
 
@@ -102,7 +103,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli =
+        Cli::try_parse().unwrap_or_else(|error| misspelt_subcommand().unwrap_or(error).exit());
     let home = Home::locate(cli.home);
     let Some(command) = cli.command else {
         return proxy::run(cli.proxy, home.ok()).unwrap_or_else(|it| report(&it));
@@ -111,6 +113,12 @@ fn main() -> ExitCode {
         output::wrong_usage("a subcommand's options go after its name");
     }
     home.map_err(Into::into).and_then(|home| run(command, &home)).unwrap_or_else(|it| report(&it))
+}
+
+/// Beside the server's command, clap takes an unknown word for that, and suggests nothing.
+fn misspelt_subcommand() -> Option<clap::Error> {
+    let alone = Command::augment_subcommands(clap::Command::new("midwire"));
+    alone.try_get_matches().err().filter(|it| it.get(ContextKind::SuggestedSubcommand).is_some())
 }
 
 fn run(command: Command, home: &Home) -> Result<ExitCode> {

@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 
 use crate::clients::{Quirk, ServerList, UNKNOWN};
-use crate::discovery::Location;
+use crate::discovery::{Location, resolved};
 use crate::document::{Document, fault_after};
 use crate::entry::Entry;
 use crate::gateway::{self, movable};
@@ -142,6 +142,10 @@ impl Config {
         if client.has(Quirk::LosesEdits) {
             note(QuitFirst, &format!("Quit {label} first: it loses edits made while it runs."));
         }
+        if self.location.path.is_symlink() {
+            let target = resolved(&self.location.path);
+            note(Caution, &format!("This is a link. The change goes to {}.", target.display()));
+        }
         if action == WrapAction::Unwrap {
             return notices;
         }
@@ -153,9 +157,12 @@ impl Config {
             );
         }
         if *has_bom {
-            let risk = format!(" {label} may refuse or reset such a file: save it without one.");
-            let risk = if client.has(Quirk::RejectsBom) { risk.as_str() } else { "" };
-            note(ByteOrderMark, &format!("The file starts with a byte order mark (BOM).{risk}"));
+            let advice = if client.has(Quirk::RejectsBom) {
+                &format!("{label} may refuse or reset such a file: save it without one.")
+            } else {
+                "It is invisible, and Midwire keeps it."
+            };
+            note(ByteOrderMark, &format!("The file starts with a byte order mark (BOM). {advice}"));
         }
         if self.location.packaged {
             note(LikelyLive, &format!("The packaged (MSIX) {label} most likely reads this file."));

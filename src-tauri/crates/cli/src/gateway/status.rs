@@ -57,6 +57,9 @@ fn print_table(file: &GatewayListing) -> io::Result<()> {
         None if file.upstreams.is_empty() => report.line("  No servers.")?,
         None => {}
     }
+    if !file.ignored.is_empty() {
+        report.line(&format!("  Unknown, and ignored: {}", file.ignored.join(", ")))?;
+    }
     let width = file.upstreams.iter().map(|it| it.name.chars().count()).max().unwrap_or(0);
     file.upstreams.iter().try_for_each(|upstream| {
         let state = if is_running(upstream) { "running" } else { "not running" };

@@ -13,12 +13,14 @@ use crate::index::{Index, Session};
 use crate::view::ServerState;
 use crate::{Recordings, sentence};
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Default, Serialize, TS)]
 #[ts(export)]
 pub struct GatewayListing {
     pub path: PathBuf,
     /// Why the gateway would not start on it.
     pub fault: Option<String>,
+    /// Fields that the gateway does not know, and ignores.
+    pub ignored: Vec<String>,
     /// What an upstream gets unless it has a choice of its own.
     pub logging: Logging,
     pub upstreams: Vec<UpstreamListing>,
@@ -63,8 +65,8 @@ pub fn describe(recordings: &Recordings, path: &Path) -> GatewayListing {
     let config = match Config::load(path) {
         Ok(config) => config,
         Err(error) => {
-            let (fault, logging) = (Some(fault(error)), Logging::default());
-            return GatewayListing { path: path.into(), fault, logging, upstreams: Vec::new() };
+            let fault = Some(fault(error));
+            return GatewayListing { path: path.into(), fault, ..GatewayListing::default() };
         }
     };
     let index = recordings.index.read();
@@ -72,6 +74,7 @@ pub fn describe(recordings: &Recordings, path: &Path) -> GatewayListing {
     GatewayListing {
         path: path.into(),
         fault: None,
+        ignored: config.unknown_fields(),
         logging: logging(Privacy {
             record: config.record,
             redact_parameters: config.redact_parameters,
