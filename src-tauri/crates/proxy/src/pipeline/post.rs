@@ -47,11 +47,7 @@ impl Post {
     }
 
     pub fn set_watched(&self, is_watched: bool) {
-        let was_watched = self.shared.is_watched.swap(is_watched, Ordering::SeqCst);
-        // The handshake or a listing is over, and from here on the proxy only relays.
-        if was_watched && !is_watched {
-            crate::os::shed_startup_pages();
-        }
+        self.shared.is_watched.store(is_watched, Ordering::SeqCst);
     }
 
     pub fn notice(&self, notice: impl Into<String>) {
