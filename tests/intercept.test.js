@@ -65,6 +65,34 @@ test("held calls are dropped, refused and forwarded in turn, under any filter", 
   await window.waitForText("dropped", row("silent"));
 });
 
+test("a dropped reply is shown as never delivered, and a held or forwarded one is not", async (t) => {
+  const { window, append, waitForHeld, intercept } = await begin(t);
+  const response = { role: "region", name: "Response" };
+  async function holdReply(text) {
+    const reply = append(text);
+    await window.click(row(text));
+    await window.waitForText(`"${text}"`, DETAILS);
+    await window.click(button("Forward"));
+    await window.waitForText(`Appended ${text}`, response);
+    await waitForHeld(1);
+    assert.doesNotMatch(await window.text(response), /never delivered/);
+    return { reply };
+  }
+  await intercept();
+
+  const kept = await holdReply("kept");
+  await window.click(button("Forward"));
+  assert.equal(await kept.reply, "Appended kept");
+  await waitForHeld(0);
+  assert.doesNotMatch(await window.text(response), /never delivered/);
+
+  const lost = await holdReply("lost");
+  await window.click(button("Drop with error"));
+  assert.ok((await lost.reply) instanceof Error);
+  await window.waitForText(/never delivered.*Appended lost/s, response);
+  await window.screenshot("intercept-dropped-reply");
+});
+
 test("closing the editor keeps the selection on its message", async (t) => {
   const { window, append, waitForHeld, intercept } = await begin(t);
   await intercept();

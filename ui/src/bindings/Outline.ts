@@ -12,7 +12,11 @@ export type Outline = { row: Row,
 /**
  * The request of a call; for any other row, the row itself.
  */
-request: string, response: string | null, cancellation: string | null, 
+request: string, response: string | null, 
+/**
+ * It was held, and never went on.
+ */
+is_response_dropped: boolean, cancellation: string | null, 
 /**
  * The reply that ended the last round or the task, when that is not `response`.
  */

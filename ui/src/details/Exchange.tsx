@@ -87,10 +87,17 @@ export function Exchange({ outline, find, ...emphasis }: Props): ReactElement {
       )}
     </div>
   );
-  const notice = final_result && shown === response && (
-    <Notice actions={<Button onClick={() => setChosen(final_result)}>Show the result</Button>}>
-      The work went on after this reply.
-    </Notice>
+  const notice = shown === response && (
+    <>
+      {outline.is_response_dropped && (
+        <Notice tone="warning">This reply was never delivered.</Notice>
+      )}
+      {final_result && (
+        <Notice actions={<Button onClick={() => setChosen(final_result)}>Show the result</Button>}>
+          The work went on after this reply.
+        </Notice>
+      )}
+    </>
   );
   const second = shown ? (
     <PayloadPane

@@ -39,6 +39,9 @@ impl Recordings {
             cancellation: cancellation.map(|entry| item.sibling(entry).reference()),
             final_result: result.filter(|result| Some(result) != response.as_ref()),
             response,
+            is_response_dropped: item.held_part().is_none()
+                && (item.reply().and_then(|reply| reply.intervention()))
+                    .is_some_and(|it| it.handling.hold.is_some() && !it.was_sent()),
             retried_by,
             timeline: (thread.as_ref().map(|thread| timeline::of(thread, &mut payloads)))
                 .unwrap_or_default(),

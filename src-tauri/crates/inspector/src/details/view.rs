@@ -16,6 +16,8 @@ pub struct Outline {
     /// The request of a call; for any other row, the row itself.
     pub request: String,
     pub response: Option<String>,
+    /// It was held, and never went on.
+    pub is_response_dropped: bool,
     pub cancellation: Option<String>,
     /// The reply that ended the last round or the task, when that is not `response`.
     pub final_result: Option<String>,
