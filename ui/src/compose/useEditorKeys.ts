@@ -1,4 +1,4 @@
-import { type RefObject, useEffect, useEffectEvent } from "react";
+import { type RefObject, useEffectEvent, useLayoutEffect } from "react";
 
 interface Actions {
   onSend: () => void;
@@ -20,7 +20,7 @@ export function useEditorKeys(editor: RefObject<HTMLElement | null>, actions: Ac
     if (isSend) actions.onSend();
     else actions.onEscape();
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     addEventListener("keydown", onKeyDown, { capture: true, signal: listening.signal });
     return () => listening.abort();

@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { useLayoutEffect, useRef } from "react";
 import { type Binding, type Focus, KeyRegistry } from "./registry";
 
 const POPUPS = "[role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
@@ -13,7 +13,8 @@ export function useKeys(title: string, bindings: readonly Binding[]): void {
   useLayoutEffect(() => {
     latest.current = { title, bindings };
   });
-  useEffect(() => registry.add(() => latest.current), []);
+  // Not a passive effect: that can run after a key that was meant for what is already on show.
+  useLayoutEffect(() => registry.add(() => latest.current), []);
 }
 
 /** The window's one key listener. A control that used the key itself has prevented its default. */
