@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { rename } from "node:fs/promises";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Machine, openWindow, servers } from "./support/index.js";
 
 const CURSOR = ".cursor/mcp.json";
@@ -42,4 +45,27 @@ test("an overwritten wrap and a new server are offered, and Midwire's own unwrap
   await window.waitForText("No rules yet");
   await machine.write(".midwire/rules.json", "{");
   await window.waitForText("The rules cannot be read");
+});
+
+test("a wrap is not called overwritten while Midwire is still changing its config", async (t) => {
+  const machine = await Machine.create(t);
+  const unwrapped = { mcpServers: { clock: servers.clock() } };
+  await machine.write(CURSOR, unwrapped);
+  await machine.midwire("wrap", "--yes");
+  const window = await openWindow(machine);
+  await window.click(button("Editors"));
+  await window.waitForText("1 of 1 server wrapped");
+
+  // As an unwrap that has written the config, and not yet its record.
+  const holder = spawn("flock", [machine.path(".midwire/state/wraps.lock"), "cat"]);
+  machine.defer(() => holder.stdin.end());
+  holder.stdin.write("\n");
+  await once(holder.stdout, "data");
+  await machine.write(CURSOR, unwrapped);
+  await sleep(1500);
+  assert.doesNotMatch(await window.text(), /Overwritten/);
+
+  // It was killed there, so the wrap is lost after all.
+  holder.stdin.end();
+  await window.waitForText("no longer wrapped: clock in Cursor.", NOTICE);
 });

@@ -174,7 +174,8 @@ impl Wrapping {
         Ok((lock, books))
     }
 
-    pub(crate) fn lock(&self) -> Result<File, Error> {
+    /// Waits for the change that is under way, and keeps others off until the file is dropped.
+    pub fn lock(&self) -> Result<File, Error> {
         let home = &self.roots.home;
         disk::lock(home, "wraps").map_err(|cause| Error::Io {
             verb: "write to",

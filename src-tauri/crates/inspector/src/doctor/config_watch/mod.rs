@@ -62,6 +62,16 @@ impl Drop for ConfigWatch {
 
 impl Memory {
     fn look(&self) -> (SetupScan, Vec<ConfigNews>) {
+        let (scan, news) = self.glance();
+        if !news.iter().any(|it| it.has_lost_wrap) {
+            return (scan, news);
+        }
+        // Halfway through a wrap or an unwrap, the record says wrapped and the config does not.
+        let _lock = self.setup.wrapping().lock();
+        self.glance()
+    }
+
+    fn glance(&self) -> (SetupScan, Vec<ConfigNews>) {
         self.change(|seen| {
             let scan = setup::scan(&self.setup);
             let news = seen.compare(&scan, &Wraps::load(self.setup.wrapping()));
