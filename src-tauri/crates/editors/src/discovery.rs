@@ -90,10 +90,13 @@ impl Roots {
         let is_global =
             |client: &&Client| client.global.iter().any(|&place| self.paths(place).contains(&path));
         let in_project = |client: &&Client| client.project.iter().any(|end| ends_with(&path, end));
+        // Windows and macOS open a file however its name is typed.
+        let lowercase = PathBuf::from(path.as_os_str().to_ascii_lowercase());
         let is_recognised = |client: &&Client| {
             let global =
                 client.global.iter().flat_map(|place| place.leaves()).filter_map(Place::tail);
-            global.chain(client.recognised.iter().copied()).any(|end| ends_with(&path, end))
+            let mut ends = global.chain(client.recognised.iter().copied());
+            ends.any(|end| ends_with(&lowercase, &end.to_ascii_lowercase()))
         };
         let (client, scope) = if let Some(client) = CLIENTS.iter().find(is_global) {
             (Some(client), ConfigScope::Global)

@@ -65,6 +65,9 @@ fn a_named_file_is_recognised_by_its_path_or_else_its_keys() {
     let user = User::new();
     for (file, text, client, servers) in [
         ("copy/claude_desktop_config.json", ONE_SERVER, "claude-desktop", 1),
+        ("old/Claude_Desktop_Config.JSON", ONE_SERVER, "claude-desktop", 1),
+        ("a.TOML", "[mcp_servers.s]\ncommand = \"a\"\n", "codex", 1),
+        ("a.YAML", "mcpServers:\n  - name: s\n    command: a\n", "continue", 1),
         ("a.json", ONE_SERVER, "other", 1),
         ("a.json", r#"{"servers": {"s": {"command": "a"}}}"#, "vscode", 1),
         ("a.json", r#"{"mcp": {"servers": {"s": {"command": "a"}}}}"#, "vscode", 1),
