@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readdir, rm } from "node:fs/promises";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { keepForwarding, Load } from "./support/faults/load.js";
 import { kill, nameOf, processesIn, usage } from "./support/faults/processes.js";
@@ -12,11 +14,16 @@ const PACE = { lanes: 1, pauseMs: 40, longest: 20_000 };
 const SLACK = { kb: 512, handles: 0, threads: 0 };
 const APP_SLACK = { kb: 4096, handles: 2, threads: 2 };
 const WEBVIEW_SLACK = { kb: 32_768, handles: 2, threads: 4 };
-/** The app indexes each message, and its budget is 300 MB for a million. */
-const INDEX_KB_PER_CALL = 0.6;
+const QUARTER_MS = (MINUTES * 60_000) / 4;
 
 /** A leak raises the floor, whereas work in progress only makes peaks. */
 const floor = (samples, read) => Math.min(...samples.map(read));
+
+async function deleteLogs(machine) {
+  const folder = machine.path(".midwire/sessions");
+  const logs = (await readdir(folder)).filter((name) => name.endsWith(".jsonl"));
+  await Promise.all(logs.map((name) => rm(join(folder, name))));
+}
 
 async function soak(machine, random, t) {
   const pace = () => ({ ...PACE, seed: random.below(2 ** 32) });
@@ -33,36 +40,41 @@ async function soak(machine, random, t) {
   const watched = { app: [window.pid, APP_SLACK], webview: [webview, WEBVIEW_SLACK] };
   for (const load of loads) watched[load.name] = [await load.pid("proxy"), SLACK];
 
-  const samples = [];
-  for (const end = performance.now() + MINUTES * 60_000; performance.now() < end; ) {
+  let visitors = 0;
+  async function sample() {
     // Sessions that come and go are what would cost the app handles and threads.
-    const visitor = await Load.start(machine, `visitor${samples.length}`, pace());
+    const visitor = await Load.start(machine, `visitor${visitors++}`, pace());
     await Promise.all([visitor, ...loads].map((load) => load.flows(1)));
     if (random.oneIn(2)) kill(await visitor.pid("proxy"));
     await visitor.quit();
     await sleep(5000);
     const usages = Object.entries(watched).map(([name, [pid]]) => [name, usage(pid)]);
-    const calls = loads.reduce((sum, load) => sum + load.replies, 0);
-    samples.push({ ...Object.fromEntries(usages), calls });
+    return Object.fromEntries(usages);
+  }
+
+  const quarters = [[], [], [], []];
+  for (const samples of quarters) {
+    // The app indexes all history, so only like histories compare. Its limits delete logs too.
+    await deleteLogs(machine);
+    const end = performance.now() + QUARTER_MS;
+    while (performance.now() < end) samples.push(await sample());
   }
   await window.waitForText(/3 servers connected/);
 
-  const quarter = Math.ceil(samples.length / 4);
-  const [warm, last] = [samples.slice(quarter, 2 * quarter), samples.slice(-quarter)];
-  const indexKb = (last[0].calls - warm[0].calls) * INDEX_KB_PER_CALL;
-  t.diagnostic(`${samples.at(-1).calls} calls and ${samples.length} short sessions`);
+  const [, warm, , last] = quarters;
+  const calls = loads.reduce((sum, load) => sum + load.replies, 0);
+  t.diagnostic(`${calls} calls and ${visitors} short sessions`);
   const grown = [];
   for (const [name, [, slack]] of Object.entries(watched)) {
     for (const [what, allowed] of Object.entries(slack)) {
       const [before, after] = [warm, last].map((part) => floor(part, (it) => it[name][what]));
       const figure = `${name} ${what}: ${before} to ${after}`;
       t.diagnostic(figure);
-      const forIndex = name === "app" && what === "kb" ? indexKb : 0;
-      if (after - before > allowed + forIndex) grown.push(figure);
+      if (after - before > allowed) grown.push(figure);
     }
   }
   assert.deepEqual(grown, []);
-  return samples.length;
+  return visitors;
 }
 
 seeded("memory, handles and threads stay flat", soak, {
