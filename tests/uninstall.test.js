@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { rename } from "node:fs/promises";
+import { readdir, rename } from "node:fs/promises";
 import { test } from "node:test";
+import { Load } from "./support/faults/load.js";
 import { connect, Machine, openWindow, servers } from "./support/index.js";
 import { openSettings } from "./support/settings.js";
 
@@ -85,6 +86,20 @@ test("a wrapped config that has moved is named, and is undone from its new folde
   await rename(machine.path(".mcp.json.old"), machine.path(".mcp.json"));
   await machine.midwire("uninstall", "--yes");
   assert.equal(await machine.read(".mcp.json"), ORIGINAL);
+});
+
+test("recordings are deleted while servers write more, and the rules stay whole", async (t) => {
+  const machine = await Machine.create(t);
+  await machine.write(".midwire/rules.json", { version: 1, mode: "guardrails", rules: [] });
+  const loads = await Promise.all(["a", "b"].map((it) => Load.start(machine, it, { seed: 1 })));
+  for (let round = 0; round < 20; round++) {
+    await Promise.all(loads.map((load) => load.flows()));
+    await machine.midwire("uninstall", "--yes", "--delete-recordings");
+  }
+  await Promise.all(loads.map((load) => load.quit()));
+  await machine.midwire("uninstall", "--yes", "--delete-recordings");
+  assert.ok(!has(machine, ".midwire/sessions"));
+  assert.deepEqual(await readdir(machine.path(".midwire/state")), ["last-valid-rules.json"]);
 });
 
 test("uninstall on a clean machine creates nothing", async (t) => {

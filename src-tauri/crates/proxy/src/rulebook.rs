@@ -25,9 +25,13 @@ impl Rulebook {
         home.root().join("rules.json")
     }
 
+    pub fn last_valid_path(home: &Home) -> PathBuf {
+        home.state_file("last-valid-rules.json")
+    }
+
     /// Also keeps a copy of valid rules, and forgets it when the file has been deleted.
     pub fn load(home: &Home) -> Self {
-        let (path, copy) = (Self::path(home), home.state_file("last-valid-rules.json"));
+        let (path, copy) = (Self::path(home), Self::last_valid_path(home));
         let cause = match fs::read_to_string(&path) {
             Err(error)
                 if matches!(

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use midwire_capture::Home;
 use midwire_editors::{ConfigFile, Wrapping, disk};
+use midwire_proxy::Rulebook;
 use midwire_proxy::http::oauth;
 use serde::Serialize;
 use ts_rs::TS;
@@ -25,9 +26,10 @@ pub struct Leftover {
     pub label: &'static str,
     #[serde(skip)]
     kind: Kind,
-    /// The user's key for sync, wherever it lies. Without it the store is lost.
+    /// The user's key for sync, without which the store is lost, and the last valid rules, which
+    /// stay with the rules.
     #[serde(skip)]
-    spared: Option<PathBuf>,
+    spared: Vec<PathBuf>,
 }
 
 #[derive(Debug, Hash)]
@@ -55,10 +57,11 @@ pub fn list(
 ) -> Vec<Leftover> {
     let home = &wrapping.roots().home;
     let mut found: Vec<Leftover> = Vec::new();
-    let key = sync_key(wrapping);
+    let last_valid_rules = home_of(wrapping).map(|home| Rulebook::last_valid_path(&home));
+    let spared: Vec<_> = sync_key(wrapping).into_iter().chain(last_valid_rules).collect();
     let mut add = |label, path: PathBuf, kind| {
         if path.symlink_metadata().is_ok() && found.iter().all(|it| it.path != path) {
-            found.push(Leftover { path, label, kind, spared: key.clone() });
+            found.push(Leftover { path, label, kind, spared: spared.clone() });
         }
     };
     // First, so that the worker is gone before its files are.
@@ -90,7 +93,7 @@ pub fn list(
     }
     if with_recordings {
         add("Recordings", home.join(Home::SESSIONS), Kind::Private);
-        add("Fingerprints and caches", home.join(Home::STATE), Kind::Private);
+        add("Fingerprints and caches in", home.join(Home::STATE), Kind::Private);
     }
     add("Control sockets", home.join(Home::RUN), Kind::Bookkeeping);
     add("List of wraps", Records::path(wrapping), Kind::Bookkeeping);
@@ -119,10 +122,8 @@ impl Leftover {
                 sync::disconnect(&home_of(wrapping)?).map(drop).map_err(io::Error::other)
             }
             Kind::StableCopy => wrapping.remove_stable_copy(),
-            Kind::Private | Kind::Bookkeeping if self.path.is_dir() => {
-                remove_folder(&self.path, self.spared.as_deref())
-            }
-            _ => fs::remove_file(&self.path),
+            Kind::Private | Kind::Bookkeeping => remove_all(&self.path, &self.spared),
+            Kind::Backup { .. } => fs::remove_file(&self.path),
         }
     }
 }
@@ -135,14 +136,22 @@ fn home_of(wrapping: &Wrapping) -> io::Result<Home> {
     Home::locate(Some(wrapping.roots().home.clone())).map_err(io::Error::other)
 }
 
-fn remove_folder(folder: &Path, spared: Option<&Path>) -> io::Result<()> {
-    let Some(spared) = spared.filter(|it| it.starts_with(folder)) else {
-        return fs::remove_dir_all(folder);
+/// Proxies that still run add and remove files meanwhile. What they add stays, and is no failure.
+fn remove_all(path: &Path, spared: &[PathBuf]) -> io::Result<()> {
+    let remove = || match path.symlink_metadata()?.file_type() {
+        kind if kind.is_dir() => {
+            let entries: Vec<_> = fs::read_dir(path)?.collect::<io::Result<_>>()?;
+            entries.iter().try_for_each(|entry| remove_all(&entry.path(), spared))?;
+            fs::remove_dir(path)
+        }
+        _ if spared.iter().any(|it| it.starts_with(path)) => Ok(()),
+        // It removes only the link. On Windows, `remove_file` cannot when that leads to a folder.
+        kind if kind.is_symlink() && path.is_dir() => fs::remove_dir_all(path),
+        _ => fs::remove_file(path),
     };
-    fs::read_dir(folder)?.try_for_each(|entry| match entry?.path() {
-        path if path == spared => Ok(()),
-        path if path.is_dir() && !path.is_symlink() => remove_folder(&path, Some(spared)),
-        path => fs::remove_file(path),
+    remove().or_else(|error| match error.kind() {
+        io::ErrorKind::NotFound | io::ErrorKind::DirectoryNotEmpty => Ok(()),
+        _ => Err(error),
     })
 }
 
