@@ -9,7 +9,7 @@ use midwire_editors::DiffLineKind;
 use midwire_inspector::drift::{self, DriftAcceptance, ServerDrift};
 use serde_json::json;
 
-use crate::output::json_line;
+use crate::output::{complain, json_line};
 use crate::terminal::{shell_word, visible};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(args: DriftArgs, home: &Home) -> Result<ExitCode> {
 
     let report = drift::report(home);
     for fault in &report.faults {
-        writeln!(io::stderr(), "midwire: {}", visible(fault))?;
+        complain(fault)?;
     }
     if report.servers.is_empty() && report.faults.is_empty() {
         if !args.json {

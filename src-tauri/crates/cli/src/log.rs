@@ -1,6 +1,6 @@
 //! `midwire log`: the recorded rows, as a table or as JSON Lines.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -15,12 +15,15 @@ use midwire_protocol::{Outcome, Ruling};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::output::json_line;
+use crate::output::{complain, json_line};
 use crate::scope::Scope;
 use crate::terminal::visible;
 
 /// How often `--follow` looks at a call that it has kept back.
 const LOOK_AGAIN: Duration = Duration::from_millis(250);
+
+const NO_ROWS: &str = "No recorded traffic matches. An editor is recorded once you have run \
+                       `midwire wrap` and restarted it.";
 
 #[derive(Args)]
 pub struct LogArgs {
@@ -45,9 +48,19 @@ pub fn run(args: LogArgs, home: &Home) -> Result<ExitCode> {
         });
     }
     let recordings = Recordings::load(home.clone(), query.since);
-    recordings.for_each_row(&query, |row| print(&mut out, &row))?;
+    let mut is_empty = true;
+    recordings.for_each_row(&query, |row| {
+        is_empty = false;
+        print(&mut out, &row)
+    })?;
     out.flush()?;
-    recordings.fault().map_or(Ok(ExitCode::SUCCESS), |fault| Err(fault.into()))
+    if let Some(fault) = recordings.fault() {
+        return Err(fault.into());
+    }
+    if is_empty && !args.json && io::stdout().is_terminal() {
+        complain(NO_ROWS)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn follow(

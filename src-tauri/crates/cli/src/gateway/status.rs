@@ -44,6 +44,7 @@ fn print_json(file: &GatewayListing) -> io::Result<()> {
             "record": upstream.logging.record,
             "redact_parameters": upstream.logging.redact_parameters,
             "running": is_running(upstream),
+            "ignored": file.ignored,
         })
     });
     fault.chain(upstreams).try_for_each(|line| json_line(&mut io::stdout(), &line))
