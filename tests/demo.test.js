@@ -63,10 +63,15 @@ test("a newcomer with no editor gets to the demo in one click", async (t) => {
   const details = { role: "region", name: "Details" };
   await window.click({ role: "button", name: "Show first call" });
   await window.waitForText(/late reply.*"jsonrpc"/s, details);
+  await window.waitForText(/sent again: ok after \d/, details);
   await window.screenshot("demo-first-call");
   await window.click({ role: "button", name: "Show retry" });
   await window.waitForText("the first call may have run", details);
 
   await window.click({ css: ".sidebar-server" });
   await window.find({ css: "button:disabled", containing: "Restart" });
+
+  await window.click({ role: "button", name: "Wrap servers…", within: { role: "note" } });
+  await window.find({ role: "dialog" });
+  assert.doesNotMatch(await window.text(), /traffic is made up/);
 });

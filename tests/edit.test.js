@@ -97,6 +97,15 @@ test("a held request is edited, refused, overridden, forwarded and outlived", as
     await window.waitUntilGone(DIALOG);
   });
 
+  await t.test("the editor can be left with the message still held", async () => {
+    const { reply } = await editEcho("kept");
+    await window.click({ role: "button", name: "Keep it held" });
+    await window.waitUntilGone(DIALOG);
+    assert.doesNotMatch(await machine.read("received"), /kept/);
+    await window.press("f");
+    assert.equal(await reply(), "Echo: kept");
+  });
+
   await t.test("a schema warning is overridden", async () => {
     const { reply } = await editEcho("third");
     await replace(window, '"third"', "4242");

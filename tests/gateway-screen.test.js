@@ -105,12 +105,28 @@ test("the Editors screen makes a wrapped server's logging private", async (t) =>
   assert.equal(await machine.read(CURSOR), original);
 });
 
+test("another client's entry is shown without a write, and copying it sets it up", async (t) => {
+  const machine = await Machine.create(t);
+  const window = await openWindow(machine, { size: [900, 600] });
+  await window.find({ role: "dialog" });
+  await window.press("Escape", "4", "c");
+  await window.waitForText("gateway.json", { role: "dialog" });
+  await window.screenshot("gateway-connect");
+  assert.deepEqual(await status(machine), []);
+  await assert.rejects(machine.read(".midwire/gateway.json"), { code: "ENOENT" });
+
+  await window.click(button("Copy the entry"));
+  await window.waitForText("Any client");
+  await machine.run(machine.path(".midwire/bin/midwire"), ["gateway", "status"]);
+});
+
 test("a misspelt field is pointed out in the terminal and on the screen", async (t) => {
   const machine = await Machine.create(t);
   const upstream = { name: "clock", ...servers.clock(), redact_parameter: true };
   await machine.write(".midwire/gateway.json", { upstream_servers: [upstream] });
   const { stdout } = await machine.midwire("gateway", "status");
   assert.match(stdout, /ignored: redact_parameter \(of clock\)/);
+  assert.deepEqual((await status(machine))[0].ignored, ["redact_parameter (of clock)"]);
 
   const window = await openWindow(machine, { size: [900, 600] });
   await window.find({ role: "dialog" });

@@ -59,7 +59,10 @@ test("the window imports a chosen file, and names a broken one", async (t) => {
   await window.chooseInDialog("Import traffic", good);
   await window.waitForText("Imported 1 session with 2 messages.");
   await window.click(inDialog("Done"));
-  await window.find({ role: "row", containing: "é 1.0" });
+  await window.find({ role: "row", containing: /imported.*é 1\.0/s });
+  await window.find({ css: ".sidebar-state", containing: "imported" });
+  assert.doesNotMatch(await window.text({ role: "row", containing: "initialize" }), /imported/);
+  await window.screenshot("imported");
 
   await window.press("o");
   await window.chooseInDialog("Import traffic", broken);

@@ -229,7 +229,7 @@ test("a terminal's intercept shows, and a hold in the background notifies once",
     };
   });
   await machine.midwire("intercept", "on");
-  await window.waitForText("everything on all servers (from a terminal)", STATUS);
+  await window.waitForText("all messages on all servers (from a terminal)", STATUS);
   const calls = [append("private")];
   await waitForHeld(1);
   calls.push(append("more"));

@@ -101,7 +101,7 @@ export async function tour(window, { call }, look) {
   await held;
   const asked = call("risky");
   await stop("confirmation", [], { css: ".confirmation", containing: '"risky"' });
-  await window.press("b");
+  await window.press("V");
   await asked;
 
   await screen("tools", ["2"], "not yet accepted");

@@ -4,9 +4,11 @@ import { createRoot } from "react-dom/client";
 import { InterceptProvider } from "./intercept/InterceptProvider";
 import { dispatchKey } from "./keys/useKeys";
 import { App } from "./shell/App";
+import { limitBrowserMenu } from "./shell/browserMenu";
 import { ErrorBoundary } from "./shell/ErrorBoundary";
 
 window.addEventListener("keydown", dispatchKey);
+window.addEventListener("contextmenu", limitBrowserMenu);
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");

@@ -22,7 +22,7 @@ client_title: string,
 /**
  * The other machine that recorded it. Such a row is read-only.
  */
-machine: string | null, server: string, kind: RowKind, 
+machine: string | null, is_imported: boolean, server: string, kind: RowKind, 
 /**
  * `None` for an event.
  */

@@ -5,7 +5,11 @@ export type ServerSummary = { name: string,
 /**
  * The `--client` values of its sessions, which name the configs that start it.
  */
-configs: Array<string>, state: ServerState, problems: number, last_started: number, 
+configs: Array<string>, state: ServerState, 
+/**
+ * All its sessions came from files.
+ */
+is_imported: boolean, problems: number, last_started: number, 
 /**
  * When the server itself last sent a message.
  */

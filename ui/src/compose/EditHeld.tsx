@@ -3,6 +3,7 @@ import { asFailure, call } from "../backend";
 import type { Failure } from "../bindings/Failure";
 import type { Row } from "../bindings/Row";
 import type { Verdict } from "../bindings/Verdict";
+import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
 import { useOutline } from "../details/useOutline";
@@ -77,6 +78,7 @@ function HeldEditor({ row, text, onClose, onDecided }: Opened & Endings): ReactE
         initialText={text}
         sendLabel="Send"
         cancelLabel={canForward ? "Forward the original" : "Close"}
+        otherAction={canForward && <Button onClick={onClose}>Keep it held</Button>}
         canSend={!hasEnded}
         check={(text) => call("check_edit", { ref, text })}
         onSend={(text) => decide({ action: "edit", text })}

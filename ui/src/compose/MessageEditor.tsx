@@ -2,7 +2,7 @@ import { redo, undo } from "@codemirror/commands";
 import { closeSearchPanel, openSearchPanel } from "@codemirror/search";
 import type { Command } from "@codemirror/view";
 import { Redo2, Search, Undo2 } from "lucide-react";
-import { type ReactElement, useRef, useState } from "react";
+import { type ReactElement, type ReactNode, useRef, useState } from "react";
 import type { EditCheck } from "../bindings/EditCheck";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
@@ -22,6 +22,8 @@ interface Props {
   initialText: string;
   sendLabel: string;
   cancelLabel?: string;
+  /** A third way out, before the other two. */
+  otherAction?: ReactNode;
   /** False once there is nowhere to send it. The text can still be edited and copied. */
   canSend?: boolean;
   check: (text: string) => Promise<EditCheck>;
@@ -92,6 +94,7 @@ export function MessageEditor(props: Props): ReactElement {
         />
         <CopyButton label="Copy the text" text={() => view?.state.doc.toString() ?? initialText} />
         <span className="spacer" />
+        {props.otherAction}
         <Button disabled={sending.running} onClick={props.onCancel}>
           {cancelLabel} <kbd aria-hidden>Esc</kbd>
         </Button>

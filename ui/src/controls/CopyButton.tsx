@@ -17,10 +17,11 @@ interface Props {
   /** A function when the text is costly to make. */
   text: string | (() => string);
   shortcut?: { key: string; group: string };
+  onCopy?: () => void;
 }
 
 /** Copies text, and says for a moment whether that worked. */
-export function CopyButton({ label, text, shortcut }: Props): ReactElement {
+export function CopyButton({ label, text, shortcut, onCopy }: Props): ReactElement {
   const [state, setState] = useState<keyof typeof STATES>("idle");
 
   useEffect(() => {
@@ -30,6 +31,7 @@ export function CopyButton({ label, text, shortcut }: Props): ReactElement {
   }, [state]);
 
   function copy(): void {
+    onCopy?.();
     copyText(typeof text === "string" ? text : text()).then(
       () => setState("copied"),
       () => setState("failed"),

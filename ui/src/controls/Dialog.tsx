@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import type { ReactElement, ReactNode } from "react";
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
 import { Button } from "./Button";
+import { ScrollArea } from "./ScrollArea";
 import "./Dialog.css";
 
 interface Props {
@@ -23,10 +24,9 @@ export function Dialog({ title, size = "small", actions, onClose, children }: Pr
             <Heading slot="title">{title}</Heading>
             <Button variant="quiet" icon={X} title="Close" onClick={onClose} />
           </header>
-          {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by key only what has the focus */}
-          <div className="dialog-body" tabIndex={0}>
+          <ScrollArea isMain className="dialog-body">
             {children}
-          </div>
+          </ScrollArea>
           {actions && <footer>{actions}</footer>}
         </AriaDialog>
       </Modal>

@@ -1,8 +1,6 @@
-import type { ReactElement } from "react";
-import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
+import { type ReactElement, useId } from "react";
+import { Group } from "react-aria-components";
 import "./Segmented.css";
-
-const SIDEWAYS = ["ArrowLeft", "ArrowRight"];
 
 interface Props<Value extends string> {
   label: string;
@@ -13,28 +11,20 @@ interface Props<Value extends string> {
 
 /** A choice of one among a few, all in view. */
 export function Segmented<Value extends string>(props: Props<Value>): ReactElement {
-  function choose(value: Value): void {
-    if (value !== props.value) props.onChange(value);
-  }
+  const name = useId();
   return (
-    <ToggleButtonGroup
-      className="segmented"
-      aria-label={props.label}
-      disallowEmptySelection
-      selectedKeys={[props.value]}
-      onSelectionChange={([value]) => props.onChange(value as Value)}
-    >
-      {props.options.map((option) => (
-        <ToggleButton
-          key={option.value}
-          id={option.value}
-          className="segment"
-          // The group only moves the focus, where radio buttons would choose too.
-          onKeyUp={({ key }) => SIDEWAYS.includes(key) && choose(option.value)}
-        >
-          {option.label}
-        </ToggleButton>
+    <Group className="segmented" aria-label={props.label}>
+      {props.options.map(({ value, label }) => (
+        <label key={value} className="segment">
+          <input
+            type="radio"
+            name={name}
+            checked={value === props.value}
+            onChange={() => props.onChange(value)}
+          />
+          {label}
+        </label>
       ))}
-    </ToggleButtonGroup>
+    </Group>
   );
 }

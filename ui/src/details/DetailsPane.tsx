@@ -167,7 +167,7 @@ function Heading({ row }: { row: Row }): ReactElement {
     <>
       <h2 className="data">
         <RowTitle row={row} />
-        {row.id !== null && <span className="muted truncate">#{visible(row.id)}</span>}
+        {row.id !== null && <span className="details-id muted truncate">#{visible(row.id)}</span>}
       </h2>
       {row.outcome && <OutcomeLabel outcome={row.outcome} />}
       <span className="data muted">

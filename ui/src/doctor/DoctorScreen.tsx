@@ -5,6 +5,7 @@ import type { EntryRef } from "../bindings/EntryRef";
 import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { FileCard } from "../editors/Card";
 import { shortPath } from "../editors/wording";
 import { useKeys } from "../keys/useKeys";
@@ -79,7 +80,7 @@ export function DoctorScreen({ onWrap }: { onWrap: () => void }): ReactElement {
         </EmptyState>
       )}
       {files.length > 0 && (
-        <div className="editors-page">
+        <ScrollArea isMain className="editors-page">
           <div className="editors-stack">
             {files.map((file) => (
               <FileCard key={file} path={shortPath(file, userHome)}>
@@ -99,7 +100,7 @@ export function DoctorScreen({ onWrap }: { onWrap: () => void }): ReactElement {
               </FileCard>
             ))}
           </div>
-        </div>
+        </ScrollArea>
       )}
       {tested && (
         <TestStartDialog

@@ -7,6 +7,7 @@ import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
 import { JsonDiffView } from "../controls/JsonDiffView";
 import { ErrorNotice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { useKeys } from "../keys/useKeys";
 import { formatTime, plural } from "../text/format";
 import { visible } from "../text/visible";
@@ -32,7 +33,7 @@ export function DriftView({ servers }: { servers: readonly ServerDrift[] }): Rea
     <>
       {accept.error && <ErrorNotice error={accept.error} />}
       {first ? (
-        <div className="drift">
+        <ScrollArea isMain className="drift">
           {servers.map((drift) => (
             <ServerChanges
               key={`${drift.accepted} ${drift.listing} ${drift.server}`}
@@ -40,7 +41,7 @@ export function DriftView({ servers }: { servers: readonly ServerDrift[] }): Rea
               onAccept={() => accept.run(drift)}
             />
           ))}
-        </div>
+        </ScrollArea>
       ) : (
         <EmptyState icon={ShieldCheck} title="No changes to review">
           When a server's version, instructions or tools change, the difference waits here until you

@@ -7,6 +7,7 @@ import type { ServerChoice } from "../bindings/ServerChoice";
 import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { useKeys } from "../keys/useKeys";
 import { plural } from "../text/format";
 import { visible, visibleLines } from "../text/visible";
@@ -125,13 +126,13 @@ export function EditorsScreen({ onWrap }: { onWrap: () => void }): ReactElement 
         </Notice>
       )}
       {scan && (
-        <div className="editors-page">
+        <ScrollArea isMain className="editors-page">
           <div className="editors-stack">
             {files.length === 0 && <NothingFound />}
             <ConfigList scan={scan} notices={["likely_live"]} renderServer={renderServer} />
             <Sources scan={scan} />
           </div>
-        </div>
+        </ScrollArea>
       )}
       {scan && logged && (
         <LoggingDialog

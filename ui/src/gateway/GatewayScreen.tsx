@@ -8,6 +8,7 @@ import type { LoggingRequest } from "../bindings/LoggingRequest";
 import { Button } from "../controls/Button";
 import { EmptyState } from "../controls/EmptyState";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { EditorGroup } from "../editors/Card";
 import { EntryDialog } from "../editors/EntryDialog";
 import { Sources } from "../editors/Sources";
@@ -44,10 +45,9 @@ export function GatewayScreen({ onShowTraffic }: Props): ReactElement {
   const logging = useAction((request: LoggingRequest) =>
     call("gateway_set_logging", request).finally(reload),
   );
-  const connecting = useAction(async () => {
-    setTask({ kind: "connect", path: await call("gateway_install", null) });
-    reload();
-  });
+  const connecting = useAction(async () =>
+    setTask({ kind: "connect", path: await call("gateway_default_path", null) }),
+  );
 
   const userHome = scan?.user_home ?? "";
   const configs = scan?.files ?? [];
@@ -121,7 +121,7 @@ export function GatewayScreen({ onShowTraffic }: Props): ReactElement {
       </div>
       {failure && <ErrorNotice error={failure} />}
       {news && <Notice tone="success">{news}</Notice>}
-      <div className="editors-page">
+      <ScrollArea isMain className="editors-page">
         <div className="editors-stack">
           {files?.length === 0 && (
             <EmptyState icon={Network} title="One server in your client, many behind it">
@@ -137,7 +137,7 @@ export function GatewayScreen({ onShowTraffic }: Props): ReactElement {
           )}
           {scan && <Sources scan={scan} />}
         </div>
-      </div>
+      </ScrollArea>
       {task?.kind === "move" && <MoveDialog config={task.config} {...dialog} />}
       {task?.kind === "undo" && (
         <EntryDialog
@@ -147,7 +147,9 @@ export function GatewayScreen({ onShowTraffic }: Props): ReactElement {
           {...dialog}
         />
       )}
-      {task?.kind === "connect" && <ConnectDialog path={task.path} onClose={dialog.onClose} />}
+      {task?.kind === "connect" && (
+        <ConnectDialog path={task.path} onWritten={reload} onClose={dialog.onClose} />
+      )}
     </div>
   );
 }

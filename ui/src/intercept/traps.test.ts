@@ -19,6 +19,6 @@ test("a trap is described with its reach and its origin", () => {
   const trap = interceptTrap({ client: "Cursor", server: "git" }, true);
   expect(describeWithOrigin({ ...trap, app: "1" })).toBe("tool calls on git in Cursor");
   expect(describeWithOrigin(interceptTrap({}, false))).toBe(
-    "everything on all servers (from a terminal)",
+    "all messages on all servers (from a terminal)",
   );
 });

@@ -41,7 +41,7 @@ export function holdsSame(a: Trap, b: Trap): boolean {
 
 /** "tool calls on github", "replies to tool:search on all servers". */
 export function describe(trap: Trap): string {
-  const all = trap.filter === null ? "everything" : "tool calls";
+  const all = trap.filter === null ? "all messages" : "tool calls";
   const what = isIntercept(trap) ? all : trap.filter;
   const where = trap.server ?? (trap.session ? "one server" : "all servers");
   const client = trap.client ? ` in ${trap.client}` : "";

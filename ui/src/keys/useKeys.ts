@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "react";
 import { type Binding, type Focus, KeyRegistry } from "./registry";
+import { scrollMainArea } from "./scrollMainArea";
 
 const POPUPS = "[role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
 const FIELDS =
@@ -23,12 +24,19 @@ export function dispatchKey(event: KeyboardEvent): void {
   // With nothing to forward, F5 must not reload the page, as it would on Windows.
   if (event.key === "F5") event.preventDefault();
   const binding = registry.match(event, focusOf(event.target));
-  if (!binding) return;
-  event.preventDefault();
-  binding.run();
+  if (binding) {
+    event.preventDefault();
+    binding.run();
+  } else if (!isInField(event.target)) {
+    scrollMainArea(event, [...document.querySelectorAll(POPUPS)].at(-1) ?? document);
+  }
+}
+
+export function isInField(target: EventTarget | null): boolean {
+  return target instanceof Element && target.closest(FIELDS) !== null;
 }
 
 function focusOf(target: EventTarget | null): Focus {
   if (document.querySelector(POPUPS)) return "popup";
-  return target instanceof Element && target.closest(FIELDS) ? "field" : "page";
+  return isInField(target) ? "field" : "page";
 }

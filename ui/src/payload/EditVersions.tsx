@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import type { JsonDiff } from "../bindings/JsonDiff";
 import { Badge } from "../controls/Badge";
 import { JsonDiffView } from "../controls/JsonDiffView";
+import { ScrollArea } from "../controls/ScrollArea";
 import { Segmented } from "../controls/Segmented";
 
 /** What a pane shows of a message that the user edited. */
@@ -41,11 +42,19 @@ export function VersionBar({ title, version, onChange }: Props): ReactElement {
   );
 }
 
+/** A short pane would have room for the unchanged lines above it, and for no more. */
+function showFirstChange(area: HTMLElement | null): void {
+  const line = area?.querySelector("[data-kind=removed], [data-kind=added]");
+  if (!area || !line) return;
+  const above = line.getBoundingClientRect().top - area.getBoundingClientRect().top;
+  area.scrollTop += above - area.clientHeight / 4;
+}
+
 export function Changes({ title, diff }: { title: string; diff: JsonDiff }): ReactElement {
   return (
-    <div className="payload-changes">
+    <ScrollArea ref={showFirstChange} className="payload-changes">
       <JsonDiffView label={`${title} changes`} diff={diff} />
-    </div>
+    </ScrollArea>
   );
 }
 

@@ -5,6 +5,7 @@ import type { Problem } from "../bindings/Problem";
 import type { Severity } from "../bindings/Severity";
 import { Badge, type Tone } from "../controls/Badge";
 import { Button } from "../controls/Button";
+import { ScrollArea } from "../controls/ScrollArea";
 import { BugReportButton } from "../share/BugReportButton";
 import { formatCount, formatTime } from "../text/format";
 import { visible } from "../text/visible";
@@ -81,7 +82,7 @@ export function ProblemCard({ problem, onShow, onExpand }: Props): ReactElement 
 function EvidenceText(props: { evidence: Evidence; onShow: Props["onShow"] }): ReactElement {
   const { lines, ref } = props.evidence;
   const text = lines.map(visible).join("\n");
-  if (ref === null) return <pre>{text}</pre>;
+  if (ref === null) return <ScrollArea as="pre">{text}</ScrollArea>;
   return (
     <button type="button" className="problem-link data" onClick={() => props.onShow(ref)}>
       {text}

@@ -4,6 +4,7 @@ import { call } from "../backend";
 import type { Row } from "../bindings/Row";
 import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { useIntercept } from "../intercept/InterceptProvider";
 import { useKeys } from "../keys/useKeys";
 import { formatCount } from "../text/format";
@@ -73,10 +74,10 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
         <strong className="truncate">{visible(row.tool ?? row.method ?? "")}</strong> on{" "}
         <strong className="truncate">{visible(row.server)}</strong>
       </p>
-      <pre>
+      <ScrollArea as="pre">
         {visible(text.trim().slice(0, CHARACTERS_SHOWN))}
         {unseen > 0 && <strong>… and {formatCount(unseen)} more characters</strong>}
-      </pre>
+      </ScrollArea>
       <footer>
         <span className="truncate" title={visible(reason)}>
           Rule "{visible(names[0] ?? "")}"{reason && `: ${visible(reason)}`}
@@ -89,14 +90,14 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
           title="Tell the agent no (Shift+V)"
           onClick={() => answer.run("refuse")}
         >
-          Deny
+          Deny <kbd aria-hidden>⇧V</kbd>
         </Button>
         <Button
           title="Send it, and add a rule that allows this tool with these arguments (Shift+T)"
           disabled={!isArmed}
           onClick={() => answer.run("always")}
         >
-          Always allow
+          Always allow <kbd aria-hidden>⇧T</kbd>
         </Button>
         <Button
           variant="primary"
@@ -104,7 +105,7 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
           disabled={!isArmed}
           onClick={() => answer.run("forward")}
         >
-          Allow once
+          Allow once <kbd aria-hidden>⇧P</kbd>
         </Button>
       </footer>
       {answer.error && <ErrorNotice error={answer.error} />}

@@ -1,4 +1,4 @@
-import { type ReactElement, type SyntheticEvent, useId, useState } from "react";
+import { type ReactElement, type SyntheticEvent, useId, useRef, useState } from "react";
 import { call } from "../backend";
 import type { Rule } from "../bindings/Rule";
 import type { RuleDraft } from "../bindings/RuleDraft";
@@ -25,6 +25,7 @@ interface Props {
 
 export function RuleDialog({ initial }: Props): ReactElement {
   const form = useId();
+  const reason = useRef<HTMLInputElement>(null);
   const { data, reload, setDraft } = useRules();
   const [rule, setRule] = useState(initial.rule);
   const [place, setPlace] = useState(initial.place);
@@ -36,6 +37,11 @@ export function RuleDialog({ initial }: Props): ReactElement {
     setIsEditedSinceSave(false);
     await call("change_rules", { type: "save", draft }).finally(reload);
     close();
+  });
+  const enforce = useAction(() => {
+    // The button is about to go, and would take the focus with it.
+    reason.current?.focus();
+    return call("change_rules", { type: "mode", mode: "guardrails" }).finally(reload);
   });
 
   function change(fields: Partial<Rule>): void {
@@ -96,13 +102,18 @@ export function RuleDialog({ initial }: Props): ReactElement {
           </span>
         </div>
         {data?.mode === "monitor" && rule.action !== "allow" && (
-          <Notice tone="warning">
-            Rules only mark calls until you switch from Monitor to Guardrails on the Rules screen.
+          <Notice
+            tone="warning"
+            actions={<Button onClick={() => enforce.run()}>Switch to Guardrails</Button>}
+          >
+            Rules only mark calls until you switch from Monitor to Guardrails.
           </Notice>
         )}
+        {enforce.error && <ErrorNotice error={enforce.error} />}
         <label>
           Reason
           <input
+            ref={reason}
             className="field"
             placeholder="What the agent is told when its call is stopped"
             value={rule.reason}

@@ -1,5 +1,6 @@
 import { type ReactElement, useRef } from "react";
 import { AgentAccess } from "../agent/AgentAccess";
+import { ScrollArea } from "../controls/ScrollArea";
 import { RedactionTerms } from "../share/RedactionTerms";
 import { SignIns } from "../signin/SignIns";
 import { SyncSection } from "../sync/SyncSection";
@@ -9,21 +10,21 @@ import { SectionLinks } from "./SectionLinks";
 import "./SettingsScreen.css";
 
 export function SettingsScreen(): ReactElement {
-  const page = useRef<HTMLDivElement>(null);
+  const page = useRef<HTMLElement>(null);
   return (
     <div className="screen">
       <header className="toolbar">
         <h1>Settings</h1>
         <SectionLinks page={page} />
       </header>
-      <div ref={page} className="settings-page">
+      <ScrollArea isMain ref={page} className="settings-page">
         <SignIns />
         <HistorySections />
         <RedactionTerms />
         <SyncSection />
         <AgentAccess />
         <RemoveMidwire />
-      </div>
+      </ScrollArea>
     </div>
   );
 }

@@ -4,6 +4,7 @@ import type { Query } from "../bindings/Query";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { ScrollArea } from "../controls/ScrollArea";
 import { Segmented } from "../controls/Segmented";
 import { plural } from "../text/format";
 import { visible } from "../text/visible";
@@ -95,13 +96,13 @@ export function ExportDialog({ shown, onClose }: Props): ReactElement {
               value={extent}
               onChange={setExtent}
             />
-            <div className="share-preview">
+            <ScrollArea className="share-preview">
               {preview.is === "running" && (
                 <Progress label="Looking for secrets" done={preview.done} />
               )}
               {preview.is === "failed" && <ErrorNotice error={preview.error} onRetry={refresh} />}
               {preview.is === "finished" && <ExportPreview summary={preview.summary} />}
-            </div>
+            </ScrollArea>
             <TermsEditor onChange={refresh} />
           </>
         )}

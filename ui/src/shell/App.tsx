@@ -29,6 +29,7 @@ import { TrafficScreen } from "../traffic/TrafficScreen";
 import { DEFAULT_VIEW, type Scope, type View } from "../traffic/view";
 import { useAction } from "../useAction";
 import { useQuery } from "../useQuery";
+import { DemoNotice } from "./DemoNotice";
 import { ErrorBoundary } from "./ErrorBoundary";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
@@ -54,13 +55,18 @@ function Shell(): ReactElement {
   const [list] = useState(() => new RowList((request) => call("rows", request)));
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
   const [offered, setOffered] = useState<ServerChoice[]>();
+  const [showsDemoNotice, setShowsDemoNotice] = useState(false);
   const { since, until } = spanOf(view.range, nowMicros());
   const overview = useQuery("overview", { since, until }, () => true, OVERVIEW_PAUSE_MS);
   const demo = useAction(() => call("run_demo", null));
 
-  const openWizard = (): void => setDialog("wizard");
   const openKeys = (): void => setDialog("keys");
   const closeDialog = (): void => setDialog(null);
+
+  function openWizard(): void {
+    setShowsDemoNotice(false);
+    setDialog("wizard");
+  }
 
   const changeView = useCallback(
     (change: Partial<View>): void => setView((now) => ({ ...now, ...change })),
@@ -104,6 +110,7 @@ function Shell(): ReactElement {
   function runDemo(): void {
     closeDialog();
     showTraffic(DEFAULT_VIEW);
+    setShowsDemoNotice(true);
     demo.run();
   }
 
@@ -127,6 +134,9 @@ function Shell(): ReactElement {
       {overview.data?.fault && <Notice tone="warning">{visible(overview.data.fault)}</Notice>}
       {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
+      {showsDemoNotice && screen === "traffic" && (
+        <DemoNotice onWrap={openWizard} onClose={() => setShowsDemoNotice(false)} />
+      )}
       <InterceptError />
       {screen !== "settings" && <SignInNotice />}
       <ConfigNewsNotice onWrap={setOffered} />

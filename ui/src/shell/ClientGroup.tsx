@@ -71,12 +71,12 @@ export function ClientGroup({ client, scope, onScope, onProblems }: Props): Reac
         )}
       </div>
       <ul hidden={!isOpen}>
-        {client.servers.map(({ name, state, problems, failure }) => (
+        {client.servers.map(({ name, state, problems, failure, is_imported }) => (
           <ServerEntry
             key={name}
             {...{ name, state, problems, failure, onScope, onProblems }}
             client={client.title}
-            isSynced={client.machine !== null}
+            origin={client.machine !== null ? "synced" : is_imported ? "imported" : undefined}
             isCurrent={isCurrent(name)}
           />
         ))}
@@ -89,15 +89,15 @@ interface ServerProps
   extends Actions,
     Pick<ServerSummary, "name" | "state" | "problems" | "failure"> {
   client: string;
-  isSynced: boolean;
+  /** Of sessions that were recorded elsewhere, where they may still run. */
+  origin?: "synced" | "imported";
   isCurrent: boolean;
 }
 
 /** Under traffic the overview is new four times a second, and most of its servers read the same. */
 const ServerEntry = memo(function ServerEntry(props: ServerProps): ReactElement {
-  const { client, name, state, problems, failure, isSynced, isCurrent } = props;
-  // Another machine's session may still run.
-  const word = state === "ended" && isSynced ? "synced" : STATES[state].word;
+  const { client, name, state, problems, failure, origin, isCurrent } = props;
+  const word = state === "ended" && origin ? origin : STATES[state].word;
   return (
     <li className="sidebar-entry">
       <button

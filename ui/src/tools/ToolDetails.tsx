@@ -6,6 +6,7 @@ import type { ToolSummary } from "../bindings/ToolSummary";
 import { Badge, type Tone } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
+import { ScrollArea } from "../controls/ScrollArea";
 import { Segmented } from "../controls/Segmented";
 import { CodeView, JSON_SYNTAX } from "../payload/CodeView";
 import { prettyDocument, rawDocument } from "../payload/document";
@@ -59,7 +60,7 @@ export function ToolDetails({ client, server, tool, onShowCalls, onClose }: Prop
         <Button variant="quiet" icon={X} title="Close the tool" onClick={onClose} />
       </header>
       <div className="tool-body">
-        <div className="tool-about">
+        <ScrollArea className="tool-about">
           {definition?.title && <h3>{visible(definition.title)}</h3>}
           <p>{visibleLines(description)}</p>
           <p className="muted">
@@ -67,7 +68,7 @@ export function ToolDetails({ client, server, tool, onShowCalls, onClose }: Prop
               ? "Never used. Turning it off in the editor saves the tokens of its definition."
               : `${plural(usage.calls, "call")}, ${usage.errors} failed. Last called ${formatTime(usage.last_called)}.`}
           </p>
-        </div>
+        </ScrollArea>
         {definition && <Schemas definition={definition} />}
       </div>
     </section>

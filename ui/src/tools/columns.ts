@@ -27,7 +27,7 @@ export const COLUMNS: readonly Column[] = [
   },
   {
     label: "Errors",
-    hint: "Share of calls that failed, timed out or were never answered",
+    hint: "Share that failed, timed out or were never answered, among the calls that ran",
     value: ({ usage }) => usage.error_rate,
     format: formatRate,
   },

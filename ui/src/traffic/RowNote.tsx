@@ -3,6 +3,8 @@ import type { ReactElement } from "react";
 import { Button } from "react-aria-components";
 import type { Row } from "../bindings/Row";
 import type { Tone } from "../controls/Badge";
+import { useOutline } from "../details/useOutline";
+import { formatDuration } from "../text/format";
 import { visible } from "../text/visible";
 import { Marked } from "./Marked";
 import { OUTCOMES } from "./OutcomeLabel";
@@ -36,11 +38,17 @@ export function RowNote({ row, retriedBy, onJump }: Props): ReactElement | null 
           <Marked text={sentence} marks={row.marks} />
         </span>
       )}
-      {retriedBy && (
-        <RetryFlag text="sent again later" link="Show retry" onFollow={() => onJump(retriedBy)} />
-      )}
+      {retriedBy && <LaterRetry key={retriedBy} rowRef={retriedBy} onJump={onJump} />}
     </div>
   );
+}
+
+/** How the retry ended is the best clue to what the first call lacked. */
+function LaterRetry({ rowRef, onJump }: { rowRef: string } & Pick<Props, "onJump">): ReactElement {
+  const { outcome, latency = null } = useOutline(rowRef).data?.row ?? {};
+  const took = latency === null ? "" : ` after ${formatDuration(latency)}`;
+  const text = outcome ? `sent again: ${OUTCOMES[outcome].word}${took}` : "sent again";
+  return <RetryFlag text={text} link="Show retry" onFollow={() => onJump(rowRef)} />;
 }
 
 function RetryFlag(props: { text: string; link: string; onFollow: () => void }): ReactElement {

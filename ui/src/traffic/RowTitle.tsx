@@ -68,6 +68,7 @@ export function RowTitle({ row }: { row: Row }): ReactElement {
         </Badge>
       )}
       {row.is_own && !row.is_replay && <Badge>from Midwire</Badge>}
+      {row.is_imported && <Badge>imported</Badge>}
     </>
   );
 }

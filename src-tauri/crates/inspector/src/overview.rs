@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use midwire_protocol::Micros;
 
+use crate::history::is_imported;
 use crate::index::{Index, Session};
 use crate::selection::Selection;
 use crate::sentence;
@@ -62,6 +63,7 @@ fn server(name: &str, runs: &Runs) -> ServerSummary {
             Some(_) => ServerState::Failed,
             None => ServerState::Ended,
         },
+        is_imported: sessions().all(|session| is_imported(&session.id)),
         problems: runs.iter().map(|(_, problems)| problems).sum(),
         last_started: sessions().map(started).max().unwrap_or_default(),
         last_heard: sessions().filter_map(|session| session.last_heard).max(),

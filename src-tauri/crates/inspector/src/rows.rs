@@ -3,6 +3,7 @@
 use midwire_capture::{Body, Cause, Record};
 use midwire_protocol::{Json, Message, Outcome, mcp};
 
+use crate::history::is_imported;
 use crate::index::{Intervention, Item, Kind, Mark, Session};
 use crate::payloads::Payloads;
 use crate::view::{Details, Hold, Retry, Row, Ruled, SessionFacts};
@@ -37,6 +38,7 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         client: session.client_label().into(),
         client_title: session.client_title().into(),
         machine: session.machine().map(Into::into),
+        is_imported: is_imported(&session.id),
         server: session.server_name().into(),
         kind: item.kind(),
         from: item.entry.direction.map(Into::into),

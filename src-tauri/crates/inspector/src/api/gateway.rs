@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use midwire_proxy::gateway::Config;
+
 use super::table::commands;
 use crate::gateway::{self, ConnectRequest, GatewayListing, LoggingRequest};
 
 commands! {
     gateway_list(()) -> Vec<GatewayListing> = |it, ()| Ok(gateway::list(&it.recordings));
-    gateway_install(()) -> PathBuf = |it, ()| gateway::install(it.recordings.home());
+    gateway_default_path(()) -> PathBuf = |it, ()| Ok(Config::default_path(it.recordings.home()));
     gateway_set_logging(LoggingRequest) -> () =
         |it, request| gateway::set_logging(it.setup.wrapping(), &request);
+    gateway_entry_text(ConnectRequest) -> String =
+        |it, request| Ok(gateway::entry_text(it.setup.wrapping(), &request));
     gateway_entry(ConnectRequest) -> String =
         |it, request| gateway::entry_to_paste(it.setup.wrapping(), &request);
     gateway_cowork_plugin(PathBuf) -> gateway::CoworkPlugin =

@@ -5,9 +5,7 @@ mod listing;
 
 use std::path::PathBuf;
 
-use midwire_capture::Home;
-use midwire_editors::{RecordDepth, Wrapping, install_gateway_file};
-use midwire_proxy::gateway::Config;
+use midwire_editors::{RecordDepth, Wrapping};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -26,13 +24,6 @@ pub struct LoggingRequest {
     /// None follows the file.
     pub record: Option<RecordDepth>,
     pub redact_parameters: Option<bool>,
-}
-
-/// Writes the template as the default gateway file, unless there is one.
-pub fn install(home: &Home) -> Result<PathBuf, Failure> {
-    let path = Config::default_path(home);
-    install_gateway_file(&path)?;
-    Ok(path)
 }
 
 pub fn set_logging(wrapping: &Wrapping, request: &LoggingRequest) -> Result<(), Failure> {

@@ -51,6 +51,8 @@ pub struct ServerSummary {
     /// The `--client` values of its sessions, which name the configs that start it.
     pub configs: Vec<String>,
     pub state: ServerState,
+    /// All its sessions came from files.
+    pub is_imported: bool,
     pub problems: usize,
     pub last_started: Micros,
     /// When the server itself last sent a message.

@@ -64,6 +64,7 @@ pub struct Row {
     pub client_title: String,
     /// The other machine that recorded it. Such a row is read-only.
     pub machine: Option<String>,
+    pub is_imported: bool,
     pub server: String,
     pub kind: RowKind,
     /// `None` for an event.

@@ -151,11 +151,11 @@ fn recorded() -> Logs {
     logs
 }
 
-/// All but the names that hold a session's id.
+/// All but what follows from a session's id.
 fn story(logs: &Logs) -> Vec<String> {
     let rows = logs.rows().into_iter().map(|row| serde_json::to_value(row).unwrap());
     let without_ids = |mut row: serde_json::Value| {
-        for pointer in ["/ref", "/session", "/retry/of"] {
+        for pointer in ["/ref", "/session", "/retry/of", "/is_imported"] {
             row.pointer_mut(pointer).map(serde_json::Value::take);
         }
         row.to_string()
