@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
@@ -292,6 +293,27 @@ test("a guarded retry is answered with the first call's late result", async (t) 
   await window.click(button("Answer with the first result"));
   assert.equal(await retry, "Appended late");
   assert.deepEqual(await written(), ["late"]);
+});
+
+test("a held call and its reply stay in the window when their logs are deleted", async (t) => {
+  const { machine, window, append, waitForHeld, intercept } = await begin(t);
+  await intercept();
+  const call = append("kept");
+  for (const [half, mark] of [
+    ["kept", "held"],
+    ["Appended kept", "reply"],
+  ]) {
+    await window.waitForText(mark, row("kept"));
+    await rm(machine.path(".midwire/sessions"), { recursive: true });
+    await window.waitForText(/\b1 message\b/, STATUS);
+    await waitForHeld(1);
+    await window.press("N");
+    await window.waitForText(half, DETAILS);
+    await window.screenshot("intercept-log-deleted");
+    await window.click(button("Forward"));
+  }
+  assert.equal(await call, "Appended kept");
+  await waitForHeld(0);
 });
 
 test("with a server selected, intercept holds that one alone", async (t) => {

@@ -7,14 +7,13 @@ import type { EditCheck } from "../bindings/EditCheck";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { ErrorNotice, Notice } from "../controls/Notice";
+import { keyCap } from "../keys/keyCap";
 import { visible } from "../text/visible";
 import { useAction } from "../useAction";
 import { markFault } from "./fault";
 import { useCodeEditor } from "./useCodeEditor";
 import { useEditorKeys } from "./useEditorKeys";
 import "./MessageEditor.css";
-
-const SEND_KEY = navigator.userAgent.includes("Mac") ? "⌘S" : "Ctrl+S";
 
 interface Props {
   label: string;
@@ -99,7 +98,7 @@ export function MessageEditor(props: Props): ReactElement {
           {cancelLabel} <kbd aria-hidden>Esc</kbd>
         </Button>
         <Button variant="primary" disabled={!view || !canSend} onClick={() => sending.run()}>
-          {isWarned ? `${sendLabel} anyway` : sendLabel} <kbd aria-hidden>{SEND_KEY}</kbd>
+          {isWarned ? `${sendLabel} anyway` : sendLabel} <kbd aria-hidden>{keyCap("Mod+S")}</kbd>
         </Button>
       </footer>
     </div>

@@ -129,7 +129,7 @@ export const DetailsPane = memo(function DetailsPane(props: Props): ReactElement
           />
           <Button variant="quiet" icon={X} title="Close the details" onClick={onClose} />
         </div>
-        {row && <RowNote row={row} retriedBy={outline?.retried_by} onJump={onJump} />}
+        {row && <RowNote row={row} outline={outline} onJump={onJump} />}
       </header>
       {comparing.first && (
         <Notice tone="accent" actions={<Button onClick={comparing.stop}>Cancel</Button>}>

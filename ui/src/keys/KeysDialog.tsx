@@ -1,20 +1,8 @@
 import type { ReactElement } from "react";
 import { Dialog } from "../controls/Dialog";
+import { keyCap } from "./keyCap";
 import { registry } from "./useKeys";
 import "./KeysDialog.css";
-
-const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
-const CAPS: Record<string, string> = {
-  ArrowUp: "↑",
-  ArrowDown: "↓",
-  Escape: "Esc",
-  PageUp: "Page Up",
-  PageDown: "Page Down",
-};
-
-function keyCap(key: string): string {
-  return CAPS[key] ?? key.replace("Mod+", MODIFIER).replace(/^([A-Z])$/, "Shift+$1");
-}
 
 /** Lists the keys that work on the current screen. */
 export function KeysDialog({ onClose }: { onClose: () => void }): ReactElement {

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "react";
-import { type Binding, type Focus, KeyRegistry } from "./registry";
+import { type Binding, KeyRegistry } from "./registry";
 import { scrollMainArea } from "./scrollMainArea";
 
 const POPUPS = "[role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
@@ -23,20 +23,17 @@ export function dispatchKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing) return;
   // With nothing to forward, F5 must not reload the page, as it would on Windows.
   if (event.key === "F5") event.preventDefault();
-  const binding = registry.match(event, focusOf(event.target));
+  const popup = [...document.querySelectorAll(POPUPS)].at(-1);
+  const isTyping = isInField(event.target);
+  const binding = registry.match(event, popup ? "popup" : isTyping ? "field" : "page");
   if (binding) {
     event.preventDefault();
     binding.run();
-  } else if (!isInField(event.target)) {
-    scrollMainArea(event, [...document.querySelectorAll(POPUPS)].at(-1) ?? document);
+  } else if (!isTyping) {
+    scrollMainArea(event, popup ?? document);
   }
 }
 
 export function isInField(target: EventTarget | null): boolean {
   return target instanceof Element && target.closest(FIELDS) !== null;
-}
-
-function focusOf(target: EventTarget | null): Focus {
-  if (document.querySelector(POPUPS)) return "popup";
-  return isInField(target) ? "field" : "page";
 }

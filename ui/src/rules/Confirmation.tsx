@@ -6,6 +6,7 @@ import { Button } from "../controls/Button";
 import { ErrorNotice } from "../controls/Notice";
 import { ScrollArea } from "../controls/ScrollArea";
 import { useIntercept } from "../intercept/InterceptProvider";
+import { keyCap } from "../keys/keyCap";
 import { useKeys } from "../keys/useKeys";
 import { formatCount } from "../text/format";
 import { visible } from "../text/visible";
@@ -85,27 +86,23 @@ function Question({ row, more }: { row: Row; more: number }): ReactElement {
         <span className="spacer" />
         {more > 0 && <span>{formatCount(more)} more waiting</span>}
         {rules && <strong role="timer">Will be stopped in {left}s</strong>}
-        <Button
-          variant="danger"
-          title="Tell the agent no (Shift+V)"
-          onClick={() => answer.run("refuse")}
-        >
-          Deny <kbd aria-hidden>⇧V</kbd>
+        <Button variant="danger" title="Tell the agent no" onClick={() => answer.run("refuse")}>
+          Deny <kbd aria-hidden>{keyCap("V")}</kbd>
         </Button>
         <Button
-          title="Send it, and add a rule that allows this tool with these arguments (Shift+T)"
+          title="Send it, and add a rule that allows this tool with these arguments"
           disabled={!isArmed}
           onClick={() => answer.run("always")}
         >
-          Always allow <kbd aria-hidden>⇧T</kbd>
+          Always allow <kbd aria-hidden>{keyCap("T")}</kbd>
         </Button>
         <Button
           variant="primary"
-          title="Send it (Shift+P)"
+          title="Send it"
           disabled={!isArmed}
           onClick={() => answer.run("forward")}
         >
-          Allow once <kbd aria-hidden>⇧P</kbd>
+          Allow once <kbd aria-hidden>{keyCap("P")}</kbd>
         </Button>
       </footer>
       {answer.error && <ErrorNotice error={answer.error} />}

@@ -24,7 +24,7 @@ export function RemoveMidwire(): ReactElement {
   return (
     <Section
       id="removal"
-      hint="Gives every server its own command back, and deletes the backups, the tokens and the sidecar."
+      hint="Gives every server its own command back, and deletes the backups, the tokens and Midwire's proxy."
     >
       <div className="settings-row">
         <Button title="Shows a preview first (Shift+U)" onClick={open}>
@@ -157,7 +157,7 @@ interface ObstaclesProps {
 function Obstacles({ obstacles, userHome }: ObstaclesProps): ReactElement[] {
   return obstacles.map(({ path, reason }) => (
     <Notice key={path} tone="danger">
-      The stable copy stays because of <code>{shortPath(path, userHome)}</code>: {visible(reason)}
+      Midwire's proxy stays because of <code>{shortPath(path, userHome)}</code>: {visible(reason)}
     </Notice>
   ));
 }

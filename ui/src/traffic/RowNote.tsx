@@ -1,9 +1,9 @@
 import { RotateCw } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "react-aria-components";
+import type { Outline } from "../bindings/Outline";
 import type { Row } from "../bindings/Row";
 import type { Tone } from "../controls/Badge";
-import { useOutline } from "../details/useOutline";
 import { formatDuration } from "../text/format";
 import { visible } from "../text/visible";
 import { Marked } from "./Marked";
@@ -12,8 +12,8 @@ import "./RowNote.css";
 
 interface Props {
   row: Row;
-  /** The `ref` of a later call that repeats it. */
-  retriedBy?: string | null;
+  /** With it, the note also tells of a later call that repeats the row. */
+  outline?: Outline;
   onJump: (ref: string) => void;
 }
 
@@ -25,8 +25,9 @@ function toneOf({ outcome, ruled, is_problem }: Row): Tone {
 }
 
 /** The retry flag with its link, and the outcome in words. */
-export function RowNote({ row, retriedBy, onJump }: Props): ReactElement | null {
+export function RowNote({ row, outline, onJump }: Props): ReactElement | null {
   const { retry, sentence } = row;
+  const retriedBy = outline?.retried_by;
   if (!retry && !sentence && !retriedBy) return null;
   return (
     <div className="row-note">
@@ -38,17 +39,21 @@ export function RowNote({ row, retriedBy, onJump }: Props): ReactElement | null 
           <Marked text={sentence} marks={row.marks} />
         </span>
       )}
-      {retriedBy && <LaterRetry key={retriedBy} rowRef={retriedBy} onJump={onJump} />}
+      {retriedBy && (
+        <RetryFlag
+          text={laterRetry(outline)}
+          link="Show retry"
+          onFollow={() => onJump(retriedBy)}
+        />
+      )}
     </div>
   );
 }
 
 /** How the retry ended is the best clue to what the first call lacked. */
-function LaterRetry({ rowRef, onJump }: { rowRef: string } & Pick<Props, "onJump">): ReactElement {
-  const { outcome, latency = null } = useOutline(rowRef).data?.row ?? {};
+function laterRetry({ retry_outcome: outcome, retry_latency: latency }: Outline): string {
   const took = latency === null ? "" : ` after ${formatDuration(latency)}`;
-  const text = outcome ? `sent again: ${OUTCOMES[outcome].word}${took}` : "sent again";
-  return <RetryFlag text={text} link="Show retry" onFollow={() => onJump(rowRef)} />;
+  return outcome ? `sent again: ${OUTCOMES[outcome].word}${took}` : "sent again";
 }
 
 function RetryFlag(props: { text: string; link: string; onFollow: () => void }): ReactElement {

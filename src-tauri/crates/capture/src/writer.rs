@@ -14,7 +14,7 @@ use std::{fs, io, mem};
 
 use midwire_protocol::{MILLISECOND, Micros, SECOND};
 
-use crate::{Body, Gap, Home, LogName, SessionId, SessionLock, Start};
+use crate::{Body, Gap, Home, LogName, Release, SessionId, SessionLock, Start};
 use batch::Batch;
 use clock::Clock;
 use handshake::Handshake;
@@ -83,6 +83,8 @@ pub struct LogWriter {
     handshake: Handshake,
     /// Gaps that have yet to be written.
     gaps: Vec<Gap>,
+    /// Those whose write failed. Without its release, a line would read as held for good.
+    releases: Vec<Release>,
     clock: Clock,
     /// When the lock and the disk were last checked.
     checked: Micros,
@@ -107,6 +109,7 @@ impl LogWriter {
             lock: None,
             handshake: Handshake::default(),
             gaps: Vec::new(),
+            releases: Vec::new(),
             clock: Clock::default(),
             checked: 0,
             written_since_check: 0,
@@ -126,6 +129,13 @@ impl LogWriter {
     /// The time is passed in; when it is set back, the log's time goes on from where it was.
     pub fn append(&mut self, now: Micros, bodies: &[Body]) -> Result<(), WriteError> {
         self.append_unconfirmed(now, bodies).and_then(|()| self.confirm())
+    }
+
+    /// Like [`Self::append`], for records that must be found again. Returns the file that has them.
+    pub fn append_findable(&mut self, now: Micros, bodies: &[Body]) -> Result<PathBuf, WriteError> {
+        // Makes the check due, which notices a log that was moved away a moment ago.
+        self.checked = Micros::MIN;
+        self.append(now, bodies).map(|()| self.newest.path(&self.home))
     }
 
     /// Like [`Self::append`], but may leave a system call to [`Self::confirm`]. A relay forwards
@@ -178,6 +188,11 @@ impl LogWriter {
             if !bodies.is_empty() && !self.gaps.iter().any(|gap| gap.reason.starts_with(FAILED)) {
                 self.mark_gap(format!("{FAILED}: {source}"), None);
             }
+            for body in bodies {
+                if let Body::Release(release) = body {
+                    self.releases.push(release.clone());
+                }
+            }
             return Err(WriteError::Io { folder: self.home.sessions(), source });
         }
         if self.paused { Err(self.low_disk()) } else { Ok(()) }
@@ -195,7 +210,7 @@ impl LogWriter {
 
         for body in bodies {
             match body {
-                Body::Exit(_) => batch.push(body),
+                Body::Exit(_) | Body::Release(_) => batch.push(body),
                 _ if self.paused => {}
                 Body::Stderr(_) => self.push_stderr(body, batch),
                 _ => batch.push(body),
@@ -218,8 +233,11 @@ impl LogWriter {
             ))?;
         }
         if !self.gaps.is_empty() {
-            part.write(&Batch::of(self.clock.time, self.gaps.iter().cloned().map(Body::Gap)))?;
+            let gaps = self.gaps.iter().cloned().map(Body::Gap);
+            let releases = self.releases.iter().cloned().map(Body::Release);
+            part.write(&Batch::of(self.clock.time, gaps.chain(releases)))?;
             self.gaps.clear();
+            self.releases.clear();
         }
         self.written_since_check += batch.len();
         part.write(batch)

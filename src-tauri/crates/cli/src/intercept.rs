@@ -123,7 +123,7 @@ pub fn run(args: InterceptArgs, home: &Home) -> Result<ExitCode> {
             intercept::switch_off(home)?;
             say("Intercept is off.")
         }
-        Command::List { json } => list(&live(), json),
+        Command::List { json } => list(&Recordings::load_held(home.clone()), json),
         Command::Show(held) => show(&live().held_text(&held.reference)?),
         Command::Forward { held, edit: Some(file) } => {
             let text = read_edit(&file)?;

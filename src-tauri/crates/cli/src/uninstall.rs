@@ -75,7 +75,7 @@ fn preview(report: &mut Report, plan: &RemovalPlan) -> io::Result<()> {
 
 fn list(report: &mut Report, obstacles: &[Obstacle]) -> io::Result<()> {
     obstacles.iter().try_for_each(|Obstacle { path, reason }| {
-        report.line(&format!("The stable copy stays because of {}: {reason}", path.display()))
+        report.line(&format!("Midwire's proxy stays because of {}: {reason}", path.display()))
     })
 }
 

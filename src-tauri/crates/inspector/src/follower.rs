@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::time::Duration;
+use std::{iter, thread};
 
 use midwire_capture::{Home, LogName, SessionId};
+use midwire_proxy::control::Control;
 use notify::event::ModifyKind;
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -25,8 +26,10 @@ const LIVE_POLL: Duration =
 
 enum Wake {
     Written(SessionId),
-    /// Files came or went, a proxy ended, or events were lost.
+    /// Files came, or a proxy ended.
     Relist,
+    /// Files went, or events were lost.
+    Loss,
     Stop,
 }
 
@@ -43,12 +46,19 @@ impl Follower {
     ) -> Result<Self, Failure> {
         let (announce, changes) = mpsc::sync_channel(1);
         let (wake, wakes) = mpsc::channel();
+        let (report_loss, losses) = mpsc::sync_channel(1);
         let reader = Reader {
             recordings: Arc::clone(recordings),
             loader: Loader::new(None),
             awaited: BTreeSet::new(),
             wake: wake.clone(),
+            report_loss,
         };
+        // Apart from the reader, which must not wait for a proxy. Logs may have gone before now.
+        let home = recordings.home().clone();
+        spawn("find holds", move || {
+            iter::once(()).chain(losses).for_each(|()| Control::record_lost_holds(&home));
+        })?;
         spawn("announce", move || {
             for () in changes {
                 on_change();
@@ -73,6 +83,7 @@ struct Reader {
     /// Live sessions for whose end a thread is waiting.
     awaited: BTreeSet<SessionId>,
     wake: Sender<Wake>,
+    report_loss: SyncSender<()>,
 }
 
 impl Reader {
@@ -94,6 +105,10 @@ impl Reader {
                 match wake {
                     Wake::Written(id) => _ = due.insert(id),
                     Wake::Relist => must_relist = true,
+                    Wake::Loss => {
+                        must_relist = true;
+                        let _ = self.report_loss.try_send(());
+                    }
                     Wake::Stop => return,
                 }
             }
@@ -141,7 +156,7 @@ impl Reader {
 fn forward(event: notify::Result<notify::Event>, wake: &Sender<Wake>) {
     let send = |news| _ = wake.send(news);
     match event {
-        Ok(event) if event.need_rescan() => send(Wake::Relist),
+        Ok(event) if event.need_rescan() => send(Wake::Loss),
         // Our own reads, which would otherwise wake us for ever.
         Ok(notify::Event { kind: EventKind::Access(_), .. }) => {}
         Ok(notify::Event { kind: EventKind::Modify(change), paths, .. })
@@ -150,6 +165,7 @@ fn forward(event: notify::Result<notify::Event>, wake: &Sender<Wake>) {
             let logs = paths.iter().filter_map(|path| LogName::of_file(path));
             logs.for_each(|log| send(Wake::Written(log.session)));
         }
-        _ => send(Wake::Relist),
+        Ok(notify::Event { kind: EventKind::Create(_), .. }) => send(Wake::Relist),
+        _ => send(Wake::Loss),
     }
 }

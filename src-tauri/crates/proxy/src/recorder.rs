@@ -1,5 +1,6 @@
 //! The session's log, shared by the threads that feed it. Its failures never stop traffic.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use midwire_capture::{Body, Exit, LogWriter, WriteError, now};
@@ -63,12 +64,23 @@ impl Recorder {
         self.confirm();
     }
 
+    /// Returns the file that has the record, or `None` if it could not be written.
+    pub fn append_findable(&self, body: Body) -> Option<PathBuf> {
+        let mut writer = self.writer.lock();
+        let writer = writer.as_mut()?;
+        let written = self.censored(&[body], |bodies| writer.append_findable(now(), bodies));
+        written.map_err(|error| self.report(error)).ok()
+    }
+
     fn append_unconfirmed(&self, bodies: &[Body]) {
         let Some(writer) = &mut *self.writer.lock() else { return };
-        let mut append = |bodies: &[Body]| self.check(writer.append_unconfirmed(now(), bodies));
+        self.check(self.censored(bodies, |bodies| writer.append_unconfirmed(now(), bodies)));
+    }
+
+    fn censored<T>(&self, bodies: &[Body], append: impl FnOnce(&[Body]) -> T) -> T {
         let Some(censor) = &self.censor else { return append(bodies) };
         let kept: Vec<_> = bodies.iter().filter_map(|body| censor.lock().censor(body)).collect();
-        append(&kept.iter().map(Censored::body).collect::<Vec<_>>());
+        append(&kept.iter().map(Censored::body).collect::<Vec<_>>())
     }
 
     fn confirm(&self) {

@@ -2,7 +2,7 @@ use midwire_protocol::Direction::{self, ToClient, ToServer};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{Ending, Exit, Record, Stderr};
+use crate::{Action, Ending, Exit, Record, Releaser, Stderr};
 
 const HANDSHAKE: [(Direction, &str); 5] = [
     (ToServer, r#"{"id":"probe","method":"server/discover"}"#),
@@ -195,11 +195,13 @@ fn recording_pauses_while_the_disk_is_low() {
 }
 
 #[test]
-fn a_session_on_a_low_disk_still_has_its_start_and_exit() {
+fn a_session_on_a_low_disk_still_has_its_start_its_releases_and_its_exit() {
     let (_folder, mut writer) = writer(Limits { free_disk: u64::MAX, ..roomy() });
     send(&mut writer, 1, "1").unwrap_err();
-    writer.append(2, &[Body::Exit(Exit::default())]).unwrap_err();
-    assert_eq!(transcript(&writer, 1), ["start", "gap", "exit"]);
+    let (action, by) = (Action::Forward, Releaser::User);
+    let release = Release { hold: 1, action, by, held_us: 0, ruled: None, msg: None };
+    writer.append(2, &[Body::Release(release), Body::Exit(Exit::default())]).unwrap_err();
+    assert_eq!(transcript(&writer, 1), ["start", "gap", "release", "exit"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod guard;
 mod holds;
 mod launching;
 mod lifetime;
+mod lost_holds;
 mod privacy;
 #[path = "../process/mod.rs"]
 mod process;

@@ -30,9 +30,12 @@ impl Recordings {
         let response = item.reply().map(|reply| reply.reference());
         let result = thread.as_ref().and_then(|thread| Some(thread.result?.reference()));
         let cancellation = item.call().and_then(|call| call.cancellation);
-        let retried_by = item.retried_by().map(|retry| retry.reference());
+        let retry = item.retried_by();
         let is_recent = now().saturating_sub(request.entry.time) <= RETRY_WINDOW;
-        let may_be_retried = retried_by.is_none() && is_recent && item.is_in_doubt();
+        let may_be_retried = retry.is_none() && is_recent && item.is_in_doubt();
+        let retry_may_change = retry.is_some_and(|retry| {
+            retry.session.is_live && retry.call().is_some_and(|it| it.story.reply.is_none())
+        });
         Ok(Outline {
             row: rows::row(&item, &mut payloads),
             request: request.reference(),
@@ -42,13 +45,16 @@ impl Recordings {
             is_response_dropped: item.held_part().is_none()
                 && (item.reply().and_then(|reply| reply.intervention()))
                     .is_some_and(|it| it.handling.hold.is_some() && !it.was_sent()),
-            retried_by,
+            retried_by: retry.map(|it| it.reference()),
+            retry_outcome: retry.and_then(|it| it.outcome()),
+            retry_latency: retry.and_then(|it| it.call()?.story.latency()),
             timeline: (thread.as_ref().map(|thread| timeline::of(thread, &mut payloads)))
                 .unwrap_or_default(),
             http: http::of(&item, &mut payloads),
             session: rows::session_facts(item.session),
             is_settled: !self.is_loading()
                 && !may_be_retried
+                && !retry_may_change
                 && item.held_part().is_none()
                 && (!item.session.is_live || thread.as_ref().is_none_or(timeline::is_complete)),
         })

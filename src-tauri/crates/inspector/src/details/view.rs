@@ -1,6 +1,6 @@
 //! What the details pane is told.
 
-use midwire_protocol::Micros;
+use midwire_protocol::{Micros, Outcome};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -23,6 +23,9 @@ pub struct Outline {
     pub final_result: Option<String>,
     /// The first later call that is a retry of this one.
     pub retried_by: Option<String>,
+    /// How that call went.
+    pub retry_outcome: Option<Outcome>,
+    pub retry_latency: Option<Micros>,
     pub timeline: Timeline,
     /// The HTTP requests that carried it.
     pub http: Vec<HttpExchange>,

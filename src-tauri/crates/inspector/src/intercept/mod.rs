@@ -4,7 +4,7 @@ mod switch;
 mod view;
 mod watch;
 
-use midwire_capture::{Body, Record};
+use midwire_capture::{Body, Home, Record};
 use midwire_protocol::{Cancel, Direction, Message, Micros};
 pub use midwire_proxy::control::{Attendance, Stage, Trap, Verdict};
 use midwire_proxy::control::{Control, Refusal};
@@ -30,6 +30,12 @@ impl From<Refusal> for Failure {
 }
 
 impl Recordings {
+    /// The running sessions with all that they hold, also where a log was deleted.
+    pub fn load_held(home: Home) -> Self {
+        Control::record_lost_holds(&home);
+        Self::load_live(home)
+    }
+
     /// The rows that wait, oldest request first.
     pub fn held(&self) -> Vec<HeldRow> {
         let index = self.index.read();

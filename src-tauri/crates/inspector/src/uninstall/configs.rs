@@ -70,7 +70,7 @@ pub fn dependence(wrapping: &Wrapping, path: &Path) -> Option<String> {
     // Other letters may be written as escapes.
     let home = home.rsplit(|letter: char| !letter.is_ascii()).next().unwrap_or_default();
     text.contains(&format!("{home}/bin/midwire"))
-        .then(|| "It names Midwire's stable copy in a way that must be removed by hand.".into())
+        .then(|| "It names Midwire's proxy in a way that must be removed by hand.".into())
 }
 
 fn is_registered(records: &Records, file: &ConfigFile) -> bool {

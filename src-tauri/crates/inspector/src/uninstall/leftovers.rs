@@ -97,7 +97,7 @@ pub fn list(
     }
     add("Control sockets", home.join(Home::RUN), Kind::Bookkeeping);
     add("List of wraps", Records::path(wrapping), Kind::Bookkeeping);
-    add("Stable copy", wrapping.stable_copy(), Kind::StableCopy);
+    add("Midwire's proxy", wrapping.stable_copy(), Kind::StableCopy);
     found
 }
 

@@ -145,7 +145,7 @@ pub fn apply(setup: &Setup, request: &RemovalRequest) -> Result<Removal, Failure
         }
     }
     if !obstacles.is_empty() {
-        let summary = "Midwire is not fully removed. Its stable copy stays, so that no editor \
+        let summary = "Midwire is not fully removed. Its proxy stays, so that no editor \
                        breaks. Mend the files that are listed, then remove it again.";
         return Ok(Removal { obstacles, summary });
     }

@@ -229,6 +229,15 @@ fn held_rows_stay_under_any_filter_until_they_are_released() {
 }
 
 #[test]
+fn a_hold_that_was_recorded_again_counts_once_beside_its_first_record() {
+    let twice = format!("{HELD_CALL}\n2 call 2 other {{}}\n3 held:intercept:1 call 1 t {{}}");
+    assert_eq!(live(&twice, |logs| logs.load().held().len()), 1);
+    let calls = live(&format!("{twice}\n4 release 1 forward user 1\n5 ok 1"), Logs::calls);
+    let outcomes: Vec<_> = calls.iter().filter_map(|call| call.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Ok, Outcome::Pending]);
+}
+
+#[test]
 fn a_batch_is_held_and_released_as_one() {
     let batch = r#"1 held:intercept:1 > [{"id":1,"method":"a"},{"id":2,"method":"b"}]"#;
     assert_eq!(live(batch, |logs| logs.load().held().len()), 2);

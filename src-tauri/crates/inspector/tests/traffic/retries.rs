@@ -1,3 +1,5 @@
+use midwire_protocol::Outcome;
+
 use crate::script::Logs;
 
 /// Whether the last call of the script is flagged.
@@ -42,4 +44,6 @@ fn a_retry_is_found_across_a_restart_but_not_across_servers_or_clients() {
     let retried_by = |reference| recordings.outline(reference).unwrap().retried_by;
     assert_eq!(retried_by("first:2").as_deref(), Some("restarted:2"));
     assert_eq!(retried_by("restarted:2"), None);
+    let first = recordings.outline("first:2").unwrap();
+    assert_eq!((first.retry_outcome, first.retry_latency), (Some(Outcome::Ok), Some(0)));
 }

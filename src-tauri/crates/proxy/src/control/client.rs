@@ -13,7 +13,7 @@ use crate::os;
 
 /// Counted from the latest answer, since many proxies take longer than a few. One that is stopped,
 /// as by Ctrl+Z, finds the order waiting when it goes on.
-const RELOAD_PATIENCE: Duration = Duration::from_secs(2);
+const BROADCAST_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug)]
 pub struct Control {
@@ -28,13 +28,24 @@ impl Control {
 
     /// Has every proxy read the switch and the settings again. Returns those that did.
     pub fn reload_all(home: &Home) -> Vec<SessionId> {
+        Self::broadcast(home, &Order::Reload)
+    }
+
+    /// Has every proxy record again what it holds, if the log that showed it was deleted. An idle
+    /// proxy does not notice that by itself.
+    pub fn record_lost_holds(home: &Home) {
+        Self::broadcast(home, &Order::RecordLostHolds);
+    }
+
+    fn broadcast(home: &Home, order: &Order) -> Vec<SessionId> {
         let (report, reports) = mpsc::channel();
         for session in names_in_run(home, ".lock") {
-            let (control, report) = (Self::new(home, &session), report.clone());
-            thread::spawn(move || control.ask(&Order::Reload).map(|_| report.send(session)));
+            let (control, order, report) =
+                (Self::new(home, &session), order.clone(), report.clone());
+            thread::spawn(move || control.ask(&order).map(|_| report.send(session)));
         }
         drop(report);
-        std::iter::from_fn(|| reports.recv_timeout(RELOAD_PATIENCE).ok()).collect()
+        std::iter::from_fn(|| reports.recv_timeout(BROADCAST_PATIENCE).ok()).collect()
     }
 
     /// The held line as it came, which the log may have cut.

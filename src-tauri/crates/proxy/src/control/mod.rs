@@ -51,10 +51,11 @@ pub enum Refusal {
     Failed(String),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "order", rename_all = "snake_case")]
 enum Order {
     Reload,
+    RecordLostHolds,
     Peek { hold: u64 },
     Decide { hold: u64, verdict: Verdict },
     Replay { request: String, of: Option<String>, patience_ms: u64 },

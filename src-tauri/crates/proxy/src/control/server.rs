@@ -74,6 +74,7 @@ fn obey(order: Order, pipeline: &Arc<Pipeline>) -> Answer {
             return pipeline.replay(&request, of, Duration::from_millis(patience_ms));
         }
         Order::Reload => pipeline.reload(),
+        Order::RecordLostHolds => pipeline.record_lost_holds(),
         Order::Decide { hold, verdict } => pipeline.decide(hold, &verdict)?,
         Order::Restart => pipeline.restart()?,
     }

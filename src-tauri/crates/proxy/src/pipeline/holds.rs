@@ -1,8 +1,9 @@
 //! The lines that wait, in the order in which they came.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use midwire_capture::{Cause, Ending, Ruled};
+use midwire_capture::{Cause, Ending, Handling, Ruled, now};
 use midwire_protocol::{Direction, Id, Message, Micros, Shape};
 
 use crate::control::Trap;
@@ -34,19 +35,24 @@ pub(super) struct Hold {
     pub direction: Direction,
     /// With its line ending.
     pub line: Vec<u8>,
-    pub since: Micros,
     pub keeper: Keeper,
+    /// What its record says of it.
+    pub handling: Handling,
+    /// The file that has its record.
+    pub log: Option<PathBuf>,
+    /// When that was written.
+    pub since: Micros,
     /// The ids of the requests in it.
     pub requests: Vec<Id>,
 }
 
 impl Hold {
-    pub fn new(direction: Direction, line: Vec<u8>, since: Micros, keeper: Keeper) -> Self {
+    pub fn new(direction: Direction, line: Vec<u8>, keeper: Keeper, handling: Handling) -> Self {
         let requests = messages_of(&line)
             .filter(|it| it.shape() == Shape::Request)
             .filter_map(|it| it.id)
             .collect();
-        Self { direction, line, since, keeper, requests }
+        Self { direction, line, keeper, handling, log: None, since: now(), requests }
     }
 
     pub fn text(&self) -> &str {
@@ -88,6 +94,10 @@ impl Holds {
 
     pub fn hand_over(&mut self, number: u64, keeper: Keeper) {
         self.waiting.entry(number).and_modify(|hold| hold.keeper = keeper);
+    }
+
+    pub fn note_record(&mut self, number: u64, log: Option<PathBuf>) {
+        self.waiting.entry(number).and_modify(|hold| (hold.log, hold.since) = (log, now()));
     }
 
     pub fn take(&mut self, number: u64) -> Option<Hold> {

@@ -1,5 +1,6 @@
 //! The desk's only way out: into the log, and into a lane's outbox.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -7,6 +8,7 @@ use midwire_capture::{Body, Handling};
 use midwire_protocol::Direction;
 
 use super::Shared;
+use super::holds::Hold;
 use crate::lines::Lines;
 use crate::recorder::Recorder;
 
@@ -29,8 +31,17 @@ impl Post {
     }
 
     pub fn record_line(&self, direction: Direction, line: &[u8], handling: Option<Handling>) {
-        let body = Lines::messages(direction, self.line_limit).body(line, 0);
-        self.record(body.handled(handling));
+        self.record(self.body(direction, line).handled(handling));
+    }
+
+    /// Returns the file that has the record, or `None` if it could not be written.
+    pub fn record_hold(&self, hold: &Hold) -> Option<PathBuf> {
+        let body = self.body(hold.direction, &hold.line).handled(Some(hold.handling.clone()));
+        self.shared.recorder.append_findable(body)
+    }
+
+    fn body<'a>(&self, direction: Direction, line: &'a [u8]) -> Body<'a> {
+        Lines::messages(direction, self.line_limit).body(line, 0)
     }
 
     pub fn record(&self, body: Body) {

@@ -27,6 +27,12 @@ impl Pipeline {
         let _ = self.leave(desk, None);
     }
 
+    pub(crate) fn record_lost_holds(self: &Arc<Self>) {
+        let mut desk = self.settled_desk();
+        desk.record_lost_holds();
+        let _ = self.leave(desk, None);
+    }
+
     pub(crate) fn peek(&self, hold: u64) -> Result<String, Refusal> {
         Ok(self.desk.lock().holds.get(hold).ok_or(Refusal::NotHeld)?.text().into())
     }

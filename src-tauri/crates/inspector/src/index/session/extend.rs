@@ -71,6 +71,11 @@ impl Session {
                     return 0..0;
                 }
             }
+            (Content::Message { handling: Some(it), .. } | Content::Handled(it), _)
+                if self.is_known_hold(it, &entry) =>
+            {
+                return 0..0;
+            }
             (Content::Message { message, repeat, handling }, Some(direction)) => {
                 self.identify(direction, &message, repeat);
                 if repeat {
@@ -87,6 +92,13 @@ impl Session {
         }
         self.entries.push(entry);
         place..place + 1
+    }
+
+    /// A hold is recorded again when its log goes, and a copy of that log may yet be at hand.
+    fn is_known_hold(&self, handling: &Handling, entry: &Entry) -> bool {
+        let place = |entry: &Entry| (entry.span.part, entry.line);
+        let known = handling.hold.and_then(|hold| self.holds.get(&hold));
+        known.is_some_and(|known| place(&self.entries[known.start as usize]) != place(entry))
     }
 
     /// Its reply may have come already, on another stream.

@@ -2,6 +2,7 @@
 
 mod orders;
 mod own;
+mod records;
 mod releases;
 mod retries;
 mod rules;
@@ -120,17 +121,19 @@ impl Desk {
         let fate = if can_wait { Fate::Held } else { Fate::Blocked };
         let handling =
             Handling { hold: number, reason, ruled, ..Handling::new(fate, keeper.cause()) };
-        self.post.record_line(direction, &line, Some(handling));
-        let hold = Hold::new(direction, line, now(), keeper);
+        let hold = Hold::new(direction, line, keeper, handling);
+        if let Some(number) = number {
+            self.confirmations.extend((hold.keeper.cause() == Cause::Rule).then_some(number));
+            self.holds.add(hold);
+            return self.record_hold(number);
+        }
+        self.post.record_line(direction, &hold.line, Some(hold.handling.clone()));
         match &hold.keeper {
-            Keeper::Rule(ruled) if !can_wait => self.turn_down(&hold.line, ruled, Stop::ByRule),
-            &Keeper::Guard(signature) if !can_wait => {
+            Keeper::Rule(ruled) => self.turn_down(&hold.line, ruled, Stop::ByRule),
+            &Keeper::Guard(signature) => {
                 self.answer_retry(&hold, signature, self.late_result(signature).as_deref());
             }
-            keeper => {
-                self.confirmations.extend(number.filter(|_| keeper.cause() == Cause::Rule));
-                self.holds.add(hold);
-            }
+            Keeper::Traps(_) => {}
         }
     }
 

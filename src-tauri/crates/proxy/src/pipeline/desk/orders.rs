@@ -1,6 +1,6 @@
 //! Keeps the desk up to date with the switch, the files and the apps that are open.
 
-use midwire_capture::{Action, Releaser, SessionId, SessionLock};
+use midwire_capture::{Releaser, SessionId, SessionLock};
 use midwire_policy::filter::Flag;
 
 use super::Desk;
@@ -37,16 +37,15 @@ impl Desk {
                         if traps.iter().any(lives) { Releaser::Switch } else { Releaser::AppExit };
                     self.forward_unless_trapped(number, by);
                 }
-                Some(&Keeper::Guard(signature)) => self.answer_if_unattended(number, signature),
-                Some(Keeper::Rule(_)) => self.stop_if_unattended(number),
+                Some(Keeper::Guard(_) | Keeper::Rule(_)) => self.release_if_unattended(number),
                 None => {}
             }
         }
     }
 
-    fn stop_if_unattended(&mut self, number: u64) {
+    fn release_if_unattended(&mut self, number: u64) {
         if !self.rely_on_any_app() {
-            self.release(number, Action::Refuse, Releaser::AppExit, None);
+            self.release_unattended(number);
         }
     }
 

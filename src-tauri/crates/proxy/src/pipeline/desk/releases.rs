@@ -68,15 +68,11 @@ impl Desk {
         let (action, by) =
             if stopped.is_some() { (Action::Refuse, Releaser::Rule) } else { (action, by) };
 
-        let held_us = (now() - hold.since).max(0);
-        self.post.record(Body::Release(Release {
-            hold: number,
-            action,
-            by,
-            held_us,
-            ruled,
-            msg: msg.map(Into::into),
-        }));
+        if hold.log.is_some() {
+            let (held_us, msg) = ((now() - hold.since).max(0), msg.map(Into::into));
+            let release = Release { hold: number, action, by, held_us, ruled, msg };
+            self.post.record(Body::Release(release));
+        }
         if let (Keeper::Guard(signature), Some(guard), Releaser::User) =
             (&hold.keeper, &mut self.guard, by)
         {
@@ -104,6 +100,19 @@ impl Desk {
             _ => {}
         }
         stopped
+    }
+
+    /// Ends a hold on which the user cannot decide. Only a trap's is safe to send.
+    pub(super) fn release_unattended(&mut self, number: u64) {
+        let Some(hold) = self.holds.get(number) else { return };
+        let (action, result) = match hold.keeper {
+            Keeper::Traps(_) => (Action::Forward, None),
+            Keeper::Guard(signature) if let Some(result) = self.late_result(signature) => {
+                (Action::Answer, Some(result))
+            }
+            Keeper::Guard(_) | Keeper::Rule(_) => (Action::Refuse, None),
+        };
+        self.release(number, action, Releaser::AppExit, result.as_deref());
     }
 
     /// The side that waits is the sender of a request, and the receiver of a reply.

@@ -1,6 +1,6 @@
 //! The duplicate-call guard's part: which call is a risky retry, and how one is answered.
 
-use midwire_capture::{Action, Cause, Fate, Handling, Releaser, now};
+use midwire_capture::{Cause, Fate, Handling, now};
 use midwire_protocol::Direction::ToClient;
 use midwire_protocol::mcp::ToolCall;
 use midwire_protocol::{Message, RetryCause, compose};
@@ -39,14 +39,6 @@ impl Desk {
         });
         if let Some(reply) = reply {
             self.make(ToClient, reply, Handling::new(Fate::Made, Cause::Guard));
-        }
-    }
-
-    pub(super) fn answer_if_unattended(&mut self, number: u64, signature: u64) {
-        if !self.rely_on_any_app() {
-            let result = self.late_result(signature);
-            let action = if result.is_some() { Action::Answer } else { Action::Refuse };
-            self.release(number, action, Releaser::AppExit, result.as_deref());
         }
     }
 }
