@@ -44,7 +44,7 @@ test("a rule made from a row is tried on history, marks in monitor mode, then st
   await window.click({ text: "Guardrails" });
   await window.waitForText("GUARDRAILS", STATUS);
   await window.click(button("Add starter rules"));
-  await window.waitForText("Git hooks");
+  await window.waitForText(/has:secret.*Git hooks.*Patterns, \d+ characters/s);
   await window.screenshot("rules-screen");
   assert.match(await append("bad three"), /blocked this call.*append on ledger/);
   assert.deepEqual(await written(machine), ["one", "bad one", "two", "bad two"]);

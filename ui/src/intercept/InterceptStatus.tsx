@@ -38,7 +38,7 @@ export function ModeStatus(): ReactElement {
           <span className="truncate" title={reach}>
             {reach}
           </span>
-          <button type="button" title={`${label} (X)`} onClick={switchOff}>
+          <button type="button" title={`${label} (Shift+X)`} onClick={switchOff}>
             <CircleStop aria-hidden />
             Turn off
           </button>
@@ -84,12 +84,16 @@ export function HeldStatus({ selected, onShow }: HeldProps): ReactElement {
   if (held.length === 0) return <span>0 held</span>;
   return (
     <>
-      <button type="button" title="Show the next held message (N)" onClick={showNext}>
+      <button type="button" title="Show the next held message (Shift+N)" onClick={showNext}>
         <Badge tone="warning">{formatCount(held.length)} held</Badge>
         Show next
       </button>
       {free.length > 0 && (
-        <button type="button" title="Forward all that intercept holds (F)" onClick={releaseAll}>
+        <button
+          type="button"
+          title="Forward all that intercept holds (Shift+F)"
+          onClick={releaseAll}
+        >
           <Play aria-hidden />
           Release all
         </button>

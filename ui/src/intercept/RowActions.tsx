@@ -7,6 +7,7 @@ import { EditHeld } from "../compose/EditHeld";
 import { Button } from "../controls/Button";
 import { MenuButton } from "../controls/Menu";
 import { ErrorNotice } from "../controls/Notice";
+import { keyCap } from "../keys/keyCap";
 import { useKeys } from "../keys/useKeys";
 import { ReplayActions } from "../replay/ReplayActions";
 import { useAction } from "../useAction";
@@ -103,7 +104,7 @@ function HoldActions({ row, isSelected, onEdit, onDecided }: HoldProps): ReactEl
           key={label}
           variant={isPrimary ? "primary" : "normal"}
           icon={icon}
-          title={`${effect} (${keys.join(" or ")})`}
+          title={`${effect} (${keys.map(keyCap).join(" or ")})`}
           onClick={() => decision.run(verdict)}
         >
           {label}

@@ -34,7 +34,7 @@ export function ServerControls({ client, server, isRunning }: Props): ReactEleme
       <Button
         icon={isGuarded ? ShieldCheck : Shield}
         aria-pressed={isGuarded}
-        title="Hold the retry of a call that may have run already (G)"
+        title="Hold the retry of a call that may have run already (Shift+G)"
         onClick={toggleGuard}
       >
         Guard retries
@@ -43,7 +43,7 @@ export function ServerControls({ client, server, isRunning }: Props): ReactEleme
         icon={RotateCw}
         title={
           isRunning
-            ? "Restart the server while its editor runs. Pending calls get an error (R)"
+            ? "Restart the server while its editor runs. Pending calls get an error (Shift+R)"
             : "It is not running. Only its editor can start it"
         }
         disabled={isRestarting || !isRunning}

@@ -6,9 +6,12 @@ import { Badge } from "../controls/Badge";
 import { Button } from "../controls/Button";
 import { Dialog } from "../controls/Dialog";
 import { useKeys } from "../keys/useKeys";
+import { formatCount } from "../text/format";
 import { visible } from "../text/visible";
 import { ACTIONS } from "./actions";
 import { useRules } from "./RulesProvider";
+
+const LONGEST_READABLE = 160;
 
 interface Props {
   rules: readonly Rule[];
@@ -79,19 +82,19 @@ export function RuleList({ rules, isLocked, onChange }: Props): ReactElement {
                 <span className="truncate">
                   <strong>{name}</strong> <span className="muted">{visible(rule.reason)}</span>
                 </span>
-                <code className="muted truncate">{visible(rule.when)}</code>
+                <Condition when={rule.when} />
               </button>
               <Button
                 variant="quiet"
                 icon={ArrowUp}
-                title={`Move ${name} up (K)`}
+                title={`Move ${name} up (Shift+K)`}
                 disabled={isLocked || place === 0}
                 onClick={() => move(place, place - 1)}
               />
               <Button
                 variant="quiet"
                 icon={ArrowDown}
-                title={`Move ${name} down (J)`}
+                title={`Move ${name} down (Shift+J)`}
                 disabled={isLocked || place === rules.length - 1}
                 onClick={() => move(place, place + 1)}
               />
@@ -124,4 +127,12 @@ export function RuleList({ rules, isLocked, onChange }: Props): ReactElement {
       )}
     </>
   );
+}
+
+/** The start of a long pattern, such as a starter rule's, tells the reader nothing. */
+function Condition({ when }: Pick<Rule, "when">): ReactElement {
+  if (when.length <= LONGEST_READABLE || !when.includes(":re:")) {
+    return <code className="muted truncate">{visible(when)}</code>;
+  }
+  return <em className="muted">Patterns, {formatCount(when.length)} characters</em>;
 }
