@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Machine, openWindow } from "./support/index.js";
+import { connect, Machine, openWindow, servers, wrapped } from "./support/index.js";
 
 const toolCalls = (rows) => rows.filter((row) => row.method === "tools/call");
 
@@ -74,4 +74,13 @@ test("a newcomer with no editor gets to the demo in one click", async (t) => {
   await window.click({ role: "button", name: "Wrap servers…", within: { role: "note" } });
   await window.find({ role: "dialog" });
   assert.doesNotMatch(await window.text(), /traffic is made up/);
+});
+
+test("the advice to wrap servers goes when an editor's traffic comes", async (t) => {
+  const machine = await Machine.create(t);
+  const window = await openWindow(machine);
+  await window.click({ role: "button", name: /demo/, within: { role: "dialog" } });
+  await window.waitForText(/traffic is made up.*update_issue/s);
+  await connect(machine, wrapped(servers.clock(), { client: "cursor", name: "clock" }));
+  await window.waitUntilGone({ role: "note", containing: "traffic is made up" });
 });

@@ -59,6 +59,8 @@ function Shell(): ReactElement {
   const { since, until } = spanOf(view.range, nowMicros());
   const overview = useQuery("overview", { since, until }, () => true, OVERVIEW_PAUSE_MS);
   const demo = useAction(() => call("run_demo", null));
+  const clients = overview.data?.clients ?? [];
+  const hasOtherClients = clients.length > 1;
 
   const openKeys = (): void => setDialog("keys");
   const closeDialog = (): void => setDialog(null);
@@ -66,6 +68,11 @@ function Shell(): ReactElement {
   function openWizard(): void {
     setShowsDemoNotice(false);
     setDialog("wizard");
+  }
+
+  function offerWrap(servers: ServerChoice[]): void {
+    setShowsDemoNotice(false);
+    setOffered(servers);
   }
 
   const changeView = useCallback(
@@ -119,7 +126,7 @@ function Shell(): ReactElement {
 
   const sidebar = (
     <Sidebar
-      clients={overview.data?.clients ?? []}
+      clients={clients}
       hasHistory={Boolean(overview.data?.sessions)}
       screen={screen}
       scope={view.scope}
@@ -134,12 +141,12 @@ function Shell(): ReactElement {
       {overview.data?.fault && <Notice tone="warning">{visible(overview.data.fault)}</Notice>}
       {rules.data?.warning && <Notice tone="warning">{visible(rules.data.warning)}</Notice>}
       {demo.error && <ErrorNotice error={demo.error} onRetry={runDemo} />}
-      {showsDemoNotice && screen === "traffic" && (
+      {showsDemoNotice && !hasOtherClients && screen === "traffic" && (
         <DemoNotice onWrap={openWizard} onClose={() => setShowsDemoNotice(false)} />
       )}
       <InterceptError />
       {screen !== "settings" && <SignInNotice />}
-      <ConfigNewsNotice onWrap={setOffered} />
+      <ConfigNewsNotice onWrap={offerWrap} />
       {/* Hidden, not removed, so that the selection and the scroll position wait for the user. */}
       <Activity mode={screen === "traffic" ? "visible" : "hidden"}>
         <ErrorBoundary>
