@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { keepForwarding, Load } from "./support/faults/load.js";
 import { kill, nameOf, processesIn, usage } from "./support/faults/processes.js";
@@ -18,12 +16,6 @@ const QUARTER_MS = (MINUTES * 60_000) / 4;
 
 /** A leak raises the floor, whereas work in progress only makes peaks. */
 const floor = (samples, read) => Math.min(...samples.map(read));
-
-async function deleteLogs(machine) {
-  const folder = machine.path(".midwire/sessions");
-  const logs = (await readdir(folder)).filter((name) => name.endsWith(".jsonl"));
-  await Promise.all(logs.map((name) => rm(join(folder, name))));
-}
 
 async function soak(machine, random, t) {
   const pace = () => ({ ...PACE, seed: random.below(2 ** 32) });
@@ -55,7 +47,7 @@ async function soak(machine, random, t) {
   const quarters = [[], [], [], []];
   for (const samples of quarters) {
     // The app indexes all history, so only like histories compare. Its limits delete logs too.
-    await deleteLogs(machine);
+    await machine.deleteLogs();
     const end = performance.now() + QUARTER_MS;
     while (performance.now() < end) samples.push(await sample());
   }

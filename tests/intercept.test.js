@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 import { connect, Machine, openWindow, servers, TESTS, until, wrapped } from "./support/index.js";
@@ -299,19 +298,18 @@ test("a held call and its reply stay in the window when their logs are deleted",
   const { machine, window, append, waitForHeld, intercept } = await begin(t);
   await intercept();
   const call = append("kept");
-  for (const [half, mark] of [
-    ["kept", "held"],
-    ["Appended kept", "reply"],
-  ]) {
-    await window.waitForText(mark, row("kept"));
-    await rm(machine.path(".midwire/sessions"), { recursive: true });
-    await window.waitForText(/\b1 message\b/, STATUS);
-    await waitForHeld(1);
-    await window.press("N");
-    await window.waitForText(half, DETAILS);
-    await window.screenshot("intercept-log-deleted");
-    await window.click(button("Forward"));
-  }
+  await window.waitForText("held", row("kept"));
+  await machine.deleteLogs();
+  await window.find(row("the log so far was deleted"));
+  await window.click(row("kept"));
+  await window.click(button("Forward"));
+
+  await window.waitForText("Reply held", row("kept"));
+  await machine.deleteLogs();
+  await window.click(row("unpaired reply"));
+  await window.waitForText(/unpaired reply.*Appended kept/s, DETAILS);
+  await window.screenshot("intercept-log-deleted");
+  await window.click(button("Forward"));
   assert.equal(await call, "Appended kept");
   await waitForHeld(0);
 });

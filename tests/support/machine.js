@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -59,6 +59,13 @@ export class Machine {
   async log(...args) {
     const { stdout } = await this.midwire("log", "--json", ...args);
     return stdout.split("\n").filter(Boolean).map(JSON.parse);
+  }
+
+  /** Deletes those that exist now, and none that a proxy begins in their place. */
+  async deleteLogs() {
+    const folder = this.path(".midwire/sessions");
+    const logs = (await readdir(folder)).filter((name) => name.endsWith(".jsonl"));
+    await Promise.all(logs.map((name) => rm(join(folder, name))));
   }
 
   /** Cleanups run last in, first out. */
