@@ -4,6 +4,8 @@
 
 #[cfg(target_os = "linux")]
 mod drawing;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod instance;
 mod menu;
 
@@ -58,9 +60,11 @@ fn open(app: AppHandle, home: Home, sidecar: PathBuf) -> Opened {
 
 fn main() -> anyhow::Result<()> {
     #[cfg(target_os = "linux")]
-    #[expect(unsafe_code, reason = "it changes the environment")]
+    #[expect(unsafe_code, reason = "they change settings of the whole process")]
     // SAFETY: no thread has been started yet.
     unsafe {
+        #[cfg(target_env = "gnu")]
+        heap::map_large_blocks();
         drawing::fit_to_hardware();
     }
     let home = Home::locate(Options::parse().home)?;

@@ -110,11 +110,11 @@ impl Selection {
 
         let mut has_stale_rows = false;
         for ((_, session), progress) in index.sessions().zip(&mut self.progress) {
-            if let Some(&first) = session.changes[progress.changes..].iter().min() {
+            if let Some(first) = session.changes.first_since(progress.changes) {
                 has_stale_rows |= first < progress.entries;
                 progress.entries = progress.entries.min(first);
             }
-            progress.changes = session.changes.len();
+            progress.changes = session.changes.count();
         }
         if has_stale_rows {
             self.rows.retain(|(_, id)| id.entry < self.progress[id.slot as usize].entries);

@@ -1,5 +1,6 @@
 //! Every session's entries, in memory. It holds offsets into the logs and is rebuilt from them.
 
+mod changes;
 pub mod digest;
 mod drift;
 mod entry;

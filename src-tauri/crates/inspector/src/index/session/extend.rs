@@ -44,7 +44,7 @@ impl Session {
                 self.machine().map(|machine| format!("{} on {machine}", self.short_title()));
         }
         if first_changed < known {
-            self.changes.push(first_changed);
+            self.changes.note(first_changed);
         }
     }
 

@@ -9,6 +9,7 @@ use midwire_capture::{Cause, Exit, LogName, Privacy, SessionId, Start};
 use midwire_protocol::mcp::{self, Identity};
 use midwire_protocol::{KnownClient, Micros, Pairing};
 
+use super::changes::Changes;
 use super::drift::DriftedListing;
 use super::entry::{CallEntry, CallIndex, Entry, Symbols};
 use super::exchanges::Exchanges;
@@ -29,8 +30,7 @@ pub struct Session {
     pub tools: Symbols,
     pub messages: u64,
     pub last_heard: Option<Micros>,
-    /// Each time that entries change, the first of them. A selection looks again from there.
-    pub changes: Vec<u32>,
+    pub changes: Changes,
     /// By entry.
     pub interventions: BTreeMap<u32, Intervention>,
     pub marks: Marks,
@@ -58,7 +58,7 @@ impl Session {
             tools: Symbols::default(),
             messages: 0,
             last_heard: None,
-            changes: Vec::new(),
+            changes: Changes::default(),
             interventions: BTreeMap::new(),
             marks: Marks::default(),
             exchanges: Exchanges::default(),
@@ -72,7 +72,7 @@ impl Session {
     /// Forgets all that was read, because a file went or was replaced.
     pub fn clear(&mut self) {
         let mut changes = std::mem::take(&mut self.changes);
-        changes.push(0);
+        changes.note(0);
         *self = Self { changes, ..Self::new(self.id.clone(), self.is_live) };
     }
 
@@ -152,7 +152,9 @@ impl Session {
     pub fn end(&mut self) -> bool {
         self.is_live = false;
         let first = self.unanswered().map(|call| call.request).chain(self.held_entries()).min();
-        self.changes.extend(first);
+        if let Some(first) = first {
+            self.changes.note(first);
+        }
         first.is_some()
     }
 
