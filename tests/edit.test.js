@@ -6,12 +6,14 @@ const DIALOG = { role: "dialog" };
 const TEXT = { label: "Message to send" };
 const REQUEST = { role: "region", name: "Request" };
 const RESPONSE = { role: "region", name: "Response" };
+/** `tee` writes to its output first. That is the file, so a reply never comes before the copy. */
+const TEE = 'tee /dev/fd/3 3>&1 >received | "$@"';
 
 /** A window, and a client whose `echo` calls are held. `tee` keeps the bytes that the server got. */
 async function intercepted(t, options) {
   const machine = await Machine.create(t);
   const { command, args } = servers.everything();
-  const server = { command: "sh", args: ["-c", 'tee received | "$@"', "sh", command, ...args] };
+  const server = { command: "sh", args: ["-c", TEE, "sh", command, ...args] };
   const client = await connect(machine, wrapped(server, { client: "editor", name: "everything" }));
   await client.listTools();
   const window = await openWindow(machine, options);

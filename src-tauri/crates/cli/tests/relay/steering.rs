@@ -8,9 +8,12 @@ use serde_json::{Value, json};
 
 use crate::support::{MIDWIRE, Session, User, wait_until};
 
-/// Answers each request with its parameters, unless they say "silent".
-pub const MIRROR: &str =
-    r#"tee -a received | sed -un '/silent/d; /"id"/s/"method":"[^"]*","params"/"result"/p'"#;
+/// Answers each request with its parameters, unless they say "silent". The file is `tee`'s first
+/// output, so a reply never comes before the copy.
+pub const MIRROR: &str = concat!(
+    "tee /dev/fd/3 3>&1 >>received | ",
+    r#"sed -un '/silent/d; /"id"/s/"method":"[^"]*","params"/"result"/p'"#
+);
 
 pub fn request(id: u32, method: &str, params: &str) -> String {
     format!("{{\"jsonrpc\":\"2.0\",\"id\":{id},\"method\":\"{method}\",\"params\":{params}}}\n")
