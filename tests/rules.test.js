@@ -74,10 +74,13 @@ test("a held call is denied, allowed once or always, and never by release or qui
     assert.ok(bar <= dialog, "the bar covers a dialog");
     await window.press("F");
     await window.click({ ...button(name), within: QUESTION });
+    // The screen moves up when the bar goes, which can be after the client has its answer.
+    await window.waitUntilGone(QUESTION);
     return result;
   }
   assert.match(await answer("no", "Deny"), /The user denied/);
   await window.click(button("New rule"));
+  await window.find({ css: ".rule-form" });
   assert.equal(await answer("once", "Allow once"), "Appended once");
   await window.click(button("Cancel"));
   assert.equal(await answer("ever*", "Always allow"), "Appended ever*");
