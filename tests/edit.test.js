@@ -89,19 +89,19 @@ test("a held request is edited, refused, overridden, forwarded and outlived", as
     },
   );
 
-  await t.test("faults are refused at their place, and Esc forwards the original", async () => {
+  await t.test("errors are refused at their place, and Esc forwards the original", async () => {
     const { reply } = await editEcho("second");
     await replace(window, '"second"', "?");
     await window.press("Control+s");
     await window.waitForText(/Line \d+, column 18: this is not JSON/, DIALOG);
-    assert.equal(await window.text({ css: ".fault-place" }), "?");
+    assert.equal(await window.text({ css: ".error-place" }), "?");
     await window.screenshot("edit-refused");
     await window.press("Control+z");
     await window.waitForText('"second"', TEXT);
     await replace(window, "2.0", "1.5");
     await window.press("Control+s");
     await window.waitForText('"jsonrpc" has to be "2.0"', DIALOG);
-    await window.waitForText("1.5", { css: ".fault-line" });
+    await window.waitForText("1.5", { css: ".error-line" });
     await window.press("Escape");
     assert.equal(await reply(), "Echo: second");
     await window.waitUntilGone(DIALOG);

@@ -318,7 +318,7 @@ test("bad usage and unknown input end in silence, also with guardrails on", asyn
   assert.match(reasonOf(await run(machine, command, leavingOpen)), /blocked/);
 });
 
-test("a slip for `midwire hooks` is a usage error", async (t) => {
+test("a typo for `midwire hooks` is a usage error", async (t) => {
   const machine = await begin(t);
   const { status, stderr } = await run(machine, [SIDECAR, "hook", "install"], giving(""));
   assert.equal(status, 2);

@@ -187,18 +187,18 @@ test("a trial counts the calls that the proxy would stop", async (t) => {
   assert.deepEqual(await written(machine), [...paths, "/tmp/a", "/var/d"]);
 });
 
-test("a slip that makes plain text of a term is pointed out", async (t) => {
-  const slip = { ...ASK, when: "tools:append" };
-  const { machine, window } = await begin(t, rulesFile("guardrails", slip));
+test("a typo that makes plain text of a term is pointed out", async (t) => {
+  const typo = { ...ASK, when: "tools:append" };
+  const { machine, window } = await begin(t, rulesFile("guardrails", typo));
   const advice = /"Ask", .*tools:append.* is looked for as text\. Write tool:append/;
   await assert.rejects(machine.midwire("doctor"), { code: 1, stdout: advice });
   await window.click(button("Rules"));
   await window.waitForText(advice);
-  await window.screenshot("rules-slip");
+  await window.screenshot("rules-typo");
   await window.click(button("New rule"));
   await window.type({ css: ".rule-form textarea" }, "tool:a or tool:b");
   await window.waitForText("Write OR", TRIAL);
-  await window.screenshot("rule-dialog-slip");
+  await window.screenshot("rule-dialog-typo");
 });
 
 test("rules are moved and deleted, and a broken file is named and left alone", async (t) => {

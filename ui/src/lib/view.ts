@@ -90,6 +90,8 @@ export function stepScope(clients: readonly ClientSummary[], from: Scope, by: 1 
   for (const { title, servers } of clients) {
     scopes.push({ client: title }, ...servers.map(({ name }) => ({ client: title, server: name })));
   }
-  const index = scopes.findIndex((it) => it.client === from.client && it.server === from.server);
+  const index = scopes.findIndex(
+    (scope) => scope.client === from.client && scope.server === from.server,
+  );
   return scopes.at((index + by) % scopes.length) ?? {};
 }

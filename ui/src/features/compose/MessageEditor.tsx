@@ -10,7 +10,7 @@ import { CopyButton } from "../../controls/CopyButton";
 import { ErrorNotice, Notice } from "../../controls/Notice";
 import { keyCap } from "../../lib/keys/keyCap";
 import { visible } from "../../lib/text/visible";
-import { markFault } from "./fault";
+import { markError } from "./errorMark";
 import { useCodeEditor } from "./useCodeEditor";
 import { useEditorKeys } from "./useEditorKeys";
 import "./MessageEditor.css";
@@ -51,7 +51,7 @@ export function MessageEditor(props: Props): ReactElement {
       // Typing went on meanwhile, so this is no longer what the user sees.
       if (view.state.doc !== doc) return;
       setFindings(found);
-      if (found.error) markFault(view, found.error);
+      if (found.error) markError(view, found.error);
       if (found.error || found.warnings.length > 0) return;
     }
     await props.onSend(text);

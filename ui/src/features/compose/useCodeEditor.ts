@@ -6,12 +6,12 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { type RefObject, useEffect, useEffectEvent, useState } from "react";
 import { JSON_SYNTAX, VISIBLE_CHARACTERS } from "../payload/CodeView";
 import { prettyDocument, rawDocument } from "../payload/document";
-import { FAULT_MARK } from "./fault";
+import { ERROR_MARK } from "./errorMark";
 
 const EDITING: Extension = [
   JSON_SYNTAX,
   VISIBLE_CHARACTERS,
-  FAULT_MARK,
+  ERROR_MARK,
   EditorView.lineWrapping,
   lineNumbers(),
   history(),

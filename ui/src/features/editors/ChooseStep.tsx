@@ -27,7 +27,7 @@ export function ChooseStep({ scan, ticks, onTicks, children }: Props): ReactElem
         <div className="server-line" data-tone={server.reason ? "danger" : "accent"}>
           {server.reason ? <CircleAlert aria-hidden /> : <Check aria-hidden />}
           <ServerFacts server={server} />
-          {server.reason && <Badge tone="danger">faulty</Badge>}
+          {server.reason && <Badge tone="danger">broken</Badge>}
           <Badge tone="accent">already wrapped</Badge>
           {server.reason && <p className="server-line-more">{visible(server.reason)}</p>}
         </div>
@@ -63,7 +63,9 @@ export function ChooseStep({ scan, ticks, onTicks, children }: Props): ReactElem
         A wrapped server starts through Midwire, which records its traffic and passes it on
         unchanged. Your editor keeps working while this app is closed.
       </p>
-      {scan.files.some((file) => file.servers.some((it) => it.origin && canWrap(file, it))) && (
+      {scan.files.some((file) =>
+        file.servers.some((server) => server.origin && canWrap(file, server)),
+      ) && (
         <p className="muted">
           HTTP servers start unticked: a sign-in made in the editor has to be made again in Midwire.
           It tries each one first, and leaves alone those that it could not sign in to.

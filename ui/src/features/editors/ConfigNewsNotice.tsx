@@ -30,8 +30,8 @@ export function ConfigNewsNotice(props: {
 
   if (news.length === 0) return null;
   if (dismissal.error) return <ErrorNotice error={dismissal.error} onRetry={dismiss} />;
-  const lost = news.filter((it) => it.has_lost_wrap);
-  const fresh = news.filter((it) => !it.has_lost_wrap);
+  const lost = news.filter((item) => item.has_lost_wrap);
+  const fresh = news.filter((item) => !item.has_lost_wrap);
   const actions = (
     <>
       <Button onClick={wrap}>Review and wrap…</Button>
@@ -51,7 +51,7 @@ export function ConfigNewsNotice(props: {
 function named(news: ConfigNews[]): string {
   const names = news
     .slice(0, MOST_NAMED)
-    .map((it) => `${visible(it.entry.server)} in ${it.editor}`);
+    .map((item) => `${visible(item.entry.server)} in ${item.editor}`);
   const more = news.length - names.length;
   return names.join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
 }

@@ -35,7 +35,9 @@ export function untickOthers(files: readonly ConfigFile[], kept: readonly Server
     kept.some(({ path, servers }) => path === file.path && servers.includes(name));
   return Object.fromEntries(
     files.flatMap((file) =>
-      file.servers.filter((it) => !isKept(file, it)).map((it) => [serverKey(file, it), false]),
+      file.servers
+        .filter((server) => !isKept(file, server))
+        .map((server) => [serverKey(file, server), false]),
     ),
   );
 }

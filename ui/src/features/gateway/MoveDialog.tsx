@@ -39,7 +39,9 @@ export function MoveDialog({ config, only, ...rest }: Props): ReactElement {
     movability.type === "by_name" ? [movability.reason] : [],
   );
   const toggle = (name: string): void =>
-    setServers(servers.includes(name) ? servers.filter((it) => it !== name) : [...servers, name]);
+    setServers(
+      servers.includes(name) ? servers.filter((other) => other !== name) : [...servers, name],
+    );
   return (
     <EntryDialog
       title={`Move servers of ${config.editor.label} into the gateway`}

@@ -11,7 +11,7 @@ const seconds = (micros: number): string => `${Math.max(0, Math.round(micros / 1
 
 /** How long a held call's sender has waited, against the time after which it gives up. */
 export function ClientWait({ row }: { row: Row }): ReactElement | null {
-  const timeout = useIntercept().held.find((it) => it.row.ref === row.ref)?.client_timeout;
+  const timeout = useIntercept().held.find((held) => held.row.ref === row.ref)?.client_timeout;
   const waited = useNow() - row.time;
   if (row.kind !== "call") return null;
 

@@ -79,7 +79,7 @@ interface HoldProps extends Pick<Props, "row" | "isSelected"> {
 }
 
 function HoldActions({ row, isSelected, onEdit, onDecided }: HoldProps): ReactElement {
-  const facts = useIntercept().held.find((it) => it.row.ref === row.ref);
+  const facts = useIntercept().held.find((held) => held.row.ref === row.ref);
   const { choices, canEdit } = offerFor(row, facts?.has_first_result ?? false);
   // A second press must not fall on this call's reply, which may be held before it is drawn.
   const [isDecided, setIsDecided] = useState(false);

@@ -3,6 +3,8 @@ import type { ReactElement } from "react";
 import type { Row } from "../../bindings/Row";
 import { Badge } from "../../controls/Badge";
 
+const IF_ENFORCED = { confirm: "would ask", deny: "would be blocked" };
+
 /** Marks a call that a rule objected to and that went on. A stopped one says so in its outcome. */
 export function RuledBadge({ ruled }: Pick<Row, "ruled">): ReactElement | null {
   if (ruled?.action === "alert") {
@@ -15,7 +17,7 @@ export function RuledBadge({ ruled }: Pick<Row, "ruled">): ReactElement | null {
   if (!ruled || ruled.is_enforced || ruled.action === "allow") return null;
   return (
     <Badge tone="warning" icon={ShieldAlert}>
-      {ruled.action === "deny" ? "would be blocked" : "would ask"}
+      {IF_ENFORCED[ruled.action]}
     </Badge>
   );
 }

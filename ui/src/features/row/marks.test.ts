@@ -7,6 +7,8 @@ test.each([
   ["🙂 Grüße", ["üß", ""], "🙂 Gr[üß]e"],
   ["", ["x"], ""],
 ])("%j with the marks %j", (text, marks, expected) => {
-  const pieces = splitAtMarks(text, marks).map((it) => (it.isMarked ? `[${it.text}]` : it.text));
+  const pieces = splitAtMarks(text, marks).map((piece) =>
+    piece.isMarked ? `[${piece.text}]` : piece.text,
+  );
   expect(pieces.join("")).toBe(expected);
 });

@@ -25,7 +25,7 @@ export function RelayDialog({ current, ...endings }: Props): ReactElement {
   const [payloads, setPayloads] = useState(current?.payloads ?? false);
 
   const edit = (key: number, change: Partial<Header>): void =>
-    setHeaders(headers.map((it) => (it.key === key ? { ...it, ...change } : it)));
+    setHeaders(headers.map((header) => (header.key === key ? { ...header, ...change } : header)));
   const add = (): void =>
     setHeaders([...headers, { key: (headers.at(-1)?.key ?? 0) + 1, name: "", value: "" }]);
   const otlp = {
@@ -69,7 +69,7 @@ export function RelayDialog({ current, ...endings }: Props): ReactElement {
               variant="quiet"
               icon={X}
               title="Remove this header"
-              onClick={() => setHeaders(headers.filter((it) => it.key !== key))}
+              onClick={() => setHeaders(headers.filter((header) => header.key !== key))}
             />
           </Field>
         </div>

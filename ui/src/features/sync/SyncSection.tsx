@@ -27,8 +27,8 @@ export function SyncSection(): ReactElement {
   });
   const [dialog, setDialog] = useState<"otlp" | "store" | "disconnect">();
   const [news, setNews] = useState<string[]>([]);
-  const relay = all?.find((it) => it.kind === "otlp");
-  const store = all?.find((it) => it.kind === "store");
+  const relay = all?.find((destination) => destination.kind === "otlp");
+  const store = all?.find((destination) => destination.kind === "store");
   const isConnected = Boolean(relay ?? store);
 
   const close = (): void => setDialog(undefined);

@@ -1,6 +1,6 @@
 import { Text } from "@codemirror/state";
 import { expect, test } from "vitest";
-import { placeOf } from "./fault";
+import { placeOf } from "./errorMark";
 
 const doc = Text.of(["{", '"🦦": 🦦,', ""]);
 
