@@ -5,7 +5,7 @@
 use std::fs;
 
 use libfuzzer_sys::fuzz_target;
-use midwire_editors::{HookState, ProxyPath, Roots, WrapAction, Wrapping};
+use midwire_editors::{HookState, ProxyPath, Roots, WrapAction, Wrapping, hook_files, hook_status};
 
 /// A digit before the text picks the agent.
 const FILES: [(&str, &str); 4] = [
@@ -34,7 +34,7 @@ fuzz_target!(|input: &[u8]| {
     let wrapping = Wrapping::new(roots, &sidecar, ProxyPath::Local).unwrap();
 
     if change(&wrapping, WrapAction::Wrap, agent) {
-        let hooks = wrapping.inspect_hooks().into_iter().find(|hooks| hooks.editor.id == agent);
+        let hooks = hook_status::of_agents(&wrapping).into_iter().find(|hooks| hooks.editor.id == agent);
         assert_eq!(hooks.unwrap().state, HookState::Installed);
         assert!(!change(&wrapping, WrapAction::Wrap, agent));
         assert!(change(&wrapping, WrapAction::Unwrap, agent));
@@ -45,7 +45,7 @@ fuzz_target!(|input: &[u8]| {
 
 /// False when it is refused, or there is nothing to do.
 fn change(wrapping: &Wrapping, action: WrapAction, agent: &str) -> bool {
-    let plan = wrapping.plan_hooks(action, &[agent.into()]).unwrap();
-    let results = wrapping.apply_hooks(&plan).unwrap();
+    let plan = hook_files::plan(&wrapping, action, &[agent.into()]).unwrap();
+    let results = hook_files::apply(&wrapping, &plan).unwrap();
     results.first().inspect(|result| assert_eq!(result.error, None)).is_some()
 }

@@ -5,6 +5,9 @@
 //! them with a [`LogReader`]. A long session has several files, each with a [`LogName`]. The
 //! [`SessionLock`] is held for as long as the session runs. An agent's hooks are many short
 //! processes, which append to one log with a [`SharedWriter`] and hold no such lock.
+//!
+//! [`drift`] stores the tools that the user has accepted, and [`schedule`] tells whether old logs
+//! are due for maintenance or sync.
 
 mod codec;
 pub mod drift;

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use midwire_home::disk::owner_only;
-use midwire_home::{Home, disk};
+use midwire_home::{Home, Settings, disk};
 
 use crate::{LogName, SessionLock};
 
@@ -58,11 +58,10 @@ pub fn keep_last_use(home: &Home, now: SystemTime) -> io::Result<()> {
     owner_only().create(true).open(file)?.set_modified(last_use)
 }
 
-/// Whether sync may be connected. It only searches the settings for the keys, so a comment can make
-/// it true: the worker then finds nothing to do and exits.
+/// Whether sync may be connected. If the settings have an error it may: the worker then waits for
+/// the fix, and sends what was recorded meanwhile.
 pub fn may_sync(home: &Home) -> bool {
-    let settings = fs::read_to_string(home.settings()).unwrap_or_default();
-    settings.split(['"', '\'']).any(|word| word == OTLP_KEY || word == STORE_KEY)
+    Settings::load(home).map_or(true, |settings| settings.has(OTLP_KEY) || settings.has(STORE_KEY))
 }
 
 /// The lock that the sync worker holds for as long as it runs.
@@ -93,6 +92,22 @@ fn path(home: &Home) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sync_is_told_by_the_keys_of_the_settings() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = Home::locate(Some(folder.path().into())).unwrap();
+        assert!(!may_sync(&home));
+        for (settings, expected) in [
+            ("\u{feff}{\r\n\t\"otlp\": {}\r\n}", true),
+            (r#"{"st\u006fre": {}}"#, true),
+            (r#"{"store": {"#, true),
+            (r#"{/* "otlp": {} */ "redactTerms": ["store"]}"#, false),
+        ] {
+            fs::write(home.settings(), settings).unwrap();
+            assert_eq!(may_sync(&home), expected, "{settings}");
+        }
+    }
 
     #[test]
     fn work_is_due_once_a_home_is_old_or_large_and_then_by_its_date() {

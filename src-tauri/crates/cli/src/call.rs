@@ -14,7 +14,7 @@ use midwire_protocol::{Json, mcp, one_line, pretty};
 use midwire_setup::configs::Setup;
 use midwire_setup::connect::Destination;
 use midwire_setup::launch::{
-    Client, Listener, Patience, Progress, UNANSWERED, error_text, named_params, typed_object,
+    Client, Listener, Progress, UNANSWERED, WaitLimit, error_text, named_params, typed_object,
 };
 use serde_json::value::RawValue;
 use signal_hook::consts::SIGINT;
@@ -86,10 +86,10 @@ fn call(args: &CallArgs, arguments: &str, home: &Home) -> Result<ExitCode> {
 
     // As an editor does, since rules may ask what the list says of a tool. An unlisted one is
     // still tried, so that a hidden tool gets its refusal.
-    let patience = Patience { timeout: None, cancelled: &cancelled };
-    let hint = unlisted_hint(&client, &args.tool, patience);
+    let limit = WaitLimit { timeout: None, cancelled: &cancelled };
+    let hint = unlisted_hint(&client, &args.tool, limit);
     let params = named_params(&args.tool, arguments);
-    let reply = client.call(mcp::TOOLS_CALL, &params, patience, |_| {})?;
+    let reply = client.call(mcp::TOOLS_CALL, &params, limit, |_| {})?;
 
     let [result, error] = Json::new(&reply).fields(["result", "error"]);
     let is_failed = result.is_none_or(|result| result.get("isError").is_some_and(Json::is_true));
@@ -112,8 +112,8 @@ fn call(args: &CallArgs, arguments: &str, home: &Home) -> Result<ExitCode> {
 }
 
 /// What to say if the call fails and the server does not list `tool`.
-fn unlisted_hint(client: &Client, tool: &str, patience: Patience) -> Option<String> {
-    let tools = client.list_with(ListKind::Tools, patience).ok()?;
+fn unlisted_hint(client: &Client, tool: &str, limit: WaitLimit) -> Option<String> {
+    let tools = client.list_with(ListKind::Tools, limit).ok()?;
     let names: Vec<_> =
         tools.iter().filter_map(|listed| Json::new(listed).get("name")?.as_str()).collect();
     if names.iter().any(|name| name == tool) {

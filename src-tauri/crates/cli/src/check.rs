@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use midwire_home::Home;
-use midwire_inspector::check::{Case, CheckFile, Draft, Report, Run, Status};
+use midwire_inspector::check::{Case, CheckDraft, CheckFile, Report, Run, Status};
 use midwire_protocol::KnownClient;
 use midwire_setup::connect::Destination;
 use midwire_traffic::Recordings;
@@ -102,7 +102,7 @@ pub fn run(args: CheckArgs, home: &Home) -> Result<ExitCode> {
 
 fn add_calls(path: &Path, references: &[String], home: &Home) -> Result<ExitCode> {
     let mut file = CheckFile::open_or_new(path)?;
-    let draft = match Draft::of(&Recordings::load(home.clone(), None), references) {
+    let draft = match CheckDraft::of(&Recordings::load(home.clone(), None), references) {
         Ok(draft) => draft,
         Err(failure) => {
             failure.message.lines().try_for_each(complain)?;

@@ -35,10 +35,10 @@ impl HookArgs {
             }
         }
         let words: Vec<OsString> = words?;
-        // A slip for `hooks` goes to the usual parser, or its silence would pass for success.
+        // A typo for `hooks` goes to the usual parser, or its silence would pass for success.
         let first = words.first().and_then(|word| word.to_str());
-        let is_slip = matches!(first, Some("install" | "uninstall" | "logging"));
-        (!is_slip).then_some(Self { home, words })
+        let is_typo = matches!(first, Some("install" | "uninstall" | "logging"));
+        (!is_typo).then_some(Self { home, words })
     }
 }
 

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
-use midwire_editors::{ProxyPath, WrapAction, WrapPlan, Wrapping, hook_agents};
+use midwire_editors::{
+    ProxyPath, WrapAction, WrapPlan, Wrapping, hook_agents, hook_files, hook_status,
+};
 use midwire_home::{Home, command};
 
 use crate::hook_logging::{self, LoggingArgs};
@@ -54,7 +56,7 @@ fn change(action: WrapAction, args: ChangeArgs, home: &Home) -> Result<ExitCode>
     let wrapping = open(home, ProxyPath::Stable)?;
     let agents =
         if args.clients.is_empty() { all_agents(action, &wrapping)? } else { args.clients };
-    let plan = wrapping.plan_hooks(action, &agents)?;
+    let plan = hook_files::plan(&wrapping, action, &agents)?;
     let mut report = Report::new();
     plan.files.iter().try_for_each(|file| report.file_plan(file))?;
     report.line("")?;
@@ -84,7 +86,7 @@ fn change(action: WrapAction, args: ChangeArgs, home: &Home) -> Result<ExitCode>
 }
 
 fn all_agents(action: WrapAction, wrapping: &Wrapping) -> Result<Vec<String>> {
-    let mut agents = wrapping.inspect_hooks();
+    let mut agents = hook_status::of_agents(wrapping);
     if action == WrapAction::Wrap {
         agents.retain(|agent| agent.is_found);
     }
@@ -95,7 +97,7 @@ fn all_agents(action: WrapAction, wrapping: &Wrapping) -> Result<Vec<String>> {
 
 /// False if a file could not be changed.
 fn apply(wrapping: &Wrapping, plan: &WrapPlan, report: &mut Report) -> Result<bool> {
-    let results = wrapping.apply_hooks(plan)?;
+    let results = hook_files::apply(wrapping, plan)?;
     for result in &results {
         let (label, path) = (&result.editor.label, result.path.display());
         match (&result.error, plan.action) {

@@ -187,9 +187,9 @@ fn note_if_absent(recordings: &Recordings, server: &str) -> Result<()> {
     Ok(())
 }
 
-fn switch_on(home: &Home, trap: Breakpoint) -> Result<()> {
-    let (holding, is_automatic) = (describe(&trap), trap.action.is_some());
-    intercept::switch_on(home, trap)?;
+fn switch_on(home: &Home, breakpoint: Breakpoint) -> Result<()> {
+    let (holding, is_automatic) = (describe(&breakpoint), breakpoint.action.is_some());
+    intercept::switch_on(home, breakpoint)?;
     say(&holding)?;
     let midwire = command::name();
     if is_automatic {
@@ -262,24 +262,24 @@ fn summary(state: &InterceptState, held: usize) -> impl Iterator<Item = String> 
         .chain(empty)
 }
 
-fn describe(trap: &Breakpoint) -> String {
-    let what = match (trap.stage, &trap.filter) {
-        (None | Some(BreakOn::Request), _) if trap.action.is_some() => "calls",
+fn describe(breakpoint: &Breakpoint) -> String {
+    let what = match (breakpoint.stage, &breakpoint.filter) {
+        (None | Some(BreakOn::Request), _) if breakpoint.action.is_some() => "calls",
         (Some(BreakOn::Request), _) => "requests and notifications",
         (Some(BreakOn::Reply), _) => "replies",
         (_, Some(_)) => "messages",
         (_, None) => "all messages",
     };
     let limits = [
-        ("that match", &trap.filter),
-        ("of server", &trap.server),
-        ("in client", &trap.client),
-        ("in session", &trap.session),
+        ("that match", &breakpoint.filter),
+        ("of server", &breakpoint.server),
+        ("in client", &breakpoint.client),
+        ("in session", &breakpoint.session),
     ];
     let limits =
         limits.into_iter().filter_map(|(label, limit)| Some([" ", label, " ", limit.as_ref()?]));
-    let end = if trap.app.is_some() { ", while the app is open" } else { "" };
-    let (verb, how) = match &trap.action {
+    let end = if breakpoint.app.is_some() { ", while the app is open" } else { "" };
+    let (verb, how) = match &breakpoint.action {
         None => ("Holding", String::new()),
         Some(BreakAction::Delay { ms }) => {
             ("Delaying", format!(" by {}", units::duration(Micros::from(*ms) * MILLISECOND)))
@@ -301,10 +301,11 @@ mod tests {
         assert_eq!(lines(idle), "Intercept is off. Nothing is held.");
 
         let (filter, app) = (Some("tool:a".into()), Some("app-1".into()));
-        let trap = Breakpoint { filter, app, stage: Some(BreakOn::Reply), ..Breakpoint::default() };
+        let breakpoint =
+            Breakpoint { filter, app, stage: Some(BreakOn::Reply), ..Breakpoint::default() };
         let guarded = vec![GuardedServer { server: "db".into(), client: Some("Zed".into()) }];
         assert_eq!(
-            lines(InterceptState { breakpoints: vec![trap], guarded, warning: None }),
+            lines(InterceptState { breakpoints: vec![breakpoint], guarded, warning: None }),
             "Holding replies that match tool:a, while the app is open. \
              Retries to db in Zed are guarded. Nothing is held."
         );

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use midwire_editors::ProxyPath;
+use midwire_editors::{ProxyPath, stable_copy};
 use midwire_home::Home;
 use midwire_share::history::maintain::{self, When};
 use midwire_share::sync::{self, Outcomes};
@@ -49,7 +49,7 @@ fn worker_program(home: &Home) -> Result<PathBuf> {
     let own = env::current_exe()?;
     let stable_copy = || {
         let wrapping = wrap::open(home, ProxyPath::Stable).ok()?;
-        let copy = wrapping.stable_copy();
+        let copy = stable_copy::path(&wrapping);
         (copy == own || wrapping.make_stable_copy().is_ok()).then_some(copy)
     };
     Ok(cfg!(windows).then(stable_copy).flatten().unwrap_or(own))

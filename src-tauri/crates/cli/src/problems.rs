@@ -33,8 +33,7 @@ pub fn run(args: ProblemsArgs, home: &Home) -> Result<ExitCode> {
     let print = if args.json { print_json } else { print_text };
     let mut out = BufWriter::new(anstream::stdout());
     let printed = if found.is_empty() && !args.json {
-        let has_rows = list::for_each_row(&recordings, &query, |_| Err(())).is_err();
-        if has_rows {
+        if list::has_rows(&recordings, &query) {
             writeln!(out, "No problems in the recorded traffic.")
         } else {
             writeln!(out, "No recorded traffic matches, so nothing was checked.")

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use midwire_editors::{
     ConfigErrorKind, ConfigFile, ConfigServer, ProxyPath, Roots, ServerChoice, WrapAction,
-    WrapState, Wrapping,
+    WrapState, Wrapping, stable_copy,
 };
 use midwire_home::{Home, command};
 use midwire_setup::configs;
@@ -209,7 +209,7 @@ fn skip_risky(files: &mut [ConfigFile], names: &[String]) {
 
 /// As after Midwire's home was deleted.
 fn lacks_stable_copy(files: &[ConfigFile], wrapping: &Wrapping) -> bool {
-    let copy = wrapping.stable_copy();
+    let copy = stable_copy::path(wrapping);
     let starts_copy =
         |server: &ConfigServer| server.proxy.as_ref().is_some_and(|proxy| copy == Path::new(proxy));
     let needs_copy =

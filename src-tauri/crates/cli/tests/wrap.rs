@@ -291,12 +291,12 @@ fn a_broken_config_fails_only_a_command_that_is_about_it() {
 }
 
 #[test]
-fn an_entry_whose_midwire_is_missing_is_called_faulty() {
+fn an_entry_whose_midwire_is_missing_is_called_broken() {
     let user = User::new();
     user.run("wrap --yes --only echo", 0);
     fs::remove_dir_all(user.path(".midwire")).unwrap();
-    assert!(user.run("status", 0).contains("faulty"));
-    assert!(!user.run("wrap --yes --only echo", 0).contains("faulty"));
+    assert!(user.run("status", 0).contains("broken"));
+    assert!(!user.run("wrap --yes --only echo", 0).contains("broken"));
     ping_and_end(user.start("echo"));
 
     user.write(CURSOR, &user.read(CURSOR).replace(user.home.to_str().unwrap(), "/Users/other"));

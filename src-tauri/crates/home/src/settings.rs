@@ -82,7 +82,7 @@ impl Settings {
     ) -> Result<(), E> {
         let _lock = Self::lock(home)?;
         let mut settings = Self::open(home, path.into())?;
-        if settings.object().get("version").is_none() {
+        if !settings.has("version") {
             settings.object().insert(0, "version", CstInputValue::Number(VERSION.to_string()));
         }
         edit(&mut settings)?;
@@ -96,6 +96,10 @@ impl Settings {
 
     pub fn text(&self) -> String {
         self.tree.text()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.object().get(key).is_some()
     }
 
     /// Fails if `key` has the wrong type, is misspelled or is set twice.

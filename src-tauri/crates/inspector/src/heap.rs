@@ -16,3 +16,11 @@ pub unsafe fn map_large_blocks() {
     // SAFETY: the caller has the only thread.
     unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, MAPPED_FROM_BYTES) };
 }
+
+/// Gives back the pages that small blocks have left free. By itself, glibc only shortens a heap
+/// from its end, so one block that lives on keeps all that a deleted log once used.
+#[expect(unsafe_code, reason = "std has no access to the allocator")]
+pub(crate) fn release_free_pages() {
+    // SAFETY: it takes the allocator's own locks, and touches no block that is in use.
+    unsafe { libc::malloc_trim(0) };
+}

@@ -5,7 +5,8 @@
 //! window when to ask again. Each command is one line in `api/`, which calls a function of the
 //! crates `traffic`, `share` and `setup`, or of this one: [`intercept`] holds and releases
 //! messages, [`rules`] edits and tries rules, [`options`] sets a server's options,
-//! [`replay`] sends a request again, [`check`] tests a server against saved calls, [`drift`] shows
+//! [`replay`] sends a request again, [`connections`] calls a server by hand, [`mock`] serves an
+//! export as a server, [`check`] tests a server against saved calls, [`drift`] shows
 //! changed tools, and [`agent`] offers the recordings to an agent as an MCP server. In the app,
 //! [`machine`] stands in front, and sends the commands to another machine when one is shown.
 

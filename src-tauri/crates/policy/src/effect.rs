@@ -6,7 +6,7 @@ use midwire_protocol::{Json, KnownClient, Message};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effect {
+pub enum ToolEffect {
     ReadOnly,
     /// It writes, and is marked as not destructive.
     Additive,
@@ -16,7 +16,7 @@ pub enum Effect {
     Destructive,
 }
 
-impl Effect {
+impl ToolEffect {
     fn of(annotations: Json) -> Self {
         let [read_only, destructive] = annotations.fields(["readOnlyHint", "destructiveHint"]);
         // `destructiveHint` has a meaning only for a tool that is not read-only.
@@ -51,13 +51,13 @@ impl Effect {
 
 /// The effect of each tool, as one session last listed it.
 #[derive(Debug, Default)]
-pub struct ToolEffects(FxHashMap<Box<str>, Effect>);
+pub struct ToolEffects(FxHashMap<Box<str>, ToolEffect>);
 
 impl ToolEffects {
     /// For a session of an agent's built-in tools, which has no list.
     pub fn built_in(client: &KnownClient) -> Self {
         let tools = client.built_in.iter().map(|fact| fact.value);
-        Self(tools.map(|tool| (tool.name.into(), Effect::of_built_in(tool.kind))).collect())
+        Self(tools.map(|tool| (tool.name.into(), ToolEffect::of_built_in(tool.kind))).collect())
     }
 
     /// Takes in one page of `tools/list`.
@@ -66,14 +66,14 @@ impl ToolEffects {
         for tool in tools.unwrap_or_default() {
             let [name, annotations] = tool.fields(["name", "annotations"]);
             let Some(name) = name.and_then(Json::as_str) else { continue };
-            match annotations.map(Effect::of).unwrap_or_default() {
-                Effect::Unstated => self.0.remove(&*name),
+            match annotations.map(ToolEffect::of).unwrap_or_default() {
+                ToolEffect::Unstated => self.0.remove(&*name),
                 effect => self.0.insert(name.into(), effect),
             };
         }
     }
 
-    pub fn of(&self, tool: &str) -> Effect {
+    pub fn of(&self, tool: &str) -> ToolEffect {
         self.0.get(tool).copied().unwrap_or_default()
     }
 }

@@ -5,7 +5,7 @@ mod call;
 
 use std::path::Path;
 
-use midwire_policy::effect::{Effect, ToolEffects};
+use midwire_policy::effect::{ToolEffect, ToolEffects};
 use midwire_policy::filter::{Filter, Folders, targets_of};
 use midwire_policy::rules::{Mode, RuleSet, starters};
 use midwire_protocol::clients::ToolKind;
@@ -225,7 +225,7 @@ fn a_built_in_tool_has_the_effect_of_its_kind_and_its_file_as_target() {
     let effects = ToolEffects::built_in(Agent::ClaudeCode.client());
     assert_eq!(
         ["Read", "Edit", "Bash", "New"].map(|tool| effects.of(tool)),
-        [Effect::ReadOnly, Effect::Destructive, Effect::Unstated, Effect::Unstated]
+        [ToolEffect::ReadOnly, ToolEffect::Destructive, ToolEffect::Unstated, ToolEffect::Unstated]
     );
     let filter = Filter::parse("target:src/a.rs").unwrap();
     for call in calls_for("src/a.rs text") {

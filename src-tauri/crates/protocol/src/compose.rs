@@ -155,7 +155,7 @@ mod tests {
     }
 
     #[test]
-    fn a_refusal_fits_the_request_and_its_era() {
+    fn a_refusal_fits_the_request_and_its_protocol_version() {
         let refuse = |request: &str| refusal(&parse(request), "no");
         let legacy = refuse(r#"{"id":9007199254740993,"method":"tools/call"}"#).unwrap();
         assert!(legacy.contains("9007199254740993") && !legacy.contains("resultType"));

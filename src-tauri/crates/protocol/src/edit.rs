@@ -54,10 +54,10 @@ fn check<'a>(
         let line_start: usize =
             text.split_inclusive('\n').take(error.line() - 1).map(str::len).sum();
         let offset = line_start + error.column().saturating_sub(1);
-        return Err(fault(text, offset, format!("this is not JSON: {}", in_words(&error))));
+        return Err(error_at(text, offset, format!("this is not JSON: {}", in_words(&error))));
     }
     inspect(Json::new(text))
-        .map_err(|(place, reason)| fault(text, place.place_in(text).start, reason))?;
+        .map_err(|(place, reason)| error_at(text, place.place_in(text).start, reason))?;
     Ok(one_line(text))
 }
 
@@ -131,7 +131,7 @@ fn check_stand_in<'a>(edited: &Message<'a>, original: &Message) -> Result<(), Fl
     Ok(())
 }
 
-fn fault(text: &str, offset: usize, reason: String) -> EditError {
+fn error_at(text: &str, offset: usize, reason: String) -> EditError {
     let before = &text[..text.floor_char_boundary(offset)];
     let column = before.chars().rev().take_while(|character| *character != '\n').count() + 1;
     EditError { reason, line: before.matches('\n').count() + 1, column }
@@ -153,7 +153,7 @@ mod tests {
     }
 
     #[test]
-    fn a_fault_has_a_place_and_a_reason() {
+    fn an_error_has_a_place_and_a_reason() {
         for (edited, line, column, words) in [
             ("", 1, 1, "not JSON"),
             ("{\n \"é\": 1 x}", 2, 9, "not JSON"),
@@ -168,9 +168,9 @@ mod tests {
             (r#"{"jsonrpc":"2.0","id":7,"error":{}}"#, 1, 33, "integer"),
             (r#"{"jsonrpc":"2.0","id":7,"result":{}}"#, 1, 1, "stay a request"),
         ] {
-            let fault = check_edit(REQUEST, edited).unwrap_err();
-            assert_eq!((fault.line, fault.column), (line, column), "{edited}");
-            assert!(fault.reason.contains(words), "{edited}: {fault}");
+            let error = check_edit(REQUEST, edited).unwrap_err();
+            assert_eq!((error.line, error.column), (line, column), "{edited}");
+            assert!(error.reason.contains(words), "{edited}: {error}");
         }
     }
 }

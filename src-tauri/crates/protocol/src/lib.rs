@@ -2,7 +2,8 @@
 //!
 //! [`Json`] is a view of JSON text, and [`Tokens`] walks it. A [`Message`] is one JSON-RPC message.
 //! [`Pairing`] matches replies to requests, and a [`Call`] is what is known of one request, from
-//! which follows its [`Outcome`].
+//! which follows its [`Outcome`]. [`clients`] is the table of editors, and [`hooks`] reads what
+//! agents tell their hooks.
 //!
 //! Nothing here does I/O or reads a clock, and nothing re-serialises traffic: every view borrows
 //! the original text.

@@ -6,6 +6,8 @@
 //! finished line and then forwards it, unless a rule or a breakpoint holds it. The app and the
 //! command line talk to a running proxy through [`control`]. All that differs between operating
 //! systems is in `os`.
+//!
+//! A new way to hold, change or answer a message is one file in `pipeline/stages/`.
 
 pub mod control;
 pub mod credentials;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use midwire_capture::{Body, Exit, LogWriter, WriteError, now};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use crate::lines::Lines;
 use crate::on_demand::Cache;
@@ -67,8 +67,8 @@ impl Recorder {
     }
 
     /// What follows from the records so far, whether or not they could be written.
-    pub fn server_state(&self) -> MutexGuard<'_, ServerState> {
-        self.server_state.lock()
+    pub fn server_state<T>(&self, look: impl FnOnce(&ServerState) -> T) -> T {
+        look(&self.server_state.lock())
     }
 
     pub fn append(&self, bodies: &[Body]) {

@@ -112,7 +112,7 @@ pub(crate) fn state(sessions: &[&Session]) -> EntryState {
 fn connection_failure(session: &Session) -> Option<String> {
     let url = session.url().filter(|_| session.last_heard.is_none())?;
     let last_call = count(&session.calls).checked_sub(1)?;
-    let reply = session.interventions.get(&session.calls.last()?.reply?)?;
+    let reply = session.interventions.of(session.calls.last()?.reply?)?;
     if reply.handling.cause != Cause::Transport {
         return None;
     }

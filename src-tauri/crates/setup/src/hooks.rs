@@ -1,7 +1,7 @@
 //! The window's side of hooks: choosing the agents, and what the log keeps of their calls.
 
 use midwire_capture::{Depth, Privacy};
-use midwire_editors::{FileResult, Logging, RecordDepth, WrapAction, WrapPlan};
+use midwire_editors::{FileResult, Logging, RecordDepth, WrapAction, WrapPlan, hook_files};
 use midwire_home::Home;
 use midwire_proxy::transport::hook::HookLogging;
 use serde::Deserialize;
@@ -26,11 +26,11 @@ pub struct HookLoggingChange {
 }
 
 pub fn plan(setup: &Setup, request: &HooksRequest) -> Result<WrapPlan, SetupError> {
-    Ok(setup.wrapping().plan_hooks(request.action, &request.agents)?)
+    Ok(hook_files::plan(setup.wrapping(), request.action, &request.agents)?)
 }
 
 pub fn apply(setup: &Setup, plan: &WrapPlan) -> Result<Vec<FileResult>, SetupError> {
-    Ok(setup.wrapping().apply_hooks(plan)?)
+    Ok(hook_files::apply(setup.wrapping(), plan)?)
 }
 
 pub fn logging(home: &Home, server: &str) -> Result<Logging, SetupError> {

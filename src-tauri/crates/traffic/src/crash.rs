@@ -52,7 +52,7 @@ fn is_servers_reply(session: &Session, position: u32) -> bool {
     let entry = &session.entries[position as usize];
     matches!(entry.kind, Kind::Reply(_))
         && entry.direction == Some(Direction::ToClient)
-        && !session.interventions.contains_key(&position)
+        && session.interventions.of(position).is_none()
 }
 
 /// The time after which no crash looks at the entries before `first`, if the log has come so far.

@@ -1,7 +1,7 @@
 //! Turns an item into the row and the details that show it.
 
 use midwire_capture::{Body, Cause, Record};
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_protocol::clients::ToolKind;
 use midwire_protocol::mcp::{self, ToolCall};
 use midwire_protocol::{Json, Message, Outcome, hooks};
@@ -72,10 +72,10 @@ pub fn row(item: &Item, payloads: &mut Payloads) -> Row {
         }),
         is_problem: item.is_problem(),
         effect: item.effect().and_then(|effect| match effect {
-            Effect::ReadOnly => None,
-            Effect::Additive => Some(RowEffect::Write),
-            Effect::Unstated => Some(RowEffect::MayWrite),
-            Effect::Destructive => Some(RowEffect::Destructive),
+            ToolEffect::ReadOnly => None,
+            ToolEffect::Additive => Some(RowEffect::Write),
+            ToolEffect::Unstated => Some(RowEffect::MayWrite),
+            ToolEffect::Destructive => Some(RowEffect::Destructive),
         }),
         for_model: session.flags.for_model.get(&item.row_item().id.entry).copied(),
         hold: item.held_part().map(|part| Hold {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use midwire_editors::{EntryAction, EntryChange, EntryPlan, Error, Wrapping};
+use midwire_editors::{EntryAction, EntryChange, EntryPlan, Error, Wrapping, entries};
 use midwire_home::{Home, command};
 use midwire_proxy::gateway::Config;
 use midwire_setup::configs::{Setup, sign_in_check};
@@ -94,7 +94,7 @@ impl Target {
 
     fn config(&self, wrapping: &Wrapping) -> Result<Option<PathBuf>> {
         let folder = env::current_dir().context("cannot find the current folder")?;
-        Ok(self.file.clone().or_else(|| wrapping.config_of(&self.client, &folder)))
+        Ok(self.file.clone().or_else(|| entries::config_of(wrapping, &self.client, &folder)))
     }
 }
 
@@ -145,12 +145,12 @@ fn server_names(wrapping: &Wrapping, config: &Path) -> Vec<String> {
 
 /// None when Midwire cannot edit the config. What to write into it by hand is then printed.
 fn plan(target: &Target, change: &EntryChange, wrapping: &Wrapping) -> Result<Option<EntryPlan>> {
-    match wrapping.plan_entries(change) {
+    match entries::plan(wrapping, change) {
         Err(Error::Refused { path, error }) if error.paste.is_some() => {
             let mut report = Report::new();
             report.untouched(&path, &error)?;
             if change.action != EntryAction::Unregister && !target.dry_run {
-                let file = wrapping.prepare_gateway_by_hand(change)?;
+                let file = entries::prepare_gateway_by_hand(wrapping, change)?;
                 report.line(&format!("List its servers in {}", file.display()))?;
             }
             Ok(None)

@@ -175,7 +175,7 @@ impl Report {
         let width = width.min(MAX_NAME_WIDTH);
         for (name, server) in names.zip(&file.servers) {
             let (style, state) = match server.state {
-                WrapState::Wrapped if server.reason.is_some() => (RED, "faulty"),
+                WrapState::Wrapped if server.reason.is_some() => (RED, "broken"),
                 WrapState::Wrapped => (GREEN, "wrapped"),
                 WrapState::Unwrapped => (PLAIN, "unwrapped"),
                 WrapState::Skipped => (YELLOW, "skipped"),

@@ -109,8 +109,8 @@ fn switch(user: &User, words: &[&str]) -> bool {
 }
 
 #[test]
-fn it_outlasts_a_slip_in_the_settings_and_says_so() {
-    for slip in [
+fn it_outlasts_a_typo_in_the_settings_and_says_so() {
+    for typo in [
         r#"{"version": 1 "duplicate_guard": ["mock"]}"#,
         r#"{"duplicate_gaurd": ["mock"]}"#,
         r#"{"duplicate_guard": "mock"}"#,
@@ -120,13 +120,13 @@ fn it_outlasts_a_slip_in_the_settings_and_says_so() {
     ] {
         let user = guarded();
         let (running, _) = user.steer(&[], MIRROR);
-        fs::write(user.home().settings(), slip).unwrap();
+        fs::write(user.home().settings(), typo).unwrap();
         let (new, _) = user.steer(&[], MIRROR);
         for session in [running, new] {
             let (is_stopped, said) = retry(&user, session);
-            assert!(is_stopped && said.contains("stays on as it last was"), "{slip}: {said}");
+            assert!(is_stopped && said.contains("stays on as it last was"), "{typo}: {said}");
         }
-        assert!(!switch(&user, &["off", "mock"]), "{slip}");
+        assert!(!switch(&user, &["off", "mock"]), "{typo}");
     }
 }
 

@@ -44,6 +44,7 @@ impl WrapStore {
         } else {
             self.write_config(&change)?;
         }
+        tracing::debug!(path = %location.path.display(), "changed a config");
         if change.draft.direction == WrapAction::Unwrap {
             self.tidy_up(&change);
         }

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-use crate::apply::stable;
 use crate::apply::store::WrapStore;
+use crate::apply::{hook_status, stable_copy};
 use crate::catalog::UNKNOWN;
 use crate::changes::change::Change;
 use crate::changes::journal::{ChangedConfig, WrapJournal};
@@ -48,7 +48,7 @@ impl Wrapping {
             path.into_os_string().into_string().map_err(|path| Error::NotUnicode(path.into()))
         };
         let (program, stable_source) = match proxy_path {
-            ProxyPath::Stable => (stable::path_in(&roots.home), Some(sidecar.to_owned())),
+            ProxyPath::Stable => (stable_copy::path_in(&roots.home), Some(sidecar.to_owned())),
             ProxyPath::Local => (absolute(sidecar), None),
         };
         let home = (!roots.home_is_default).then(|| unicode(roots.home.clone())).transpose()?;
@@ -152,9 +152,9 @@ impl Wrapping {
 
     /// Brings the stable copy up to this build, or back, if configs may point at it.
     pub fn refresh_stable_copy(&self) -> Result<(), Error> {
-        let is_in_use = stable::path_in(&self.roots.home).exists()
+        let is_in_use = stable_copy::path_in(&self.roots.home).exists()
             || self.wrapped_files().is_ok_and(|files| !files.is_empty())
-            || self.has_hooks();
+            || hook_status::are_any_installed(self);
         if !is_in_use {
             return Ok(());
         }
@@ -180,16 +180,16 @@ impl Wrapping {
 
     /// Makes the stable copy again. The caller holds the lock.
     pub(crate) fn restore_stable_copy(&self) -> Result<(), Error> {
-        let is_missing = !stable::path_in(&self.roots.home).exists();
+        let is_missing = !stable_copy::path_in(&self.roots.home).exists();
         let sidecar = self.stable_source.as_ref().filter(|_| is_missing);
-        sidecar.map_or(Ok(()), |sidecar| stable::refresh(&self.roots.home, sidecar))
+        sidecar.map_or(Ok(()), |sidecar| stable_copy::refresh(&self.roots.home, sidecar))
     }
 
     /// For entries that the user writes, which need the stable copy too.
     pub fn make_stable_copy(&self) -> Result<(), Error> {
         let Some(sidecar) = &self.stable_source else { return Ok(()) };
         let _lock = self.lock()?;
-        stable::refresh(&self.roots.home, sidecar)
+        stable_copy::refresh(&self.roots.home, sidecar)
     }
 
     fn readable(&self, paths: &[PathBuf]) -> Vec<Config> {
@@ -255,7 +255,7 @@ impl Wrapping {
             (Err(_), WrapAction::Unwrap) => (None, WrapJournal::load(&home).unwrap_or_default()),
         };
         if let (WrapAction::Wrap, Some(sidecar)) = (action, &self.stable_source) {
-            stable::refresh(&home, sidecar)?;
+            stable_copy::refresh(&home, sidecar)?;
         }
         let store = WrapStore { home, journal, is_writable: lock.is_some() };
         Ok((lock, store))

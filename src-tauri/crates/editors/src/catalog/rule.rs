@@ -9,7 +9,7 @@ use crate::syntax::settings_file::Settings;
 const WILDCARDS: [char; 2] = ['*', '?'];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
+pub(crate) enum RuleEffect {
     /// The user or a hook has a say first.
     Ask,
     Deny,
@@ -24,7 +24,7 @@ pub(crate) enum Target {
 }
 
 pub(crate) struct Rule {
-    pub effect: Effect,
+    pub effect: RuleEffect,
     pub target: Target,
     /// The key under which the user finds it.
     pub setting: &'static str,
@@ -32,10 +32,10 @@ pub(crate) struct Rule {
 
 impl Rule {
     pub fn switch(setting: &'static str, server: &str) -> Self {
-        Self { effect: Effect::Deny, target: Target::Server(server.into()), setting }
+        Self { effect: RuleEffect::Deny, target: Target::Server(server.into()), setting }
     }
 
-    pub fn tools(setting: &'static str, effect: Effect, pattern: &str) -> Self {
+    pub fn tools(setting: &'static str, effect: RuleEffect, pattern: &str) -> Self {
         Self { effect, target: Target::Tools(plain(pattern)), setting }
     }
 
@@ -48,7 +48,7 @@ impl Rule {
             let (start, rest) = text.split_at(text.find(|c| !is_literal(c)).unwrap_or(text.len()));
             let is_open_ended = rest.split(".*").all(|part| matches!(part, "" | "*" | "__"));
             let end = if is_open_ended { "*" } else { "*?" };
-            Self::tools(setting, Effect::Ask, &format!("{start}{end}"))
+            Self::tools(setting, RuleEffect::Ask, &format!("{start}{end}"))
         };
         matcher.split(['|', ',']).map(alternative).collect()
     }

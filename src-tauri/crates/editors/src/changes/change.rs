@@ -1,6 +1,6 @@
 //! A finished draft: what the user previews, and what is then written.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use midwire_policy::digest;
 
 use crate::changes::backup::{self, PlannedBackup};
 use crate::changes::draft::{Draft, GatewayChange};
@@ -35,18 +35,20 @@ impl Change {
         Self { config, draft, backup, is_empty: false, notices }
     }
 
-    /// Stands for the texts before and after. It is compared only within one run of the program,
-    /// so the hash need not be stable.
+    /// Stands for the texts before and after.
     pub fn token(&self) -> String {
         let (old, new) = (&self.config.document, &self.draft.document);
         let gateway = self.draft.gateway.as_ref().map(|gateway| match gateway {
             GatewayChange::Write(file) => file.content(),
             GatewayChange::Delete(_) => String::new(),
         });
-        let mut hasher = DefaultHasher::new();
-        (new.has_bom, old.previewed(), new.previewed(), gateway, &self.draft.set_aside)
-            .hash(&mut hasher);
-        format!("{:016x}", hasher.finish())
+        digest::of_parts([
+            new.has_bom.to_string(),
+            digest::of_parts(old.previewed()),
+            digest::of_parts(new.previewed()),
+            digest::of_parts(gateway),
+            digest::of_parts(&self.draft.set_aside),
+        ])
     }
 
     /// Everything that writing it does to the config and beside it.

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use midwire_home::disk;
+use midwire_home::{disk, jsonc};
 
 use crate::Error;
 use crate::model::program::{Fields, Program};
 use crate::paths::resolved;
 use crate::syntax::BOM;
-use crate::syntax::jsonc::jsonc_options;
 use crate::view::{ConfigError, ConfigErrorKind, Logging, RecordDepth};
 
 const TEMPLATE: &str = include_str!("gateway_template.jsonc");
@@ -75,7 +74,7 @@ impl GatewayFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => TEMPLATE.into(),
             content => content.map_err(|error| unreadable(&error))?,
         };
-        let root = CstRootNode::parse(content.trim_start_matches(BOM), &jsonc_options())
+        let root = CstRootNode::parse(content.trim_start_matches(BOM), &jsonc::dialect())
             .map_err(|error| unreadable(&error))?;
         let object = (root.object_value().filter(|object| object.array_value(UPSTREAMS).is_some()))
             .ok_or_else(|| unreadable(&"it has no list \"upstream_servers\""))?;

@@ -12,6 +12,7 @@ use crate::model::discovery::{Location, Roots};
 use crate::model::entry::Entry;
 use crate::model::env_file;
 use crate::model::http::{HeaderValue, Remote};
+use crate::model::variables;
 
 /// A server as its traffic names it.
 pub struct ServerTrace<'a> {
@@ -169,11 +170,11 @@ fn fill(
     let variable = |name: &str| match name {
         "workspaceFolder" => folder?.to_str().map(String::from),
         "userHome" => roots.user_home.to_str().map(String::from),
-        _ => own_variable(name),
+        _ => variables::own(name),
     };
     let mut found = Environment { file, values: Vec::new(), unresolved: Vec::new() };
     for (name, value) in values {
-        match expand(&value, variable) {
+        match variables::expand(&value, variable).ok() {
             Some(value) => found.values.push((name, value)),
             None => found.unresolved.push(name),
         }
@@ -201,39 +202,4 @@ fn in_usual_form(config: &Config, values: Vec<(String, String)>) -> Vec<(String,
 pub(crate) fn nearness(config: &Config, folder: &Path) -> Option<usize> {
     let Some(project) = config.location.project() else { return Some(0) };
     folder.starts_with(project).then(|| project.components().count())
-}
-
-/// Fills in a text's variables from this process's environment. `None` if one has no value.
-pub fn expand_variables(text: &str) -> Option<String> {
-    expand(text, own_variable)
-}
-
-fn own_variable(name: &str) -> Option<String> {
-    std::env::var(name.strip_prefix("env:").unwrap_or(name)).ok()
-}
-
-/// Fills in `${NAME}` and `${NAME:-default}`. `None` if one has no value.
-fn expand(mut text: &str, variable: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let mut expanded = String::new();
-    while let Some((before, rest)) = text.split_once("${")
-        && let Some((inner, after)) = rest.split_once('}')
-    {
-        let value = match inner.split_once(":-") {
-            Some((name, default)) => variable(name).unwrap_or_else(|| default.into()),
-            None => variable(inner)?,
-        };
-        expanded.extend([before, &value]);
-        text = after;
-    }
-    Some(expanded + text)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn variables_are_filled_in_or_the_value_is_given_up() {
-        let expand = |text| super::expand(text, |name| (name == "A").then(|| "1".into()));
-        assert_eq!(expand("x${A}${B:-2}$C ${").unwrap(), "x12$C ${");
-        assert_eq!(expand("Bearer ${input:token}"), None);
-    }
 }

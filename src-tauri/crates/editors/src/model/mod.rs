@@ -25,3 +25,4 @@ pub(crate) mod proxy_flag;
 pub(crate) mod redaction;
 pub(crate) mod restrictions;
 mod table;
+pub mod variables;

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use midwire_editors::{EntryAction, EntryChange, Logging, RecordDepth, WrapAction, WrapState};
+use midwire_editors::{
+    EntryAction, EntryChange, Logging, RecordDepth, WrapAction, WrapState, entries, gateway_use,
+};
 
 use crate::user::{ONE_SERVER, User, read};
 
@@ -86,9 +88,9 @@ fn for_each_shape(check: impl Fn(&User, &str, &Path, &str)) {
 
 fn change(user: &User, path: &Path, action: EntryAction) {
     let change = EntryChange { path: path.into(), client: None, action };
-    let plan = user.wrapping().plan_entries(&change).unwrap();
+    let plan = entries::plan(&user.wrapping(), &change).unwrap();
     assert_eq!(plan.skipped, [], "{}", path.display());
-    user.wrapping().apply_entries(&change, &plan.file.token).unwrap();
+    entries::apply(&user.wrapping(), &change, &plan.file.token).unwrap();
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn registering_makes_a_missing_config_and_unregistering_removes_it() {
     for client in ["codex", "goose", "continue", "zed", "opencode", "cline", "copilot-cli", "kiro"]
     {
         let user = User::new();
-        let path = user.wrapping().config_of(client, &user.path("p")).unwrap();
+        let path = entries::config_of(&user.wrapping(), client, &user.path("p")).unwrap();
         change(&user, &path, EntryAction::Register { servers: None });
         assert!(user.inspect(&path).gateway.is_some(), "{client}");
         change(&user, &path, EntryAction::Unregister);
@@ -152,7 +154,8 @@ fn claude_codes_scopes_are_told_apart_and_its_state_may_change_after_the_preview
         servers.iter().map(|it| (&*it.name, it.key(), &*it.traffic_name, it.state)).collect();
     let wrapped = WrapState::Wrapped;
     assert_eq!(seen, [("git", "git", "git", wrapped), ("git (/p)", "git", "git", wrapped)]);
-    let candidates = user.wrapping().gateway_uses(std::slice::from_ref(&path)).remove(0).candidates;
+    let candidates =
+        gateway_use::list(&user.wrapping(), std::slice::from_ref(&path)).remove(0).candidates;
     assert!(format!("{:?}", candidates[1].movability).contains("one project"));
     assert_eq!(user.unwrap(&path), state(2, ONE_SERVER));
 

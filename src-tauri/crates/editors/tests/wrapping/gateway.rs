@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use midwire_editors::{
-    EntryAction, EntryChange, EntryPlan, Logging, RecordDepth, WrapAction, install_gateway_file,
+    EntryAction, EntryChange, EntryPlan, Logging, RecordDepth, WrapAction, entries,
+    install_gateway_file, removal,
 };
 use serde_json::{Value, json};
 
@@ -16,8 +17,8 @@ const TWO: &str = "\u{feff}{\r\n\t\"mcpServers\": {\r\n\t\t// é\r\n\t\t\"git\":
 
 pub fn change(user: &User, path: &Path, action: EntryAction) -> EntryPlan {
     let change = EntryChange { path: path.into(), client: None, action };
-    let plan = user.wrapping().plan_entries(&change).unwrap();
-    user.wrapping().apply_entries(&change, &plan.file.token).unwrap()
+    let plan = entries::plan(&user.wrapping(), &change).unwrap();
+    entries::apply(&user.wrapping(), &change, &plan.file.token).unwrap()
 }
 
 /// Names each server, so that those move too whose editor hides its switches.
@@ -107,8 +108,8 @@ fn what_only_the_gateway_file_can_say_is_set_aside_by_unregister_and_by_removal(
             let file = change(&user, &path, all_by_name(&user, &path)).gateway_file.unwrap();
             fs::write(&file, read(&file).replace(anchor, &format!("{anchor}{edit}"))).unwrap();
             if is_removal {
-                let mut removals = user.wrapping().plan_removal(std::slice::from_ref(&path));
-                user.wrapping().apply_removal(&mut removals).unwrap();
+                let mut removals = removal::plan(&user.wrapping(), std::slice::from_ref(&path));
+                removal::apply(&user.wrapping(), &mut removals).unwrap();
             } else {
                 change(&user, &path, EntryAction::Unregister);
             }
@@ -179,8 +180,25 @@ fn a_version_1_gateway_file_is_never_overwritten_and_is_edited_in_place() {
     let frozen = include_str!("fixtures/gateway-v1.json");
     let path = user.write(".midwire/gateway.json", frozen);
     assert!(!install_gateway_file(&path).unwrap());
-    user.wrapping().set_gateway_logging(&path, None, Some(RecordDepth::Calls), Some(true)).unwrap();
+    entries::set_gateway_logging(
+        &user.wrapping(),
+        &path,
+        None,
+        Some(RecordDepth::Calls),
+        Some(true),
+    )
+    .unwrap();
     assert_eq!(read(&path), frozen.replace("false", "true"));
+}
+
+#[test]
+fn a_gateway_file_that_runs_can_be_edited() {
+    let user = User::new();
+    let text = "{'redact_parameters': false, 'upstream_servers': [{'name': 'a', 'command': 'b'}]}";
+    let path = user.write(".midwire/gateway.json", text);
+    assert!(midwire_home::jsonc::parse::<Value>(text).is_ok());
+    entries::set_gateway_logging(&user.wrapping(), &path, None, None, Some(true)).unwrap();
+    assert_eq!(read(&path), text.replace("false", "true"));
 }
 
 #[test]

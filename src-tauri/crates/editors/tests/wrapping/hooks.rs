@@ -5,6 +5,7 @@ use std::path::Path;
 
 use midwire_editors::{
     AgentHooks, ConfigErrorKind, HookBlocker, HookState, System, WrapAction, WrapPlan, hook_agents,
+    hook_files, hook_status,
 };
 use serde_json::{Value, json};
 
@@ -30,13 +31,13 @@ const GEMINI_LAYOUTS: &[&str] = &[
 
 impl User {
     fn plan_hooks(&self, action: WrapAction, agent: &str) -> WrapPlan {
-        self.wrapping().plan_hooks(action, &[agent.into()]).unwrap()
+        hook_files::plan(&self.wrapping(), action, &[agent.into()]).unwrap()
     }
 
     fn change_hooks(&self, action: WrapAction, agent: &str) {
         let plan = self.plan_hooks(action, agent);
         assert_eq!(plan.refused, []);
-        let results = self.wrapping().apply_hooks(&plan).unwrap();
+        let results = hook_files::apply(&self.wrapping(), &plan).unwrap();
         assert_eq!(results.iter().map(|result| &result.error).collect::<Vec<_>>(), [&None]);
     }
 
@@ -50,7 +51,10 @@ impl User {
     }
 
     fn hooks(&self, agent: &str) -> AgentHooks {
-        self.wrapping().inspect_hooks().into_iter().find(|hooks| hooks.editor.id == agent).unwrap()
+        hook_status::of_agents(&self.wrapping())
+            .into_iter()
+            .find(|hooks| hooks.editor.id == agent)
+            .unwrap()
     }
 }
 
@@ -211,7 +215,7 @@ fn only_the_previewed_change_is_made_and_the_preview_has_no_key() {
     let shown = serde_json::to_string(&plan).unwrap();
     assert!(shown.contains("WORK") && !shown.contains("plum-9"), "{shown}");
     fs::write(&path, "{}").unwrap();
-    let results = user.wrapping().apply_hooks(&plan).unwrap();
+    let results = hook_files::apply(&user.wrapping(), &plan).unwrap();
     assert_eq!(results[0].error.as_ref().unwrap().kind, ConfigErrorKind::Changed);
     assert_eq!(read(&path), "{}");
 }

@@ -4,7 +4,7 @@
 mod clients;
 mod discovery;
 mod entries;
-mod faults;
+mod errors;
 mod gateway;
 mod generated;
 mod hand_edits;

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use fastrand::Rng;
-use midwire_editors::{EntryAction, Logging, RecordDepth, ServerChoice, WrapAction, WrapState};
+use midwire_editors::{
+    EntryAction, Logging, RecordDepth, ServerChoice, WrapAction, WrapState, removal,
+};
 
 use crate::gateway::{change, names};
 use crate::user::{User, read};
@@ -93,8 +95,8 @@ fn any_order_of_changes_is_undone_to_the_same_bytes() {
         }
 
         if random.bool() {
-            let mut removals = user.wrapping().plan_removal(std::slice::from_ref(&path));
-            user.wrapping().apply_removal(&mut removals).unwrap();
+            let mut removals = removal::plan(&user.wrapping(), std::slice::from_ref(&path));
+            removal::apply(&user.wrapping(), &mut removals).unwrap();
         } else {
             user.unwrap(&path);
             change(&user, &path, EntryAction::Unregister);

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use midwire_editors::{EntryAction, Logging, RecordDepth, WrapAction};
+use midwire_editors::{
+    EntryAction, Logging, RecordDepth, WrapAction, entries, gateway_use, removal,
+};
 
 use crate::gateway::{ALL, change, names};
 use crate::user::{User, read};
@@ -21,7 +23,7 @@ fn registered() -> (User, PathBuf, PathBuf) {
 }
 
 fn has_way_back(user: &User, path: &Path) -> bool {
-    user.wrapping().gateway_uses(&[path.into()])[0].file.is_some()
+    gateway_use::list(&user.wrapping(), &[path.into()])[0].file.is_some()
 }
 
 fn set_aside(user: &User) -> String {
@@ -138,9 +140,9 @@ fn removal_restores_a_copy_as_previewed_and_keeps_a_backup_that_is_an_only_copy(
     fs::write(&shrunk, ONE).unwrap();
 
     let paths = [original.clone(), copy.clone(), original.clone(), shrunk.clone()];
-    let mut removals = user.wrapping().plan_removal(&paths);
+    let mut removals = removal::plan(&user.wrapping(), &paths);
     assert_eq!(removals.len(), 3);
-    user.wrapping().apply_removal(&mut removals).unwrap();
+    removal::apply(&user.wrapping(), &mut removals).unwrap();
     assert!(removals.iter().all(|removal| removal.obstacle.is_none()));
     assert_eq!([read(&original), read(&copy)], [TWO, TWO]);
     assert_eq!((removals[0].spare_backups.len(), removals[2].spare_backups.len()), (1, 0));
@@ -154,8 +156,9 @@ fn private_logging_chosen_in_the_gateway_comes_back_with_a_wrapped_server() {
     user.wrap(&path);
     let file = change(&user, &path, ALL).gateway_file.unwrap();
     let wrapping = user.wrapping();
-    wrapping.set_gateway_logging(&file, None, Some(RecordDepth::Calls), Some(true)).unwrap();
-    wrapping.set_gateway_logging(&file, Some("crm"), None, None).unwrap();
+    entries::set_gateway_logging(&wrapping, &file, None, Some(RecordDepth::Calls), Some(true))
+        .unwrap();
+    entries::set_gateway_logging(&wrapping, &file, Some("crm"), None, None).unwrap();
     fs::write(&file, read(&file).replace("hunter2", "rotated")).unwrap();
 
     change(&user, &path, EntryAction::Unregister);

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use midwire_editors::{EntryAction, EntryChange, Error, Movability, ToolRules};
+use midwire_editors::{
+    EntryAction, EntryChange, Error, Movability, ToolRules, entries, gateway_use,
+};
 use serde_json::json;
 
 use crate::gateway::{ALL, all_by_name, change, names};
@@ -188,7 +190,7 @@ fn where_restrictions_are_out_of_reach_only_named_servers_move() {
         let (user, path) = user_of(config);
         let original = read(&path);
         let candidates =
-            user.wrapping().gateway_uses(std::slice::from_ref(&path)).remove(0).candidates;
+            gateway_use::list(&user.wrapping(), std::slice::from_ref(&path)).remove(0).candidates;
         assert!(matches!(candidates[0].movability, Movability::ByName { .. }));
         assert_eq!(change(&user, &path, ALL).skipped.len(), 2);
         assert_eq!(read(&path), original);
@@ -202,7 +204,7 @@ fn servers_do_not_leave_a_gateway_that_is_restricted() {
     let refusal = |user: &User, path: &PathBuf| {
         let change =
             EntryChange { path: path.clone(), client: None, action: EntryAction::Unregister };
-        user.wrapping().plan_entries(&change).err().as_ref().map(Error::to_string)
+        entries::plan(&user.wrapping(), &change).err().as_ref().map(Error::to_string)
     };
     let (user, path) = user_of(CLAUDE);
     change(&user, &path, ALL);

@@ -1,8 +1,9 @@
 //! Waiting for a file that another program has open for a moment.
 
 use std::io::{self, ErrorKind};
-use std::thread;
+use std::path::Path;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY_EVERY: Duration = Duration::from_millis(2);
@@ -22,6 +23,11 @@ pub fn retry_while_in_use<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::
             outcome => return outcome,
         }
     }
+}
+
+/// [`fs::rename`], which waits for a file that is in use.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    retry_while_in_use(|| fs::rename(from, to))
 }
 
 fn is_in_use(error: &io::Error) -> bool {

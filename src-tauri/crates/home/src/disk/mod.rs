@@ -15,6 +15,7 @@ mod access;
 mod in_use;
 mod lock;
 mod staged;
+mod stamp;
 #[cfg(windows)]
 mod windows;
 
@@ -25,9 +26,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::access::{create_private_dir, owner_only};
-pub use self::in_use::retry_while_in_use;
+pub use self::in_use::{rename, retry_while_in_use};
 pub use self::lock::{is_locked, lock, lock_within};
 pub use self::staged::{commit, copy_access, stage, stage_empty, unfinished};
+pub use self::stamp::Stamp;
 #[cfg(windows)]
 pub use self::windows::user_sid;
 

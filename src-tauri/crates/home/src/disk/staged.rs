@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use midwire_policy::digest::sha256;
 use tempfile::NamedTempFile;
 
-use super::in_use::retry_while_in_use;
+use super::in_use;
 
 /// An owner-only file beside `path` that holds `content` on disk. It is deleted unless committed.
 ///
@@ -96,7 +96,7 @@ pub(super) fn create_synced(path: &Path, content: &[u8]) -> io::Result<NamedTemp
 pub(super) fn rename(staged: NamedTempFile, path: &Path) -> io::Result<()> {
     // Closed first: Linux refuses to run a program that is open for writing.
     let mut staged = staged.into_temp_path();
-    retry_while_in_use(|| fs::rename(&staged, path))?;
+    in_use::rename(&staged, path)?;
     staged.disable_cleanup(true);
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use ts_rs::TS;
 
 use super::table::commands;
-use crate::check::{CheckFile, CheckPreview, Draft, FreeValue};
+use crate::check::{CheckDraft, CheckFile, CheckPreview, FreeValue};
 
 #[derive(Deserialize, TS)]
 #[ts(export)]
@@ -20,9 +20,9 @@ pub struct SaveCheck {
 
 commands! {
     preview_check(Vec<String>) -> CheckPreview =
-        |app, refs| Ok(Draft::of(&app.recordings, &refs)?.preview());
+        |app, refs| Ok(CheckDraft::of(&app.recordings, &refs)?.preview());
     save_check(SaveCheck) -> usize = |app, SaveCheck { refs, free, path, adds }| {
         let mut file = if adds { CheckFile::open(&path) } else { CheckFile::new(&path) }?;
-        Draft::of(&app.recordings, &refs)?.save(&mut file, &free)
+        CheckDraft::of(&app.recordings, &refs)?.save(&mut file, &free)
     };
 }

@@ -188,7 +188,7 @@ impl Inspector {
             on_review(Event::Traffic);
         })?;
         let on_traffic = Arc::clone(&on_event);
-        let follower = Follower::start(&recordings, None, Control::record_lost_holds, move || {
+        let follower = Follower::start(&recordings, None, on_logs_lost, move || {
             on_traffic(Event::Traffic);
             reviewer.wake();
         })?;
@@ -238,7 +238,13 @@ impl Inspector {
     pub fn call(&self, command: &str, request: &Value) -> Result<Value, Failure> {
         let unknown =
             || Err(Failure::new(FailureCode::BadRequest, format!("no command {command}")));
-        GROUPS.iter().find_map(|group| group(self, command, request)).unwrap_or_else(unknown)
+        let answer =
+            GROUPS.iter().find_map(|group| group(self, command, request)).unwrap_or_else(unknown);
+        if let Err(Failure { code, .. }) = &answer {
+            // Without its message, which may quote traffic.
+            tracing::warn!(command, ?code, "a command failed");
+        }
+        answer
     }
 
     fn run_demo(&self) -> Result<(), Failure> {
@@ -254,4 +260,10 @@ impl Inspector {
         let cause = String::from_utf8_lossy(&output.stderr);
         Err(Failure::new(FailureCode::Io, format!("The demo failed: {}", cause.trim())))
     }
+}
+
+fn on_logs_lost(home: &Home) {
+    Control::record_lost_holds(home);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    crate::heap::release_free_pages();
 }

@@ -6,7 +6,7 @@ use midwire_policy::redact::{CallStream, REDACTED, REDACTED_PARAMETER, Redactor,
 use midwire_protocol::{Json, mcp};
 
 use super::links::Links;
-use super::places::Places;
+use super::path_roots::PathRoots;
 use super::text;
 use super::value::{DEEPEST, Value};
 
@@ -30,7 +30,7 @@ impl Call {
     }
 
     /// The parameters to send on this machine, or why there are none.
-    pub fn filled(&self, places: &Places, links: &Links) -> Result<Value, String> {
+    pub fn filled(&self, roots: &PathRoots, links: &Links) -> Result<Value, String> {
         let params = self.params.map_texts(&|pattern| links.fill(pattern));
         let written = params.to_string();
         match text::unfillable(&written) {
@@ -43,7 +43,7 @@ impl Call {
             None if written.contains(REDACTED_PARAMETER) => Err(format!(
                 "has {REDACTED_PARAMETER} in its arguments. It fails until you put a test value there."
             )),
-            None => Ok(params.map_texts(&|pattern| text::fill(pattern, places))),
+            None => Ok(params.map_texts(&|pattern| text::fill(pattern, roots))),
         }
     }
 }

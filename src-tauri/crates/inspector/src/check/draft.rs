@@ -5,7 +5,7 @@ use std::path::Path;
 
 use midwire_home::command;
 use midwire_policy::changes::ListKind;
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_policy::redact::{REDACTED_PARAMETER, Redactor};
 use midwire_protocol::{Direction, Json, mcp};
 use midwire_share::export::redactor_of_history;
@@ -21,8 +21,8 @@ use super::file::CheckFile;
 use super::links::{Links, link};
 use super::lists::{self, Lists};
 use super::marks::{self, ExpectedValue, FreeValue};
+use super::path_roots::PathRoots;
 use super::pattern::Patterns;
-use super::places::Places;
 use super::text;
 use super::value::Value;
 use crate::intercept::check_proxied;
@@ -32,7 +32,7 @@ use crate::sent::sent_text;
 /// The preview lists this many values of a call. The others can be set free in the file.
 const MOST_VALUES: usize = 100;
 
-pub struct Draft {
+pub struct CheckDraft {
     server: String,
     lists: Lists,
     calls: Vec<Drafted>,
@@ -71,7 +71,7 @@ pub struct PreviewedCall {
     pub more_values: usize,
 }
 
-impl Draft {
+impl CheckDraft {
     /// The calls among these rows, in the order in which they were made.
     pub fn of(recordings: &Recordings, references: &[String]) -> Result<Self, Failure> {
         let redactor = redactor_of_history(recordings.home())?;
@@ -122,22 +122,22 @@ impl Draft {
         redactor: &Redactor,
     ) -> Result<String, String> {
         let method = request.method().unwrap_or_default();
-        let places = places_of(request.session);
+        let roots = places_of(request.session);
         let mut read = |request: &Item| {
             let exchange = recorded_exchange(request, payloads)?.redacted(method, redactor)?;
             let expected =
-                Patterns { places: &places, time: request.entry.time }.of(&exchange.outcome);
+                Patterns { roots: &roots, time: request.entry.time }.of(&exchange.outcome);
             Ok::<_, String>((exchange, expected))
         };
         let (exchange, expected) = read(request)?;
         let repeated =
             request.intervention().and_then(|intervention| intervention.handling.of.as_deref());
         let original = repeated.and_then(|reference| read(&request.index.find(reference)?).ok());
-        let params = exchange.params.map_texts(&|text| text::generalize(text, &places, None));
+        let params = exchange.params.map_texts(&|text| text::generalize(text, &roots, None));
         let call = Call { method: method.into(), params, expected, timeout: None };
 
         let subject = call.subject().to_owned();
-        if let Err(why) = call.filled(&places, &Links::default()) {
+        if let Err(why) = call.filled(&roots, &Links::default()) {
             self.warnings.push(format!("{subject} {why}"));
         }
         if exchange.is_failure() {
@@ -162,7 +162,7 @@ impl Draft {
         let mut tools = self.lists.get(&ListKind::Tools).into_iter().flatten();
         let listed = tools.find(|entry| lists::key_of(ListKind::Tools, entry) == Some(tool));
         let hint = listed.and_then(|listed| listed.get("annotations")?.get("readOnlyHint"));
-        request.effect().is_some_and(Effect::may_write)
+        request.effect().is_some_and(ToolEffect::may_write)
             && hint != Some(&Value::Literal("true".into()))
     }
 
@@ -305,7 +305,7 @@ fn recorded_lists(
     let own = started(request.session);
     let runs = index.sessions().filter(|(_, other)| own.is_some() && started(other) == own);
     let runs: Vec<_> = runs.map(|(slot, _)| slot).collect();
-    let patterns = Patterns { places: &places_of(request.session), time: request.entry.time };
+    let patterns = Patterns { roots: &places_of(request.session), time: request.entry.time };
     let mut lists = Lists::new();
     for kind in ListKind::ALL {
         let entries = latest_entries(kind, index, &[request.id.slot], payloads)
@@ -319,10 +319,10 @@ fn recorded_lists(
     Ok(lists)
 }
 
-fn places_of(session: &Session) -> Places {
+fn places_of(session: &Session) -> PathRoots {
     match &session.start {
-        Some(start) => Places::of_server(Path::new(&start.cwd), &start.command, &start.args),
-        None => Places::of_server(Path::new(""), "", &[]),
+        Some(start) => PathRoots::of_server(Path::new(&start.cwd), &start.command, &start.args),
+        None => PathRoots::of_server(Path::new(""), "", &[]),
     }
 }
 

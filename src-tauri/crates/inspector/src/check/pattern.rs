@@ -6,7 +6,7 @@ use midwire_protocol::{Json, Micros, canonical};
 use rustc_hash::FxHashMap;
 
 use super::links::renumbered;
-use super::places::Places;
+use super::path_roots::PathRoots;
 use super::text::{self, ANY, JSON, SHA256};
 use super::value::{DEEPEST, Value};
 
@@ -16,7 +16,7 @@ const LONGEST_BINARY: usize = 256;
 /// Makes and matches expected values on one machine, at one time.
 #[derive(Clone, Copy)]
 pub struct Patterns<'a> {
-    pub places: &'a Places,
+    pub roots: &'a PathRoots,
     pub time: Micros,
 }
 
@@ -32,7 +32,7 @@ impl Patterns<'_> {
     }
 
     fn of_text(self, text: &str) -> String {
-        text::generalize(text, self.places, Some(self.time))
+        text::generalize(text, self.roots, Some(self.time))
     }
 
     fn generalize(self, value: &Value, levels: usize) -> Value {
@@ -68,9 +68,9 @@ impl Patterns<'_> {
             (Value::Text(pattern), Value::Text(text)) if pattern.starts_with(SHA256) => {
                 *pattern == hash_of(text)
             }
-            (Value::Text(pattern), Value::Text(text)) => text::matches(pattern, text, self.places),
+            (Value::Text(pattern), Value::Text(text)) => text::matches(pattern, text, self.roots),
             (Value::Text(pattern), Value::Literal(number)) => {
-                !text::is_exact(pattern) && text::matches(pattern, number, self.places)
+                !text::is_exact(pattern) && text::matches(pattern, number, self.roots)
             }
             (Value::Literal(one), Value::Literal(other)) => {
                 canonical(Json::new(one)) == canonical(Json::new(other))
@@ -99,7 +99,7 @@ impl Patterns<'_> {
             && open.into_iter().all(|(pattern, value)| {
                 let found = actual.iter().find(|(key, actual)| {
                     left.contains_key(key)
-                        && text::matches(pattern, key, self.places)
+                        && text::matches(pattern, key, self.roots)
                         && self.matches(value, actual)
                 });
                 found.is_some_and(|(key, _)| left.remove(key).is_some())
@@ -147,7 +147,7 @@ impl Patterns<'_> {
     fn revise_lines(self, expected: &str, actual: &str, fresh: &str) -> String {
         let mut old = expected.split('\n');
         let revise = |(fresh, actual)| {
-            old.next().filter(|old| text::matches(old, actual, self.places)).unwrap_or(fresh)
+            old.next().filter(|old| text::matches(old, actual, self.roots)).unwrap_or(fresh)
         };
         fresh.split('\n').zip(actual.split('\n')).map(revise).collect::<Vec<_>>().join("\n")
     }
@@ -178,7 +178,10 @@ mod tests {
     }
 
     fn with_patterns(test: impl FnOnce(Patterns)) {
-        test(Patterns { places: &Places::new(&["/p".into()], None), time: 1_790_000_000 * SECOND });
+        test(Patterns {
+            roots: &PathRoots::new(&["/p".into()], None),
+            time: 1_790_000_000 * SECOND,
+        });
     }
 
     #[test]

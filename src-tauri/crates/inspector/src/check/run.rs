@@ -21,8 +21,8 @@ use super::editors::{self, Seen};
 use super::file::CheckFile;
 use super::links::Links;
 use super::lists;
+use super::path_roots::PathRoots;
 use super::pattern::Patterns;
-use super::places::Places;
 use super::report::{Case, Report, Status};
 use super::value::Value;
 
@@ -61,8 +61,8 @@ impl Run<'_> {
         let derived_name = self.destination.launch.name.clone();
         // Under its own name, options such as Repair would stand between the check and the server.
         self.destination.launch.name = format!("{derived_name}{CHECK_SUFFIX}");
-        let places = Places::at(self.folder);
-        let answers = self.ask(&places);
+        let roots = PathRoots::at(self.folder);
+        let answers = self.ask(&roots);
 
         let redactor = redactor_of_history(self.home)?;
         let server = (self.file.as_ref().and_then(|file| file.server.clone()))
@@ -71,7 +71,7 @@ impl Run<'_> {
         let server = redactor.redact_text(&server).into_owned();
         let mut cases = match answers {
             Ok(answers) => {
-                let patterns = Patterns { places: &places, time: midwire_capture::now() };
+                let patterns = Patterns { roots: &roots, time: midwire_capture::now() };
                 self.judge(
                     &server,
                     &answers,
@@ -99,12 +99,12 @@ impl Run<'_> {
         )
     }
 
-    fn ask(&mut self, places: &Places) -> Result<Answers, Failure> {
+    fn ask(&mut self, roots: &PathRoots) -> Result<Answers, Failure> {
         let client = self.connect()?;
         let lists = ListKind::ALL.map(|kind| (kind, client.list(kind))).into();
         let mut links = Links::default();
         let send = |call: &Call| {
-            let params = call.filled(places, &links).map_err(|why| format!("It {why}"))?;
+            let params = call.filled(roots, &links).map_err(|why| format!("It {why}"))?;
             let timeout = call.timeout.unwrap_or(CALL_TIMEOUT);
             let reply = client.request(&call.method, &params.to_string(), timeout);
             let reply = reply.map_err(|failure| failure.message)?;
@@ -114,8 +114,9 @@ impl Run<'_> {
             Ok((params, reply))
         };
         let calls = self.file.iter().flat_map(|file| &file.calls).map(send).collect();
-        let greeting = Message::parse(Json::new(&client.greeting));
-        let name = greeting.as_ref().and_then(mcp::Identity::of_server).map(|server| server.name);
+        let handshake_reply = Message::parse(Json::new(&client.handshake_reply));
+        let name =
+            handshake_reply.as_ref().and_then(mcp::Identity::of_server).map(|server| server.name);
         let mut version = version_of(&client);
         drop(client);
         if version.is_none() && !self.editors.is_empty() {
@@ -184,7 +185,7 @@ impl Run<'_> {
 }
 
 fn version_of(client: &Client) -> Option<String> {
-    Some(Json::new(&client.greeting).get("result")?.get("protocolVersion")?.as_str()?.into())
+    Some(Json::new(&client.handshake_reply).get("result")?.get("protocolVersion")?.as_str()?.into())
 }
 
 /// Holds answers against the file.

@@ -7,7 +7,7 @@ use midwire_policy::redact::REDACTED;
 use midwire_protocol::{Micros, SECOND};
 use regex::Regex;
 
-use super::places::{Place, Places, is_in_name};
+use super::path_roots::{PathRoot, PathRoots, is_in_name};
 
 pub const ANY: &str = "{{any}}";
 pub const UUID: &str = "{{uuid}}";
@@ -25,7 +25,7 @@ enum Piece<'a> {
     Exact(&'a str),
     Any,
     Form(Form),
-    Place(Place),
+    Root(PathRoot),
 }
 
 const PLACEHOLDERS: [(&str, Piece); 8] = [
@@ -35,8 +35,8 @@ const PLACEHOLDERS: [(&str, Piece); 8] = [
     (UUID, Piece::Form(Form::Uuid)),
     ("{{timestamp}}", Piece::Form(Form::Timestamp)),
     ("{{unixtime}}", Piece::Form(Form::UnixTime)),
-    ("{{project}}", Piece::Place(Place::Project)),
-    ("{{home}}", Piece::Place(Place::Home)),
+    ("{{project}}", Piece::Root(PathRoot::Project)),
+    ("{{home}}", Piece::Root(PathRoot::Home)),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,15 +114,15 @@ pub fn uuids(text: &str) -> Vec<&str> {
 
 /// `text` with placeholders for local paths and, given the `time` of its call, for what changes
 /// from one call to the next.
-pub fn generalize(text: &str, places: &Places, time: Option<Micros>) -> String {
+pub fn generalize(text: &str, roots: &PathRoots, time: Option<Micros>) -> String {
     let (mut pattern, mut rest, mut previous) = (String::new(), text, ' ');
     while let Some(letter) = rest.chars().next() {
-        let place = || places.starting(rest).filter(|_| !is_in_name(previous));
+        let root = || roots.starting(rest).filter(|_| !is_in_name(previous));
         let form = || form_starting(rest, time?).filter(|_| !previous.is_ascii_digit());
         let found = if looks_like_placeholder(rest) {
             Some((Piece::Exact("{{"), 2))
         } else {
-            place().map(|(place, length)| (Piece::Place(place), length)).or_else(form)
+            root().map(|(root, length)| (Piece::Root(root), length)).or_else(form)
         };
         let (taken, after) = rest.split_at(found.map_or(letter.len_utf8(), |(_, length)| length));
         let placeholder = found
@@ -155,12 +155,12 @@ fn form_starting(text: &str, time: Micros) -> Option<(Piece<'static>, usize)> {
 }
 
 /// `pattern` with this machine's paths. Other placeholders stay as they are.
-pub fn fill(pattern: &str, places: &Places) -> String {
+pub fn fill(pattern: &str, roots: &PathRoots) -> String {
     let (mut text, mut rest) = (String::new(), pattern);
     while let Some(letter) = rest.chars().next() {
         let filled = placeholder_starting(rest).and_then(|(name, piece)| match piece {
             Piece::Exact(exact) => Some((name.len(), exact.into())),
-            Piece::Place(place) => Some((name.len(), places.path(place, &text)?)),
+            Piece::Root(root) => Some((name.len(), roots.path(root, &text)?)),
             Piece::Any | Piece::Form(_) => None,
         });
         let (length, filled) = filled.unwrap_or_else(|| (letter.len_utf8(), letter.into()));
@@ -180,14 +180,14 @@ pub fn is_exact(pattern: &str) -> bool {
     pieces(pattern).len() == 1
 }
 
-pub fn matches(pattern: &str, text: &str, places: &Places) -> bool {
+pub fn matches(pattern: &str, text: &str, roots: &PathRoots) -> bool {
     let end_of = |run: &[Piece], start: usize| {
         run.iter().try_fold(start, |at, piece| {
             let rest = text.get(at..)?;
             let length = match piece {
                 Piece::Exact(exact) => rest.starts_with(exact).then_some(exact.len())?,
                 Piece::Form(form) => form.length_at(rest)?,
-                Piece::Place(place) => places.length_at(*place, rest)?,
+                Piece::Root(root) => roots.length_at(*root, rest)?,
                 Piece::Any => 0,
             };
             Some(at + length)
@@ -232,13 +232,13 @@ mod tests {
 
     const TIME: Micros = 1_790_000_000 * SECOND;
 
-    fn places(project: &str, home: &str) -> Places {
-        Places::new(&[project.into()], Some(home.into()))
+    fn roots(project: &str, home: &str) -> PathRoots {
+        PathRoots::new(&[project.into()], Some(home.into()))
     }
 
     #[test]
     fn what_was_generalized_on_one_machine_matches_on_another() {
-        let (author, clone) = (places("/u/al/my shop", "/u/al"), places("/ci/é x", "/ci-home"));
+        let (author, clone) = (roots("/u/al/my shop", "/u/al"), roots("/ci/é x", "/ci-home"));
         for (saved, pattern, same, different) in [
             ("in /u/al/my shop/a.", "in {{project}}/a.", "in /ci/é x/a.", "in /u/al/my shop/a."),
             ("file:///u/al/my%20shop", "file://{{project}}", "file:///ci/%C3%A9%20x", "file:///ci"),
@@ -276,7 +276,7 @@ mod tests {
     fn arguments_get_this_machines_paths() {
         let filled = fill(
             "{{project}}/a file://{{project}} {{home}} {{braces}}home}}",
-            &places("/a b", "/h"),
+            &roots("/a b", "/h"),
         );
         assert_eq!(filled, "/a b/a file:///a%20b /h {{home}}");
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use midwire_capture::SessionId;
 use midwire_protocol::{Id, mcp};
 use midwire_proxy::control::{Control, OWN_ID};
-use midwire_setup::launch::{Client, Patience, named_params, typed_object};
+use midwire_setup::launch::{Client, WaitLimit, named_params, typed_object};
 use midwire_traffic::index::{Index, Item, Slot};
 use midwire_traffic::watch::{poll, spawn};
 use midwire_traffic::{Failure, FailureCode, Recordings};
@@ -65,10 +65,10 @@ struct Call {
 impl Call {
     /// Reports the row of each round, and at the end why there is no reply.
     fn run(&self, params: &str, report: impl Fn(Result<String, Failure>)) {
-        let patience = Patience { timeout: None, cancelled: &self.shared.cancelled };
+        let limit = WaitLimit { timeout: None, cancelled: &self.shared.cancelled };
         let mut latest = self.find_row(None);
         let earlier = latest.clone();
-        let reply = self.client.call(self.method, params, patience, |id| {
+        let reply = self.client.call(self.method, params, limit, |id| {
             let next = || self.find_row(id).filter(|row| Some(row) != latest.as_ref());
             if let Some((reference, id)) = poll(INDEX_TIMEOUT, next) {
                 self.update(|call| call.reference = Some(reference.clone()));

@@ -101,13 +101,19 @@ impl Connections {
             check_local(session)?;
             let handshake = requests(index, slot)
                 .rfind(|request| request.method().is_some_and(mcp::is_handshake));
-            let greeting = handshake.and_then(|request| payloads.read(&request.reply()?).ok());
+            let handshake_reply =
+                handshake.and_then(|request| payloads.read(&request.reply()?).ok());
             let latest = requests(index, slot).next_back();
             let meta = latest.and_then(|latest| modern_meta(&payloads.read(&latest).ok()?.text));
             let view = self.view(target, session.server_name());
             let view = Connection { is_private: is_private(session.privacy()), ..view };
-            let greeting = greeting.filter(|reply| !reply.is_cut).map(|reply| reply.text);
-            Ok::<_, Failure>((view, session.id.clone(), (greeting.unwrap_or_default(), meta)))
+            let handshake_reply =
+                handshake_reply.filter(|reply| !reply.is_cut).map(|reply| reply.text);
+            Ok::<_, Failure>((
+                view,
+                session.id.clone(),
+                (handshake_reply.unwrap_or_default(), meta),
+            ))
         })?;
         let name = view.server.clone();
         self.add(view, |shared| {

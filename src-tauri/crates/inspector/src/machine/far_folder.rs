@@ -10,22 +10,22 @@ use midwire_traffic::{Failure, FailureCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::link::Link;
+use super::connection::MachineConnection;
 use crate::transfers::{self, CHUNK_BYTES, Chunk};
 
 const LONGEST_PATH: usize = 4096;
 
 /// It is deleted when this is dropped, or by the far side if the connection is gone.
 pub struct FarFolder<'a> {
-    link: &'a Link,
+    connection: &'a MachineConnection,
     /// Text, and no `Path`: it means nothing on this machine.
     path: String,
 }
 
 impl<'a> FarFolder<'a> {
-    pub fn begin(link: &'a Link) -> Result<Self, Failure> {
-        match link.call("transfer_begin", &Value::Null)? {
-            Value::String(path) if path.len() <= LONGEST_PATH => Ok(Self { link, path }),
+    pub fn begin(connection: &'a MachineConnection) -> Result<Self, Failure> {
+        match connection.call("transfer_begin", &Value::Null)? {
+            Value::String(path) if path.len() <= LONGEST_PATH => Ok(Self { connection, path }),
             _ => Err(unexpected()),
         }
     }
@@ -48,7 +48,7 @@ impl<'a> FarFolder<'a> {
                 .map_err(|error| Failure::io("read", original, &error))?;
             let data = BASE64_STANDARD.encode(&bytes);
             let request = json!({ "folder": self.path, "name": name, "data": data });
-            self.link.call("transfer_append", &request)?;
+            self.connection.call("transfer_append", &request)?;
             on_sent(bytes.len() as u64);
             if (bytes.len() as u64) < CHUNK_BYTES {
                 return Ok(self.path_of(name));
@@ -66,7 +66,7 @@ impl<'a> FarFolder<'a> {
         let (mut offset, mut announced) = (0, None);
         while announced != Some(offset) {
             let request = json!({ "folder": self.path, "name": name, "offset": offset });
-            let answer = self.link.call("transfer_read", &request)?;
+            let answer = self.connection.call("transfer_read", &request)?;
             let chunk = Chunk::deserialize(answer).map_err(|_| unexpected())?;
             let file_size = *announced.get_or_insert(chunk.file_size);
             if file_size > largest {
@@ -86,7 +86,7 @@ impl<'a> FarFolder<'a> {
 
 impl Drop for FarFolder<'_> {
     fn drop(&mut self) {
-        let _ = self.link.call("transfer_end", &json!(self.path));
+        let _ = self.connection.call("transfer_end", &json!(self.path));
     }
 }
 

@@ -18,8 +18,8 @@ use parking_lot::RwLock;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::connection::MachineConnection;
 use super::far_folder::{FarFolder, unexpected};
-use super::link::Link;
 use super::process;
 use crate::check::CheckFile;
 
@@ -50,11 +50,16 @@ struct CheckTarget {
 
 impl Files {
     /// Runs any command on the far machine.
-    pub fn call(&self, link: &Link, command: &str, request: &Value) -> Result<Value, Failure> {
-        let forward = || link.call(command, request);
+    pub fn call(
+        &self,
+        connection: &MachineConnection,
+        command: &str,
+        request: &Value,
+    ) -> Result<Value, Failure> {
+        let forward = || connection.call(command, request);
         let job = || request.as_str().unwrap_or_default();
         match command {
-            "export" => self.export(link, request),
+            "export" => self.export(connection, request),
             "export_progress" => Ok(json!(match self.downloads.progress(job()) {
                 Some(share) if share > 0.0 => Some(f64::midpoint(1.0, share)),
                 _ => forward()?.as_f64().map(|share| share / 2.0),
@@ -63,12 +68,12 @@ impl Files {
                 self.downloads.stop(job());
                 forward()
             }
-            "import_files" => self.import(link, &ImportRequest::deserialize(request)?.paths),
+            "import_files" => self.import(connection, &ImportRequest::deserialize(request)?.paths),
             "import_percent" => Ok(json!(match self.uploaded_percent.load(Ordering::Relaxed) {
                 100 => forward()?.as_u64().unwrap_or_default().min(100).midpoint(100),
                 percent => percent / 2,
             })),
-            "save_check" => save_check(link, request),
+            "save_check" => save_check(connection, request),
             // These two suggest a name to a save dialog, which would follow a whole path.
             "export_file_name" => Ok(json!(Format::deserialize(request)?.default_file_name())),
             "preview_check" => with_plain_file_name(forward()?),
@@ -76,21 +81,21 @@ impl Files {
         }
     }
 
-    /// Once the link has ended, lets each export delete its unfinished file before the app exits.
+    /// After the connection ends, lets each export delete its unfinished file before the app exits.
     pub fn wait_for_cleanup(&self) {
         process::wait_briefly(|| !self.saving.is_locked());
     }
 
-    fn export(&self, link: &Link, request: &Value) -> Result<Value, Failure> {
+    fn export(&self, connection: &MachineConnection, request: &Value) -> Result<Value, Failure> {
         let ExportTarget { job, path: Some(path) } = ExportTarget::deserialize(request)? else {
-            return link.call("export", request);
+            return connection.call("export", request);
         };
         let _saving = self.saving.read();
         self.downloads.run(&job, |on_progress| {
             export::save_file(&path, |mut file| {
-                let folder = FarFolder::begin(link)?;
+                let folder = FarFolder::begin(connection)?;
                 let summary =
-                    link.call("export", &with_path(request, &folder.path_of("export")))?;
+                    connection.call("export", &with_path(request, &folder.path_of("export")))?;
                 folder.download("export", LARGEST_EXPORT, |bytes, share| {
                     file.write_all(bytes)?;
                     if on_progress(share) { Ok(()) } else { Err(ExportError::Stopped) }
@@ -100,7 +105,7 @@ impl Files {
         })
     }
 
-    fn import(&self, link: &Link, paths: &[PathBuf]) -> Result<Value, Failure> {
+    fn import(&self, connection: &MachineConnection, paths: &[PathBuf]) -> Result<Value, Failure> {
         let sizes = paths.iter().filter_map(|path| Some(path.metadata().ok()?.len()));
         let (total, mut sent) = (sizes.sum::<u64>().max(1), 0);
         self.uploaded_percent.store(0, Ordering::Relaxed);
@@ -129,14 +134,14 @@ impl Files {
             };
             let folder = match folders.entry(path.parent()) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(FarFolder::begin(link)?),
+                Entry::Vacant(entry) => entry.insert(FarFolder::begin(connection)?),
             };
             copies.push((folder.upload(&file_name(path), &file, path, &mut on_sent)?, path));
         }
         self.uploaded_percent.store(100, Ordering::Relaxed);
 
         let far_paths: Vec<_> = copies.iter().map(|(copy, _)| copy).collect();
-        let answer = link.call("import_files", &json!({ "paths": far_paths }))?;
+        let answer = connection.call("import_files", &json!({ "paths": far_paths }))?;
         for far in Vec::<FileImport>::deserialize(answer).map_err(|_| unexpected())? {
             let original = copies.iter().find(|(copy, _)| *copy == far.path);
             let sentence = (copies.iter())
@@ -147,9 +152,9 @@ impl Files {
     }
 }
 
-fn save_check(link: &Link, request: &Value) -> Result<Value, Failure> {
+fn save_check(connection: &MachineConnection, request: &Value) -> Result<Value, Failure> {
     let CheckTarget { path, adds } = CheckTarget::deserialize(request)?;
-    let folder = FarFolder::begin(link)?;
+    let folder = FarFolder::begin(connection)?;
     if adds {
         // A file that was picked by mistake never leaves this machine.
         CheckFile::open(&path)?;
@@ -157,7 +162,7 @@ fn save_check(link: &Link, request: &Value) -> Result<Value, Failure> {
         folder.upload("check", &file, &path, |_| {})?;
     }
     let copy = folder.path_of("check");
-    let count = link
+    let count = connection
         .call("save_check", &with_path(request, &copy))
         .map_err(|failure| Failure::new(failure.code, as_local(&failure.message, &copy, &path)))?;
     let mut text = Vec::new();

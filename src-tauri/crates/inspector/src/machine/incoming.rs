@@ -7,6 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use midwire_protocol::{Json, Token};
 use midwire_traffic::Failure;
 use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
@@ -167,17 +168,10 @@ impl Incoming {
 
 /// Parsed, a short value takes many times the room of its text, so their number has a limit too.
 fn parse(bytes: &[u8]) -> Option<Line> {
-    let (mut values, mut is_in_string) = (0, false);
-    let mut rest = bytes.iter();
-    while let Some(byte) = rest.next() {
-        match byte {
-            b'\\' => _ = rest.next(),
-            b'"' => is_in_string = !is_in_string,
-            b',' | b'[' | b'{' if !is_in_string => values += 1,
-            _ => {}
-        }
-    }
-    (values <= MOST_VALUES).then(|| serde_json::from_slice(bytes).ok())?
+    let text = str::from_utf8(bytes).ok()?;
+    let tokens = Json::new(text).tokens();
+    let mut values = tokens.filter(|token| !matches!(token, Token::Key(_) | Token::Close));
+    values.nth(MOST_VALUES).is_none().then(|| serde_json::from_str(text).ok())?
 }
 
 /// Any byte is a sign of life, so that a long answer on a slow connection is not taken for silence.

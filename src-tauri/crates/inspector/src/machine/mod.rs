@@ -1,18 +1,18 @@
 //! Shows another machine in the window, through `midwire api` over `ssh`, `wsl` or `docker exec`.
 //!
 //! [`Machines`] sends each command to this machine's [`Inspector`] or to a `remote`, which keeps a
-//! `link` open and replaces one that is lost. What arrives over a link is untrusted: it only ever
+//! `connection` open and replaces one that is lost. What arrives is untrusted: it only ever
 //! becomes an answer, an event, or the content of a file that the user named (`files`).
 //!
 //! Looking elsewhere decides nothing here. This machine's breakpoints stay on and its held
 //! messages stay held, and [`MachineState::here`] keeps them in sight.
 
 mod choices;
+mod connection;
 mod far_folder;
 mod files;
 mod incoming;
 mod launch;
-mod link;
 mod problem;
 mod process;
 mod remote;
@@ -173,7 +173,9 @@ impl Machines {
         let earlier = selection.shown.replace(Arc::clone(&remote));
         drop(selection);
         // The connection is of use even where the list of recent ones cannot be written.
-        let _ = choices::remember(&self.home, remote.machine());
+        if let Err(error) = choices::remember(&self.home, remote.machine()) {
+            tracing::warn!(%error, "cannot save the list of recent machines");
+        }
         self.announce_connection();
         if let Some(earlier) = earlier {
             earlier.leave();

@@ -1,4 +1,4 @@
-//! Another machine: a thread that connects to it, and connects again when the link is lost.
+//! Another machine: a thread that connects to it, and connects again when the connection is lost.
 
 use std::sync::Arc;
 use std::thread;
@@ -8,16 +8,16 @@ use midwire_traffic::{Failure, FailureCode};
 use parking_lot::{Condvar, Mutex};
 use serde_json::Value;
 
+use super::connection::MachineConnection;
 use super::files::Files;
 use super::launch::{self, Start};
-use super::link::Link;
 use super::{Machine, MachineProblem, MachineStatus, problem};
 use crate::Event;
 
 /// Seconds before each attempt. They are short for as long as the far side keeps its held messages.
 const DELAYS: [u64; 10] = [0, 1, 2, 3, 4, 5, 5, 5, 10, 15];
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
-/// A link that ends sooner does not shorten the delay.
+/// A connection that ends sooner does not shorten the delay.
 const STABLE_AFTER: Duration = Duration::from_secs(30);
 
 pub enum Notice {
@@ -36,7 +36,7 @@ pub struct Remote {
 #[derive(Default)]
 struct State {
     /// Set as soon as its program runs, so that leaving can end it.
-    link: Option<Arc<Link>>,
+    connection: Option<Arc<MachineConnection>>,
     /// None while it is connected, and during the first attempt.
     problem: Option<MachineProblem>,
     finished_attempts: u64,
@@ -98,28 +98,28 @@ impl Remote {
         self.changed.notify_all();
     }
 
-    /// A command is sent once or not at all. None waits for a later link.
+    /// A command is sent once or not at all. None waits for a later connection.
     pub fn call(&self, command: &str, request: &Value) -> Result<Value, Failure> {
         let name = &self.machine.name;
-        let link = {
+        let connection = {
             let state = self.state.lock();
-            state.link.clone().filter(|_| state.problem.is_none())
+            state.connection.clone().filter(|_| state.problem.is_none())
         };
-        let link = link.ok_or_else(|| {
+        let connection = connection.ok_or_else(|| {
             Failure::new(FailureCode::Io, format!("Not connected to {name}. Nothing was sent."))
         })?;
-        self.files.call(&link, command, request)
+        self.files.call(&connection, command, request)
     }
 
     pub fn leave(&self) {
-        let link = {
+        let connection = {
             let mut state = self.state.lock();
             state.has_left = true;
-            state.link.take()
+            state.connection.take()
         };
         self.changed.notify_all();
-        if let Some(link) = link {
-            link.leave();
+        if let Some(connection) = connection {
+            connection.leave();
         }
         self.files.wait_for_cleanup();
     }
@@ -128,12 +128,12 @@ impl Remote {
         let (mut delays, mut was_connected) = (DELAYS.into_iter(), false);
         loop {
             let problem = match self.connect() {
-                Ok(link) => {
+                Ok(connection) => {
                     was_connected = true;
                     self.finish_attempt(None);
                     notify(Notice::Connected);
                     let since = Instant::now();
-                    let problem = link.watch(|event| notify(Notice::Event(event)));
+                    let problem = connection.watch(|event| notify(Notice::Event(event)));
                     if since.elapsed() > STABLE_AFTER {
                         delays = DELAYS.into_iter();
                     }
@@ -145,6 +145,7 @@ impl Remote {
                     problem
                 }
             };
+            tracing::warn!(was_connected, "no connection to the machine");
             notify(Notice::Disconnected);
 
             let mut state = self.state.lock();
@@ -171,26 +172,26 @@ impl Remote {
         self.changed.notify_all();
     }
 
-    fn connect(&self) -> Result<Arc<Link>, MachineProblem> {
+    fn connect(&self) -> Result<Arc<MachineConnection>, MachineProblem> {
         let searching = self.launch(Start::Search)?;
-        match searching.greet() {
+        match searching.say_hello() {
             Ok(()) => Ok(searching),
             Err(problem) if problem::is_not_found(searching.exit_status(), &problem.output) => {
                 let direct = self.launch(Start::Direct)?;
-                direct.greet().map(|()| direct)
+                direct.say_hello().map(|()| direct)
             }
             Err(problem) => Err(problem),
         }
     }
 
-    fn launch(&self, start: Start) -> Result<Arc<Link>, MachineProblem> {
+    fn launch(&self, start: Start) -> Result<Arc<MachineConnection>, MachineProblem> {
         let mut command = launch::api(&self.machine, start);
         let mut state = self.state.lock();
         if state.has_left {
             return Err(problem::lost(&self.machine));
         }
-        let link = Link::start(self.machine.clone(), &mut command)
+        let connection = MachineConnection::start(self.machine.clone(), &mut command)
             .map_err(|error| problem::not_started(self.machine.kind, &error))?;
-        Ok(Arc::clone(state.link.insert(Arc::new(link))))
+        Ok(Arc::clone(state.connection.insert(Arc::new(connection))))
     }
 }

@@ -17,7 +17,7 @@ use midwire_traffic::tools::{Listing, Tool};
 use midwire_traffic::{Failure, FailureCode, Recordings};
 
 use super::compare::compare_replies;
-use super::recorded::{Draft, is_foreign, is_later_round, requests, servers_reply};
+use super::recorded::{RequestDraft, is_foreign, is_later_round, requests, servers_reply};
 use super::relaunch::recorded_launch;
 use super::{Likeness, ReplayQuestion};
 use crate::intercept::{check_proxied, control_failure};
@@ -83,7 +83,7 @@ pub fn plan_request(
 ) -> Result<Plan, Failure> {
     let payloads = &mut Payloads::new(recordings.home());
     let plan = recordings.read(|index| {
-        let mut draft = Draft::of(index, reference, payloads)?;
+        let mut draft = RequestDraft::of(index, reference, payloads)?;
         if let Some(edit) = edit {
             let text = check_request(edit).map_err(|error| {
                 Failure::bad_request(format!("The edit cannot be sent: {error}."))
@@ -118,7 +118,7 @@ pub fn plan_session(recordings: &Recordings, id: &str, setup: &Setup) -> Result<
         check_proxied(session, "replayed")?;
         let mut steps = Vec::new();
         for request in requests(index, slot).filter(belongs_to_trace) {
-            let draft = Draft::recorded(request, payloads)?;
+            let draft = RequestDraft::recorded(request, payloads)?;
             if !is_later_round(&draft.text) {
                 steps.push(Step::new(draft, payloads)?);
             }
@@ -231,8 +231,8 @@ impl Plan {
 }
 
 impl Step {
-    fn new(draft: Draft, payloads: &mut Payloads) -> Result<Self, Failure> {
-        let Draft { original, text, obstacle, .. } = draft;
+    fn new(draft: RequestDraft, payloads: &mut Payloads) -> Result<Self, Failure> {
+        let RequestDraft { original, text, obstacle, .. } = draft;
         let message = Message::parse(Json::new(&text)).filter(|_| obstacle.is_none());
         let (method, tool) = match &message {
             Some(message) => {

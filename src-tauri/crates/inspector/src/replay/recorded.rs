@@ -15,7 +15,7 @@ use crate::intercept::{check_local, check_proxied};
 use crate::sent::sent_text;
 
 /// A request to start from.
-pub(super) struct Draft<'a> {
+pub(super) struct RequestDraft<'a> {
     pub slot: Slot,
     pub original: Item<'a>,
     pub text: String,
@@ -23,7 +23,7 @@ pub(super) struct Draft<'a> {
     pub obstacle: Option<&'static str>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RequestDraft<'a> {
     pub fn of(index: &'a Index, reference: &str, payloads: &mut Payloads) -> Result<Self, Failure> {
         let request = index.require(reference)?.row_item();
         if request.call().is_none() || request.entry.direction != Some(Direction::ToServer) {
@@ -57,8 +57,9 @@ impl<'a> Draft<'a> {
 
 /// The text that an edit of this call starts from.
 pub fn draft(recordings: &Recordings, reference: &str) -> Result<String, Failure> {
-    recordings
-        .read(|index| Ok(Draft::of(index, reference, &mut Payloads::new(recordings.home()))?.text))
+    recordings.read(|index| {
+        Ok(RequestDraft::of(index, reference, &mut Payloads::new(recordings.home()))?.text)
+    })
 }
 
 pub(super) fn argument_warnings(
@@ -68,7 +69,7 @@ pub(super) fn argument_warnings(
 ) -> Result<Vec<String>, Failure> {
     let payloads = &mut Payloads::new(recordings.home());
     recordings.read(|index| {
-        let session = index.session(Draft::of(index, reference, payloads)?.slot);
+        let session = index.session(RequestDraft::of(index, reference, payloads)?.slot);
         let listing =
             Listing::of_server(index, session.client_label(), session.server_name(), payloads);
         Ok(listing.map(|listing| listing.warnings(request)).unwrap_or_default())

@@ -41,7 +41,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_slip_is_named_with_what_was_meant() {
+    fn a_typo_is_named_with_what_was_meant() {
         for (filter, meant) in [
             ("tools:write_*", "tool:write_*"),
             ("server:a Tool:x", "tool:x"),

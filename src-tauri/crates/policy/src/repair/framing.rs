@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use midwire_protocol::{Json, Message, Shape, one_line};
+use midwire_protocol::{Json, Message, Shape, Token, one_line};
 use serde::de::IgnoredAny;
 
 /// A message that is printed over many lines is given up at this size.
@@ -177,15 +177,10 @@ fn header<'a>(line: &'a str, name: &str) -> Option<&'a str> {
 
 /// The brackets that a line opens, less those that it closes.
 fn depth_change(line: &str) -> isize {
-    let (mut change, mut is_in_string, mut bytes) = (0, false, line.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' if is_in_string => _ = bytes.next(),
-            b'"' => is_in_string = !is_in_string,
-            b'{' | b'[' if !is_in_string => change += 1,
-            b'}' | b']' if !is_in_string => change -= 1,
-            _ => {}
-        }
-    }
-    change
+    let change = |token| match token {
+        Token::OpenObject | Token::OpenArray => 1,
+        Token::Close => -1,
+        Token::Key(_) | Token::Scalar(_) => 0,
+    };
+    Json::new(line).tokens().map(change).sum()
 }

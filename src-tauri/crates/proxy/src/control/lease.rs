@@ -117,7 +117,7 @@ impl Lease {
         // Only now that proxies know the new owner, or they would give up on the holds.
         for app in &earlier {
             let path = Self::path(home, app);
-            fs::rename(&path, path.with_extension(REPLACED))?;
+            disk::rename(&path, &path.with_extension(REPLACED))?;
             SessionLock::revoke(home, app);
         }
         Control::reload_all(home);

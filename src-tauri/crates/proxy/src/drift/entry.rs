@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use midwire_capture::Start;
+use midwire_editors::variables;
 use midwire_policy::fingerprint::{NpxPackage, ToolListing};
 use midwire_protocol::Json;
 
@@ -71,10 +72,6 @@ fn cache_in_npmrc(folder: &Path) -> Option<PathBuf> {
     expanded(value.trim().trim_matches(['"', '\'']))
 }
 
-/// A path that may begin with a `${VARIABLE}`.
-fn expanded(value: &str) -> Option<PathBuf> {
-    Some(match value.strip_prefix("${").and_then(|rest| rest.split_once('}')) {
-        Some((name, rest)) => format!("{}{rest}", env::var(name).ok()?).into(),
-        None => value.into(),
-    })
+fn expanded(path: &str) -> Option<PathBuf> {
+    variables::expand(path, variables::own).ok().map(Into::into)
 }

@@ -58,7 +58,7 @@ impl DriftWatch {
         if let Some(worker) = &self.worker
             && let Some(listing) = self.pages.lock().observe(request, reply)
         {
-            worker.submit(listing);
+            worker.submit(Job::Store(listing.into(), now()));
         }
     }
 
@@ -77,7 +77,7 @@ impl DriftWatch {
     /// The server would not list its tools, so until it does they cannot be compared.
     pub fn note_failed_listing(&self) {
         if let Some(worker) = &self.worker {
-            worker.wait().has_failed = true;
+            worker.submit(Job::NoteFailure);
         }
     }
 
@@ -103,18 +103,34 @@ struct Worker {
 
 #[derive(Default)]
 struct Work {
-    /// Each with the time of its reply: calls may follow before it is stored.
-    waiting: VecDeque<(CompleteListing, Micros)>,
+    waiting: VecDeque<Job>,
     is_running: bool,
     /// The last listing did not reach the store.
     has_failed: bool,
 }
 
+enum Job {
+    /// With the time of its reply: calls may follow before it is stored.
+    Store(Box<CompleteListing>, Micros),
+    /// It waits its turn, or an earlier listing would undo it.
+    NoteFailure,
+}
+
+impl Job {
+    fn repeats(&self, last: &Self) -> bool {
+        match (self, last) {
+            (Self::Store(listing, _), Self::Store(last, _)) => listing == last,
+            (Self::NoteFailure, Self::NoteFailure) => true,
+            _ => false,
+        }
+    }
+}
+
 impl Worker {
-    fn submit(self: &Arc<Self>, listing: CompleteListing) {
+    fn submit(self: &Arc<Self>, job: Job) {
         let mut work = self.work.lock();
-        if work.waiting.back().is_none_or(|(last, _)| *last != listing) {
-            work.waiting.push_back((listing, now()));
+        if !work.waiting.back().is_some_and(|last| job.repeats(last)) {
+            work.waiting.push_back(job);
         }
         if !std::mem::replace(&mut work.is_running, true) {
             drop(work);
@@ -127,13 +143,17 @@ impl Worker {
 
     fn run(&self) {
         let mut work = self.work.lock();
-        while let Some((listing, time)) = work.waiting.pop_front() {
+        while let Some(job) = work.waiting.pop_front() {
+            let Job::Store(listing, time) = job else {
+                work.has_failed = true;
+                continue;
+            };
             if listing.kind != ListKind::Tools {
-                MutexGuard::unlocked(&mut work, || self.store_other_listing(listing, time));
+                MutexGuard::unlocked(&mut work, || self.store_other_listing(*listing, time));
                 continue;
             }
             work.has_failed = MutexGuard::unlocked(&mut work, || {
-                let event = self.store_listing(listing, time);
+                let event = self.store_listing(*listing, time);
                 let has_failed = event.error.is_some();
                 self.recorder.append(&[Body::Listing(Box::new(event))]);
                 has_failed

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use midwire_capture::{Depth, Privacy};
+use midwire_editors::variables;
 use midwire_home::Home;
 use midwire_home::jsonc::{self, FileError};
 use midwire_policy::redact::Credentials;
@@ -234,19 +235,7 @@ pub(super) fn credentials_of<'a>(
 
 /// Fills in `${VAR}` and `${VAR:-default}`.
 fn expand(value: &str) -> Result<String, Unset> {
-    let (mut expanded, mut rest) = (String::new(), value);
-    while let Some((before, after)) = rest.split_once("${")
-        && let Some((reference, after)) = after.split_once('}')
-    {
-        let (name, default) = reference
-            .split_once(":-")
-            .map_or((reference, None), |(name, default)| (name, Some(default)));
-        let value = env::var(name).ok().or(default.map(Into::into));
-        expanded += before;
-        expanded += &value.ok_or_else(|| Unset(name.into()))?;
-        rest = after;
-    }
-    Ok(expanded + rest)
+    variables::expand(value, |name| env::var(name).ok()).map_err(|name| Unset(name.into()))
 }
 
 #[cfg(test)]

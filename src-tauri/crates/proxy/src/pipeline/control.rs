@@ -81,17 +81,17 @@ fn serve(socket: impl Read + Write, pipeline: &Pipeline, busy: &RwLock<()>) -> i
 
 fn handle(request: ControlRequest, pipeline: &Pipeline) -> Answer {
     let driver = &pipeline.driver;
-    let is_hook = driver.lock().session().start.hooks;
-    match if is_hook { for_hook(request)? } else { request } {
+    match if driver.is_hook { for_hook(request)? } else { request } {
         ControlRequest::Peek { hold } => {
-            let interceptor = driver.lock();
-            return Ok(interceptor.holds.get(hold).ok_or(ControlError::NotHeld)?.text().into());
+            let text = driver.read(|interceptor| Some(interceptor.holds.get(hold)?.text().into()));
+            return text.ok_or(ControlError::NotHeld);
         }
         ControlRequest::Replay { request, of, timeout_ms } => {
             return replay(driver, &request, of.as_deref(), Duration::from_millis(timeout_ms));
         }
         ControlRequest::Processes => {
-            let is_upstream = driver.lock().session().start.gateway.is_some();
+            let is_upstream =
+                driver.read(|interceptor| interceptor.session().start.gateway.is_some());
             let proxy = (!is_upstream).then(std::process::id);
             let processes = Processes { proxy, server: *pipeline.server_process.lock() };
             return Ok(serde_json::json!(processes).to_string());

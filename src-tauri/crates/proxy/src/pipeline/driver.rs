@@ -28,6 +28,7 @@ use crate::drift::DriftWatch;
 use crate::lines::Lines;
 use crate::on_demand::Cache;
 use crate::recorder::Recorder;
+use crate::server_state::ServerState;
 use crate::threads::spawn;
 
 /// Files edited by hand are looked at with the traffic, so that an idle proxy needs no timer.
@@ -41,13 +42,15 @@ pub struct Driver {
     pub recorder: Arc<Recorder>,
     /// `None` without a home.
     pub files: Option<SessionFiles>,
+    /// The session is one call of an agent's hook.
+    pub is_hook: bool,
     drift: DriftWatch,
     pub limits: Limits,
     pub notice: Notice,
     /// Set by the owner of a server's process.
     pub request_process: OnceLock<Box<dyn Fn(ProcessRequest) + Send + Sync>>,
     refreshed_at: AtomicI64,
-    /// Those whose exit or return a thread waits for.
+    /// Apps whose exit or reconnection a thread waits for.
     awaited_apps: Mutex<BTreeSet<SessionId>>,
 }
 
@@ -62,6 +65,7 @@ impl Driver {
     ) -> Arc<Self> {
         let user_home = env::home_dir().map(|home| home.to_string_lossy().into());
         let id = files.as_ref().map(|files| files.session().clone());
+        let is_hook = start.hooks;
         let session = Session::new(id, start, limits.line, user_home);
         Arc::new(Self {
             interceptor: Mutex::new(Interceptor::new(session, process::id())),
@@ -71,6 +75,7 @@ impl Driver {
             }),
             recorder,
             files,
+            is_hook,
             drift,
             limits,
             notice,
@@ -80,13 +85,13 @@ impl Driver {
         })
     }
 
-    /// For a look at it. Inputs go through [`Self::step`] or [`Self::run`].
-    pub fn lock(&self) -> MutexGuard<'_, Interceptor> {
-        self.interceptor.lock()
+    /// Looks at the interceptor. Inputs go through [`Self::step`] or [`Self::run`].
+    pub fn read<T>(&self, look: impl FnOnce(&Interceptor) -> T) -> T {
+        look(&self.interceptor.lock())
     }
 
     pub fn wait_while(&self, must_wait: impl Fn(&Interceptor) -> bool) {
-        self.changed.wait_while(&mut self.lock(), |interceptor| must_wait(interceptor));
+        self.changed.wait_while(&mut self.interceptor.lock(), |interceptor| must_wait(interceptor));
     }
 
     pub fn await_restart(&self) {
@@ -95,7 +100,7 @@ impl Driver {
 
     /// Gives the interceptor an input that needs only the time, and has its lines delivered.
     pub fn run<T>(self: &Arc<Self>, input: impl FnOnce(&mut Interceptor, Micros) -> T) -> T {
-        let mut interceptor = self.lock();
+        let mut interceptor = self.lock_for_input();
         let value = input(&mut interceptor, now());
         self.carry_out(&mut interceptor);
         self.unlock(interceptor);
@@ -127,10 +132,18 @@ impl Driver {
         must_wait: impl Fn(&Interceptor) -> bool,
         input: impl FnMut(&mut Interceptor, &Facts) -> Result<T, Need>,
     ) -> T {
-        let mut interceptor = self.lock();
+        let mut interceptor = self.lock_for_input();
         let value = self.supply_facts(&mut interceptor, must_wait, input);
         self.unlock(interceptor);
         value
+    }
+
+    fn lock_for_input(&self) -> MutexGuard<'_, Interceptor> {
+        // A hook that waits while Midwire is removed must not bring the home back with its release.
+        if self.is_hook && self.files.as_ref().is_some_and(|files| !files.home.root().is_dir()) {
+            self.recorder.finish(None);
+        }
+        self.interceptor.lock()
     }
 
     /// Repeats `input` until it has every fact that it needs.
@@ -151,12 +164,12 @@ impl Driver {
             self.carry_out(interceptor);
             match outcome {
                 Ok(value) => return value,
-                Err(need) => MutexGuard::unlocked(interceptor, || self.read(need, &mut facts)),
+                Err(need) => MutexGuard::unlocked(interceptor, || self.look_up(need, &mut facts)),
             }
         }
     }
 
-    fn read(&self, need: Need, facts: &mut Facts) {
+    fn look_up(&self, need: Need, facts: &mut Facts) {
         let files = self.files.as_ref();
         match need {
             Need::OpenApps => {
@@ -166,7 +179,7 @@ impl Driver {
                 facts.other_notes = Some(files.map_or_else(Vec::new, SessionFiles::other_notes));
             }
             Need::Subscriptions => {
-                let open = self.recorder.server_state().unanswered().into_iter();
+                let open = self.recorder.server_state(ServerState::unanswered).into_iter();
                 facts.subscriptions = Some(open.filter_map(|open| open.subscription).collect());
             }
             Need::EditorRules { client, server } => {
@@ -196,12 +209,6 @@ impl Driver {
     }
 
     fn carry_out(self: &Arc<Self>, interceptor: &mut Interceptor) {
-        // A hook that waits while Midwire is removed must not bring the home back with its release.
-        if interceptor.session().start.hooks
-            && self.files.as_ref().is_some_and(|files| !files.home.root().is_dir())
-        {
-            self.recorder.finish(None);
-        }
         if let Some(cache) = self.recorder.cache.get() {
             cache.switch(interceptor.session().options.on_demand);
         }
@@ -288,8 +295,8 @@ impl Driver {
     pub fn reload(self: &Arc<Self>) {
         let Some(files) = &self.files else { return };
         self.await_restart();
-        files.reload(|setup, apps| {
-            self.run_after_restart(|interceptor, facts| interceptor.reload(setup, facts));
+        files.reload(|config, apps| {
+            self.run_after_restart(|interceptor, facts| interceptor.reload(config, facts));
             self.step(|interceptor, facts| interceptor.releases().await_apps(&apps, facts));
         });
     }
@@ -297,8 +304,8 @@ impl Driver {
     /// Reads the rules and the settings again, if their files have changed.
     pub fn refresh_config(self: &Arc<Self>) {
         if let Some(files) = &self.files {
-            files.refresh(|setup| {
-                self.step(|interceptor, facts| interceptor.configure(setup, facts));
+            files.refresh(|config| {
+                self.step(|interceptor, facts| interceptor.configure(config, facts));
                 let _ = self.flush(None);
             });
         }
@@ -314,7 +321,7 @@ impl Driver {
 
     /// Records the holds again whose log was deleted.
     pub fn record_lost_holds(self: &Arc<Self>) {
-        let mut lost = self.lock().holds.records();
+        let mut lost = self.read(|interceptor| interceptor.holds.records());
         lost.retain(|(_, record)| !record.log.exists());
         self.run_after_restart(|interceptor, _| {
             interceptor.releases().record_again(&lost);
@@ -324,14 +331,14 @@ impl Driver {
 
     /// Ends all waiting, and returns when the work in the background is done.
     pub fn close(&self) {
-        self.lock().close();
+        self.interceptor.lock().close();
         self.drift.finish();
         self.recorder.cache.get().into_iter().for_each(Cache::finish);
         self.files.iter().for_each(SessionFiles::finish);
         self.changed.notify_all();
     }
 
-    /// What an app turned on ends with it, however it dies.
+    /// Reloads when `wait` returns, so that an app's breakpoints end however the app does.
     fn reload_after(
         self: &Arc<Self>,
         app: SessionId,

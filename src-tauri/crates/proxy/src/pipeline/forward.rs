@@ -18,7 +18,8 @@ pub fn feed(driver: &Arc<Driver>, direction: Direction, mut bytes: &[u8]) -> io:
     }
     while !bytes.is_empty() {
         let outcome = advance(driver, direction, &mut bytes);
-        if outcome.is_err() && !(direction == ToServer && driver.lock().outlives_server()) {
+        if outcome.is_err() && !(direction == ToServer && driver.read(Interceptor::outlives_server))
+        {
             return outcome;
         }
     }
@@ -68,7 +69,7 @@ fn advance(driver: &Arc<Driver>, direction: Direction, bytes: &mut &[u8]) -> io:
     let line = mem::take(&mut writer.gathered);
     if newline.is_none() {
         // It is more than could be held.
-        if !driver.lock().enforces(direction) {
+        if !driver.read(|interceptor| interceptor.enforces(direction)) {
             return writer.pass(&line, |_| {});
         }
         writer.is_discarding = true;

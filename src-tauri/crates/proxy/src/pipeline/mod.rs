@@ -46,6 +46,7 @@ use crate::lines::Lines;
 use crate::maintenance::SessionSync;
 use crate::privacy::PrivacyFilter;
 use crate::recorder::{Recorder, Tap};
+use crate::server_state::ServerState;
 
 /// What to record, and where.
 #[derive(Clone, Debug)]
@@ -158,7 +159,7 @@ impl Pipeline {
     /// Whether the session has not got past its opening since then, and the client has more to say.
     pub(crate) fn is_opening_since(&self, since: Micros) -> bool {
         let Some(SessionFiles { home, session, .. }) = &self.driver.files else { return false };
-        let has_input_ended = self.driver.lock().has_input_ended;
+        let has_input_ended = self.driver.read(|interceptor| interceptor.has_input_ended);
         !has_input_ended && opening::is_opening_since(home, session, since)
     }
 
@@ -191,7 +192,7 @@ impl Pipeline {
 
     /// The client's requests whose effect lasts, which a new session has to hear too.
     pub(crate) fn client_settings(&self) -> Vec<String> {
-        self.driver.recorder.server_state().settings()
+        self.driver.recorder.server_state(ServerState::settings)
     }
 
     /// Sends an error in place of a reply that a remote server did not give.
@@ -228,7 +229,7 @@ impl Pipeline {
     }
 
     pub(crate) fn privacy(&self) -> Privacy {
-        self.driver.lock().session().start.privacy
+        self.driver.read(|interceptor| interceptor.session().start.privacy)
     }
 
     pub(crate) fn set_server_process(&self, id: Option<u32>) {

@@ -37,16 +37,19 @@ impl Pipeline {
             return while_restarting(driver, || initialize(driver, &swap(driver, replace)?));
         }
         // One that has only just started needs no restart.
-        let awaits_first_start = driver.lock().standby.awaits_first_start();
+        let awaits_first_start =
+            driver.read(|interceptor| interceptor.standby.awaits_first_start());
         if !awaits_first_start {
             replace_process(driver)?;
         }
         ensure_started(driver)
     }
 
-    /// For a save. It does not wait for the new server, whose failure the client and the log get.
+    /// Restarts after a watched file is saved, without waiting. If the new server fails, the client
+    /// and the log are told.
     pub(crate) fn restart_if_started(&self) {
-        let awaits_first_start = self.driver.lock().standby.awaits_first_start();
+        let awaits_first_start =
+            self.driver.read(|interceptor| interceptor.standby.awaits_first_start());
         if !awaits_first_start {
             let _ = replace_process(&self.driver);
         }
@@ -103,9 +106,8 @@ fn swap(driver: &Arc<Driver>, replace: &ReplaceServer) -> Result<ToRepeat, Contr
     input.sink = Some(new_input);
     drop(input);
 
-    let state = driver.recorder.server_state();
-    let (unanswered, settings) = (state.unanswered(), state.settings());
-    drop(state);
+    let (unanswered, settings) =
+        driver.recorder.server_state(|state| (state.unanswered(), state.settings()));
     let subscriptions = driver
         .run(|interceptor, now| interceptor.settle(unanswered, INTERRUPTED, Cause::Restart, now));
     driver.recorder.append(&[Body::Restart]);

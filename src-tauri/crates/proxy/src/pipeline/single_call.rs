@@ -6,7 +6,7 @@ use midwire_capture::{Handling, Limits, Start, now};
 use midwire_home::{Home, Rulebook};
 use midwire_protocol::Direction::{self, ToClient, ToServer};
 
-use super::interceptor::{Interceptor, Output, Setup};
+use super::interceptor::{Interceptor, InterceptorConfig, Output};
 use super::session::{Facts, Need, Session, SharedLine, text_of};
 use crate::control::Apps;
 
@@ -33,7 +33,7 @@ pub(crate) fn decide_at_once(
     session.incomplete = incomplete;
     let mut interceptor = Interceptor::new(session, process::id());
     let mut facts = Facts { now: now(), ..Facts::default() };
-    interceptor.configure(&Setup::of_hook(rulebook), &facts).ok()?;
+    interceptor.configure(&InterceptorConfig::of_hook(rulebook), &facts).ok()?;
     while let Err(need) = interceptor.on_line(ToServer, request, &facts) {
         match need {
             Need::OpenApps => facts.apps = Some(Apps::read(home)),

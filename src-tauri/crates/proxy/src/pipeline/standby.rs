@@ -10,9 +10,10 @@ use midwire_protocol::Direction::{ToClient, ToServer};
 use super::Pipeline;
 use super::channel::Sink;
 use super::driver::Driver;
-use super::interceptor::ProcessRequest;
+use super::interceptor::{Interceptor, ProcessRequest};
 use crate::control::ControlError;
 use crate::on_demand::{Answers, Cache};
+use crate::server_state::ServerState;
 use crate::threads::spawn;
 
 /// How long a peer that does not read may hold up the supervisor, which has signals to pass on.
@@ -40,47 +41,47 @@ impl Pipeline {
 
     /// Lets the option Revive take effect.
     pub(crate) fn allow_revival(&self) {
-        self.driver.lock().standby.is_supervised = true;
+        self.driver.run(|interceptor, _| interceptor.standby.is_supervised = true);
     }
 
     /// A server that fails before the client has had any result ends the session.
     pub(crate) fn revives(&self) -> bool {
-        let revives = self.driver.lock().revives();
-        revives && self.has_given_result()
+        self.driver.read(Interceptor::revives) && self.has_given_result()
     }
 
     pub(crate) fn has_given_result(&self) -> bool {
-        self.driver.recorder.server_state().has_given_result
+        self.driver.recorder.server_state(|state| state.has_given_result)
     }
 
     /// Whether the server owes a reply. A subscription never gets one.
     pub(crate) fn has_open_calls(&self) -> bool {
-        let open = self.driver.recorder.server_state().unanswered();
+        let open = self.driver.recorder.server_state(ServerState::unanswered);
         open.iter().any(|request| request.direction == ToServer && request.subscription.is_none())
     }
 
     /// When the latest start by Midwire ended, well or not. `None` during one.
     pub(crate) fn ready_at(&self) -> Option<SystemTime> {
-        let standby = &self.driver.lock().standby;
-        let micros = standby.ready_at.try_into().ok().filter(|_| !standby.is_busy())?;
+        let micros = self.driver.read(|Interceptor { standby, .. }| {
+            standby.ready_at.try_into().ok().filter(|_| !standby.is_busy())
+        })?;
         Some(SystemTime::UNIX_EPOCH + Duration::from_micros(micros))
     }
 
     /// How many requests servers have answered, apart from the opening and pings.
     pub(crate) fn requests_served(&self) -> u64 {
-        self.driver.recorder.server_state().served
+        self.driver.recorder.server_state(|state| state.served)
     }
 
     pub(crate) fn is_starting(&self) -> bool {
-        self.driver.lock().standby.is_starting()
+        self.driver.read(|interceptor| interceptor.standby.is_starting())
     }
 
     pub(crate) fn awaits_server(&self) -> bool {
-        self.driver.lock().standby.is_busy()
+        self.driver.read(|interceptor| interceptor.standby.is_busy())
     }
 
     pub(crate) fn has_waiting_lines(&self) -> bool {
-        self.driver.lock().standby.has_waiting_lines()
+        self.driver.read(|interceptor| interceptor.standby.has_waiting_lines())
     }
 
     /// The client's lines wait from now on.
@@ -91,15 +92,14 @@ impl Pipeline {
     /// Takes the input of the expected server, and brings that up to date.
     pub(crate) fn start_up(&self, input: Sink) {
         self.connect(ToServer, input);
-        let state = self.driver.recorder.server_state();
-        let (unanswered, settings) = (state.unanswered(), state.settings());
-        drop(state);
+        let (unanswered, settings) =
+            self.driver.recorder.server_state(|state| (state.unanswered(), state.settings()));
         let subscriptions = unanswered.into_iter().filter_map(|open| open.subscription).collect();
         self.driver.run(|interceptor, now| interceptor.begin_startup(subscriptions, settings, now));
     }
 
     pub(crate) fn record_crash(&self, exit: Exit) {
-        self.driver.lock().standby.is_restart = false;
+        self.driver.run(|interceptor, _| interceptor.standby.is_restart = false);
         self.record(Body::Crash(exit));
     }
 
@@ -124,7 +124,7 @@ impl Pipeline {
     pub(super) fn settle(&self, error: &str, cause: Cause) {
         self.driver.run(|interceptor, now| {
             // Under the lock, or a call that is just being refused would be answered twice.
-            let unanswered = self.driver.recorder.server_state().unanswered();
+            let unanswered = self.driver.recorder.server_state(ServerState::unanswered);
             interceptor.settle(unanswered, error, cause, now)
         });
         self.deliver_to_client();
@@ -161,8 +161,6 @@ impl Pipeline {
 pub(super) fn ensure_started(driver: &Arc<Driver>) -> Result<(), ControlError> {
     driver.run(|interceptor, _| interceptor.wake());
     driver.wait_while(|interceptor| interceptor.standby.is_busy());
-    match driver.lock().standby.error() {
-        Some(error) => Err(ControlError::Failed(error.into())),
-        None => Ok(()),
-    }
+    let error = driver.read(|interceptor| interceptor.standby.error().map(Into::into));
+    error.map_or(Ok(()), |error| Err(ControlError::Failed(error)))
 }

@@ -11,8 +11,6 @@ use reqwest::header::{ACCEPT, AUTHORIZATION, HeaderMap, HeaderName, HeaderValue}
 use reqwest::redirect::Policy;
 use reqwest::{Client, Url};
 
-use super::error::innermost;
-
 const CONNECT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(20);
 const LONGEST_QUOTE: usize = 200;
 /// A shorter word of a header or URL is no credential, and is found in any text.
@@ -173,11 +171,11 @@ pub fn client_for(url: &Url) -> reqwest::Result<Client> {
             .user_agent(concat!("midwire/", env!("CARGO_PKG_VERSION")));
         if is_loopback(url) { builder.no_proxy() } else { builder }
     };
-    // A machine without root certificates trusts nobody, and still reaches plain HTTP.
-    builder().build().or_else(|error| {
-        tracing::warn!(cause = innermost(&error), "no certificate is trusted");
-        builder().tls_certs_only([]).build()
-    })
+    match builder().build() {
+        // A machine without root certificates, such as a bare container, still reaches plain HTTP.
+        Err(_) if url.scheme() == "http" => builder().tls_certs_only([]).build(),
+        built => built,
+    }
 }
 
 pub(crate) fn is_loopback(url: &Url) -> bool {

@@ -10,6 +10,7 @@ mod system;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use midwire_editors::stable_copy;
 use midwire_home::command;
 use midwire_traffic::{Failure, FailureCode};
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ use ts_rs::TS;
 use crate::configs::{Setup, SetupError};
 
 /// One way to let a terminal find the stable copy.
-#[derive(Clone, Debug, Hash, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[ts(export)]
 pub enum PathChange {
@@ -127,7 +128,7 @@ impl PathChange {
 
 /// The stable copy, and the user's home folder.
 fn places(setup: &Setup) -> (PathBuf, &Path) {
-    (setup.wrapping().stable_copy(), &setup.wrapping().roots().user_home)
+    (stable_copy::path(setup.wrapping()), &setup.wrapping().roots().user_home)
 }
 
 fn folder_of(program: &Path) -> &Path {

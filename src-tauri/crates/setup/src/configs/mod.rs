@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use midwire_editors::{
     AgentHooks, ConfigFile, Endpoint, EntryChange, EntryPlan, Environment, FilePlan, ProxyPath,
-    Roots, ServerChoice, ServerTrace, WrapAction, WrapPlan, Wrapping,
+    Roots, ServerChoice, ServerTrace, WrapAction, WrapPlan, Wrapping, entries, hook_status,
 };
 use midwire_home::{Home, Settings, SettingsError};
 use midwire_traffic::{Failure, FailureCode};
@@ -182,7 +182,7 @@ pub fn scan(setup: &Setup) -> SetupScan {
     }
     let files = setup.wrapping.with_projects(folders.clone()).inspect(&paths);
     let (plugin_files, user_home) = (roots.plugin_configs(), roots.user_home.clone());
-    let hooks = setup.wrapping.inspect_hooks();
+    let hooks = hook_status::of_agents(&setup.wrapping);
     let scan = SetupScan { files, plugin_files, hooks, folders, picked_files, user_home, warnings };
     *setup.last_scan.lock() = Some(Arc::new(scan.clone()));
     scan
@@ -237,7 +237,7 @@ pub struct ApplyEntriesRequest {
 }
 
 pub fn plan_entries(setup: &Setup, change: &EntryChange) -> Result<EntryPlan, SetupError> {
-    Ok(setup.wrapping_for_all_projects().plan_entries(change)?)
+    Ok(entries::plan(&setup.wrapping_for_all_projects(), change)?)
 }
 
 pub fn apply_entries(

@@ -5,7 +5,7 @@ use std::{slice, thread};
 
 use midwire_editors::{
     Endpoint, EntryAction, EntryChange, EntryPlan, Error, FilePlan, FileResult, ServerChoice,
-    WrapAction, WrapPlan, Wrapping,
+    WrapAction, WrapPlan, Wrapping, entries,
 };
 use midwire_home::Home;
 use midwire_proxy::oauth::{Probe, probe};
@@ -55,7 +55,7 @@ pub fn apply_entries(
     {
         return Err(SetupError::CannotMove { name: server.name, reason: server.reason });
     }
-    Ok(wrapping.apply_entries(change, &plan.token)?)
+    Ok(entries::apply(wrapping, change, &plan.token)?)
 }
 
 fn check_all(home: &Home, wrapping: &Wrapping, files: &[FilePlan]) -> Vec<LeftOutServer> {

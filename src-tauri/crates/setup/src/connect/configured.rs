@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use midwire_capture::{Depth, Privacy};
 use midwire_editors::{
-    ConfigFile, ConfigServer, Endpoint, Environment, RecordDepth, ServerTrace, expand_variables,
+    ConfigFile, ConfigServer, Endpoint, Environment, RecordDepth, ServerTrace, variables,
 };
 use midwire_home::command;
 use midwire_policy::spelling::is_misspelling;
@@ -197,7 +197,9 @@ fn run_as(launch: &mut Launch, checked: ServerUnderCheck) {
     launch.path = search_path(checked.path());
     // A gateway passes arguments on as they are written.
     let is_expanded = checked.editor.is_some();
-    let fill = |word: String| expand_variables(&word).filter(|_| is_expanded).unwrap_or(word);
+    let fill = |word: String| {
+        variables::expand(&word, variables::own).ok().filter(|_| is_expanded).unwrap_or(word)
+    };
     launch.command = checked.command.into_iter().map(fill).collect();
     launch.environment = checked.environment;
 }
@@ -217,7 +219,7 @@ fn entry_address(
 fn upstream_variables(file: PathBuf, upstream: &UpstreamConfig) -> Environment {
     let mut found = Environment { file, values: Vec::new(), unresolved: Vec::new() };
     for (name, value) in &upstream.env {
-        match expand_variables(value) {
+        match variables::expand(value, variables::own).ok() {
             Some(value) => found.values.push((name.clone(), value)),
             None => found.unresolved.push(name.clone()),
         }

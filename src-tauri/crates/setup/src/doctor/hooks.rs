@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use midwire_editors::{AgentHooks, HookBlocker, HookState};
+use midwire_editors::{AgentHooks, HookBlocker, HookState, hook_status};
 use midwire_home::{Home, command};
 use midwire_protocol::Micros;
 use midwire_protocol::hooks::Agent;
@@ -28,7 +28,7 @@ pub fn examine(home: &Home, setup: &Setup, scan: &SetupScan) -> Vec<DoctorFindin
             let activity = Activity::read(home, agent);
             findings.extend(why_silent(setup, hooks, &activity));
             findings.extend(unknown_input(hooks, &activity));
-        } else if setup.wrapping().had_hooks(&hooks.path) {
+        } else if hook_status::were_installed_in(setup.wrapping(), &hooks.path) {
             findings.extend(unreadable(hooks));
         }
     }
@@ -65,7 +65,9 @@ fn why_silent(setup: &Setup, hooks: &AgentHooks, activity: &Activity) -> Option<
             format!("{label} has not been told to trust Midwire's hooks."),
             editor.restart.clone(),
         ),
-        _ if activity.fired.is_none() && setup.wrapping().agent_ran_since(&editor.id, written?) => {
+        _ if activity.fired.is_none()
+            && hook_status::agent_ran_since(setup.wrapping(), &editor.id, written?) =>
+        {
             (
                 HooksSilent,
                 path,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use midwire_editors::{
     ConfigErrorKind, ConfigFile, ConfigServer, HookState, StableCopy, WrapState, Wrapping,
+    stable_copy,
 };
 use midwire_home::{GuardList, Home, OptionList, Rulebook};
 use midwire_policy::filter::typo_warning;
@@ -49,7 +50,7 @@ fn unwritable(home: &Home) -> Option<DoctorFinding> {
 }
 
 fn proxies(setup: &Setup, scan: &SetupScan) -> Vec<DoctorFinding> {
-    let stable = setup.wrapping().stable_copy();
+    let stable = stable_copy::path(setup.wrapping());
     let mut is_needed = scan.files.iter().any(|file| file.gateway.is_some())
         || scan.hooks.iter().any(|agent| agent.state == HookState::Installed);
     let mut findings = Vec::new();
@@ -81,8 +82,8 @@ fn wrap_error(file: &ConfigFile, server: &ConfigServer, stable: &Path) -> Option
 }
 
 fn stable_copy(wrapping: &Wrapping, is_needed: bool) -> Option<DoctorFinding> {
-    let (path, own) = (&wrapping.stable_copy(), env!("CARGO_PKG_VERSION"));
-    let (kind, state) = match wrapping.examine_stable_copy() {
+    let (path, own) = (&stable_copy::path(wrapping), env!("CARGO_PKG_VERSION"));
+    let (kind, state) = match stable_copy::examine(wrapping) {
         StableCopy::Older(version) => {
             (StableCopyStale, format!("is version {version}, older than {own}"))
         }

@@ -121,8 +121,8 @@ fn handshake(home: &Home, log: &LogName) -> io::Result<Handshake> {
     Ok(handshake)
 }
 
-fn version_in(greeting: Json) -> Option<String> {
-    greeting.get("protocolVersion")?.as_str().map(Into::into)
+fn version_in(handshake_reply: Json) -> Option<String> {
+    handshake_reply.get("protocolVersion")?.as_str().map(Into::into)
 }
 
 fn exit(home: &Home, log: &LogName) -> io::Result<Option<Exit>> {

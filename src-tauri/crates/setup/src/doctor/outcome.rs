@@ -7,15 +7,15 @@ use midwire_traffic::text::sentence;
 
 use super::DoctorFindingKind::{HandshakeFailed, InstallStalled, ServerFailed};
 use super::last_run::Handshake;
-use super::server::{Link, ServerUnderCheck};
+use super::server::{MatchCertainty, ServerUnderCheck};
 use super::{DoctorFinding, ServerHealth};
 
 pub fn health(checked: &ServerUnderCheck) -> ServerHealth {
     let run = &checked.run;
-    match checked.link {
+    match checked.certainty {
         _ if checked.started.is_none() => ServerHealth::NotStarted,
         _ if is_changed(checked) => ServerHealth::Changed,
-        Link::Shared => ServerHealth::Ambiguous,
+        MatchCertainty::Shared => ServerHealth::Ambiguous,
         _ if run.handshake == Handshake::Cached => ServerHealth::NotStarted,
         _ if run.handshake != Handshake::Answered => ServerHealth::NoAnswerYet,
         _ if run.is_running => ServerHealth::Running,
@@ -27,8 +27,10 @@ pub fn health(checked: &ServerUnderCheck) -> ServerHealth {
 pub fn examine(checked: &ServerUnderCheck) -> Option<DoctorFinding> {
     checked.started.as_ref().filter(|_| !is_changed(checked))?;
     let (run, editor) = (&checked.run, checked.editor_label());
-    let name = match checked.link {
-        Link::Shared => format!("{}, or another entry of that name,", checked.entry.server),
+    let name = match checked.certainty {
+        MatchCertainty::Shared => {
+            format!("{}, or another entry of that name,", checked.entry.server)
+        }
         _ => checked.entry.server.clone(),
     };
     let failure = run.exit.as_ref().filter(|exit| exit.is_failure());
@@ -101,5 +103,5 @@ fn is_changed(checked: &ServerUnderCheck) -> bool {
     let could_not_run = checked.run.handshake != Handshake::Answered;
     let has_new_path = checked.own_path().is_some() && checked.path().as_deref() != recorded;
     let has_new_conditions = checked.origin.is_none() && (has_new_path || checked.has_new_folder());
-    checked.link == Link::Earlier || could_not_run && has_new_conditions
+    checked.certainty == MatchCertainty::Earlier || could_not_run && has_new_conditions
 }

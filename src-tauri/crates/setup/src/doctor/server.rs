@@ -34,13 +34,13 @@ pub struct ServerUnderCheck {
     pub environment: Option<Environment>,
     pub layout: Option<EntryLayout>,
     pub started: Option<Started>,
-    pub link: Link,
+    pub certainty: MatchCertainty,
     pub run: LastRun,
 }
 
 /// How certain it is that this entry made the recorded start.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Link {
+pub enum MatchCertainty {
     Own,
     /// Another entry fits it as well.
     Shared,
@@ -115,7 +115,7 @@ fn upstreams(
             shown_command,
             command,
             origin: None,
-            link: if is_same { Link::Own } else { Link::Earlier },
+            certainty: if is_same { MatchCertainty::Own } else { MatchCertainty::Earlier },
             run: run.unwrap_or_default(),
             folder: upstream.cwd.filter(|cwd| cwd.is_absolute()).unwrap_or_else(|| recorded.into()),
             environment: Some(environment_in(file, upstream.env)),
@@ -162,18 +162,20 @@ impl ServerUnderCheck {
                 && start.url.is_some() == server.origin.is_some()
                 && project.is_none_or(|project| Path::new(&start.cwd).starts_with(project))
         };
-        let link_of = |start: &Start, owners: &[&EntryRef]| match owners {
-            [] => is_earlier(start).then_some(Link::Earlier),
-            [owner] => (**owner == entry).then_some(Link::Own),
-            _ => owners.contains(&&entry).then_some(Link::Shared),
+        let certainty_of = |start: &Start, owners: &[&EntryRef]| match owners {
+            [] => is_earlier(start).then_some(MatchCertainty::Earlier),
+            [owner] => (**owner == entry).then_some(MatchCertainty::Own),
+            _ => owners.contains(&&entry).then_some(MatchCertainty::Shared),
         };
-        let last = [Link::Own, Link::Shared, Link::Earlier].into_iter().find_map(|link| {
-            let linked = starts
-                .iter()
-                .filter(|(started, owners)| link_of(&started.start, owners) == Some(link));
-            Some((link, latest(home, linked.map(|(started, _)| *started))?))
-        });
-        let link = last.as_ref().map_or(Link::Own, |(link, _)| *link);
+        let last = [MatchCertainty::Own, MatchCertainty::Shared, MatchCertainty::Earlier]
+            .into_iter()
+            .find_map(|certainty| {
+                let linked = starts.iter().filter(|(started, owners)| {
+                    certainty_of(&started.start, owners) == Some(certainty)
+                });
+                Some((certainty, latest(home, linked.map(|(started, _)| *started))?))
+            });
+        let certainty = last.as_ref().map_or(MatchCertainty::Own, |(certainty, _)| *certainty);
         let (started, run) = last.map(|(_, last)| last).unzip();
         let folder = started
             .map(|started| Path::new(&started.start.cwd))
@@ -197,7 +199,7 @@ impl ServerUnderCheck {
             command: server.command.iter().map(resolve).collect(),
             shown_command: server.shown_command.clone(),
             origin: server.origin.clone(),
-            link,
+            certainty,
             run: run.unwrap_or_default(),
             folder: folder.into(),
             environment: details.environment(&trace),

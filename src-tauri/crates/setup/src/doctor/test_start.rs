@@ -58,8 +58,9 @@ pub fn test_start(
         launch.opening = Opening::modern();
         let home = Home::locate(Some(scratch.path().join("modern")))
             .map_err(|error| cannot(error.to_string()))?;
-        let greeting = Server::start(&home, sidecar, &launch).map(|server| server.greeting);
-        if greeting.is_ok_and(|reply| Json::new(&reply).get("result").is_some()) {
+        let handshake_reply =
+            Server::start(&home, sidecar, &launch).map(|server| server.handshake_reply);
+        if handshake_reply.is_ok_and(|reply| Json::new(&reply).get("result").is_some()) {
             (outcome, transcript) = (Ok(()), Transcript::read(&home));
         }
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use midwire_editors::{Wrapping, install_gateway_file};
+use midwire_editors::{Wrapping, entries, install_gateway_file};
 use midwire_home::disk;
 use midwire_traffic::Failure;
 use serde::{Deserialize, Serialize};
@@ -28,7 +28,7 @@ pub struct CoworkPlugin {
 
 /// Writes nothing.
 pub fn entry_text(wrapping: &Wrapping, ConnectRequest { path, client }: &ConnectRequest) -> String {
-    let program = wrapping.gateway_program(path, client);
+    let program = entries::gateway_program(wrapping, path, client);
     let entry = json!({"command": program.command, "args": program.args});
     format!("{:#}", json!({"mcpServers": {"midwire": entry}}))
 }

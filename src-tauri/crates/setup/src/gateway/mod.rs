@@ -5,7 +5,7 @@ mod listing;
 
 use std::path::PathBuf;
 
-use midwire_editors::{GatewayUse, RecordDepth, Wrapping};
+use midwire_editors::{GatewayUse, RecordDepth, Wrapping, entries, gateway_use};
 use midwire_traffic::Failure;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -20,7 +20,7 @@ use crate::configs::{Setup, SetupError};
 
 /// For each config that Midwire knows, what can move into the gateway and what can move back.
 pub fn uses(setup: &Setup) -> Vec<GatewayUse> {
-    setup.wrapping_for_all_projects().gateway_uses(&setup.known_configs())
+    gateway_use::list(&setup.wrapping_for_all_projects(), &setup.known_configs())
 }
 
 #[derive(Debug, Deserialize, TS)]
@@ -36,7 +36,12 @@ pub struct LoggingRequest {
 
 pub fn set_logging(wrapping: &Wrapping, request: &LoggingRequest) -> Result<(), Failure> {
     let LoggingRequest { path, upstream, record, redact_parameters } = request;
-    Ok(wrapping
-        .set_gateway_logging(path, upstream.as_deref(), *record, *redact_parameters)
-        .map_err(SetupError::from)?)
+    Ok(entries::set_gateway_logging(
+        wrapping,
+        path,
+        upstream.as_deref(),
+        *record,
+        *redact_parameters,
+    )
+    .map_err(SetupError::from)?)
 }

@@ -15,7 +15,7 @@ use midwire_proxy::control::Control;
 use midwire_traffic::{Failure, FailureCode};
 
 use super::listener::{Listener, result_for};
-use super::wire::{Patience, Silence};
+use super::wire::{Silence, WaitLimit};
 use super::{Server, error_text};
 
 const LIST_TIMEOUT: Duration = Duration::from_mins(1);
@@ -31,14 +31,14 @@ pub struct Client {
     pub name: String,
     pub session: SessionId,
     /// The server's reply to the handshake. Empty when that is not known.
-    pub greeting: String,
+    pub handshake_reply: String,
     meta: Option<String>,
-    link: Link,
+    transport: Transport,
     listener: Arc<dyn Listener>,
     sent: AtomicU64,
 }
 
-enum Link {
+enum Transport {
     Started(Server),
     /// An editor runs the server, and requests go by its proxy's control socket.
     Running(Control),
@@ -49,9 +49,9 @@ impl Client {
         Self {
             name,
             session: server.session.clone(),
-            greeting: server.greeting.clone(),
+            handshake_reply: server.handshake_reply.clone(),
             meta: server.meta.clone(),
-            link: Link::Started(server),
+            transport: Transport::Started(server),
             listener,
             sent: AtomicU64::new(0),
         }
@@ -62,20 +62,20 @@ impl Client {
         home: &Home,
         name: String,
         session: SessionId,
-        (greeting, meta): (String, Option<String>),
+        (handshake_reply, meta): (String, Option<String>),
         listener: Arc<dyn Listener>,
     ) -> Self {
-        let link = Link::Running(Control::new(home, &session));
-        Self { name, session, greeting, meta, link, listener, sent: AtomicU64::new(0) }
+        let transport = Transport::Running(Control::new(home, &session));
+        Self { name, session, handshake_reply, meta, transport, listener, sent: AtomicU64::new(0) }
     }
 
     pub fn is_beside_editor(&self) -> bool {
-        matches!(self.link, Link::Running(_))
+        matches!(self.transport, Transport::Running(_))
     }
 
     /// Since 2026-07-28 a server tells of changed lists only on a request that stays open.
     pub fn listen_for_lists(&self) {
-        if let (Link::Started(Server { wire, .. }), Some(_)) = (&self.link, &self.meta) {
+        if let (Transport::Started(Server { wire, .. }), Some(_)) = (&self.transport, &self.meta) {
             let id = Id::String("listen".into());
             let params = self.with_meta(&id, mcp::LISTEN, ALL_LISTS);
             wire.notify(compose::request(&id, mcp::LISTEN, &params));
@@ -85,20 +85,21 @@ impl Client {
     /// The JSON of each item on all pages. None if the server has no such list.
     pub fn list(&self, kind: ListKind) -> Result<Vec<String>, Failure> {
         let cancelled = &AtomicBool::new(false);
-        self.list_with(kind, Patience { timeout: Some(LIST_TIMEOUT), cancelled })
+        self.list_with(kind, WaitLimit { timeout: Some(LIST_TIMEOUT), cancelled })
     }
 
-    pub fn list_with(&self, kind: ListKind, patience: Patience) -> Result<Vec<String>, Failure> {
+    pub fn list_with(&self, kind: ListKind, limit: WaitLimit) -> Result<Vec<String>, Failure> {
         let (method, member) = (kind.method(), kind.member());
         let capability = method.split('/').next().unwrap_or_default();
-        let declared =
-            Json::new(&self.greeting).get("result").and_then(|result| result.get("capabilities"));
+        let declared = Json::new(&self.handshake_reply)
+            .get("result")
+            .and_then(|result| result.get("capabilities"));
         if declared.is_some_and(|declared| declared.get(capability).is_none()) {
             return Ok(Vec::new());
         }
         let (mut items, mut cursors, mut params) = (Vec::new(), HashSet::new(), String::from("{}"));
         while cursors.len() < MOST_PAGES {
-            let reply = self.call(method, &params, patience, |_| {})?;
+            let reply = self.call(method, &params, limit, |_| {})?;
             let [result, error] = Json::new(&reply).fields(["result", "error"]);
             if let Some(error) = error {
                 let code = error.get("code").and_then(Json::as_i64);
@@ -133,8 +134,8 @@ impl Client {
         params: &str,
         timeout: Duration,
     ) -> Result<String, Failure> {
-        let patience = Patience { timeout: Some(timeout), cancelled: &AtomicBool::new(false) };
-        self.call(method, params, patience, |_| {})
+        let limit = WaitLimit { timeout: Some(timeout), cancelled: &AtomicBool::new(false) };
+        self.call(method, params, limit, |_| {})
     }
 
     /// As [`Self::request`]. `on_sent` hears of each round, with its id unless a proxy chooses it.
@@ -142,21 +143,21 @@ impl Client {
         &self,
         method: &str,
         params: &str,
-        patience: Patience,
+        limit: WaitLimit,
         mut on_sent: impl FnMut(Option<&Id>),
     ) -> Result<String, Failure> {
         let first = one_line(params);
         let mut params = first.clone();
         for _ in 0..MOST_ROUNDS {
-            if patience.is_cancelled() {
+            if limit.is_cancelled() {
                 return Err(self.failure(&Silence::Cancelled.describe(method)));
             }
-            let reply = self.exchange(method, &params, patience, &mut on_sent)?;
+            let reply = self.exchange(method, &params, limit, &mut on_sent)?;
             let wants_input = |result: &Json| {
                 result.get("resultType").and_then(Json::as_str).as_deref() == Some("input_required")
             };
             match Json::new(&reply).get("result").filter(wants_input) {
-                Some(result) => params = self.next_round(&first, result, patience)?,
+                Some(result) => params = self.next_round(&first, result, limit)?,
                 None => return Ok(reply),
             }
         }
@@ -164,12 +165,12 @@ impl Client {
     }
 
     /// The first round's parameters, with the answers to what `result` asks.
-    fn next_round(&self, first: &str, result: Json, patience: Patience) -> Result<String, Failure> {
+    fn next_round(&self, first: &str, result: Json, limit: WaitLimit) -> Result<String, Failure> {
         let [requests, state] = result.fields(["inputRequests", "requestState"]);
         let mut params = Members::of(Some(Json::new(first)));
         if let Some(requests) = requests {
             let mut responses = Members::default();
-            let wanted = requests.members().into_iter().take_while(|_| !patience.is_cancelled());
+            let wanted = requests.members().into_iter().take_while(|_| !limit.is_cancelled());
             for (key, request) in wanted {
                 let response =
                     result_for(&key, request, &*self.listener, None).ok_or_else(|| {
@@ -189,27 +190,27 @@ impl Client {
         &self,
         method: &str,
         params: &str,
-        patience: Patience,
+        limit: WaitLimit,
         on_sent: &mut impl FnMut(Option<&Id>),
     ) -> Result<String, Failure> {
         let number = self.sent.fetch_add(1, Ordering::Relaxed) + 1;
         let id = Id::String(format!("call-{number}").into());
         let request = compose::request(&id, method, &self.with_meta(&id, method, params));
-        match &self.link {
-            Link::Started(Server { wire, .. }) => {
+        match &self.transport {
+            Transport::Started(Server { wire, .. }) => {
                 let replies = wire.send(&id, request);
                 on_sent(Some(&id));
-                patience.wait(&replies).map_err(|silence| {
+                limit.wait(&replies).map_err(|silence| {
                     wire.notify(compose::cancellation(&id, "Midwire no longer waits for it"));
                     self.failure(&wire.explain(silence, method))
                 })
             }
-            Link::Running(control) => {
+            Transport::Running(control) => {
                 let (control, (answer, answers)) = (control.clone(), mpsc::channel());
-                let timeout = patience.timeout.unwrap_or(LONGEST_CALL);
+                let timeout = limit.timeout.unwrap_or(LONGEST_CALL);
                 thread::spawn(move || answer.send(control.replay(&request, None, timeout)));
                 on_sent(None);
-                let answer = patience.wait(&answers);
+                let answer = limit.wait(&answers);
                 (answer.map_err(|silence| self.failure(&silence.describe(method)))?)
                     .map_err(|error| self.failure(&format!("gave no reply: {error}.")))
             }

@@ -26,7 +26,7 @@ pub use self::address::Address;
 pub use self::client::{Client, named_params, typed_object};
 pub use self::listener::{Listener, Progress, UNANSWERED, Unattended};
 pub use self::server::Server;
-pub use self::wire::Patience;
+pub use self::wire::WaitLimit;
 use crate::configs::Setup;
 
 #[derive(Clone, Debug, Serialize, TS)]

@@ -15,7 +15,7 @@ use midwire_traffic::index::origin::IMPORTED;
 use midwire_traffic::{Failure, FailureCode};
 
 use super::process::Process;
-use super::wire::{Patience, Wire};
+use super::wire::{WaitLimit, Wire};
 use super::{Address, CONNECTED, Launch, Listener, Opening, Unattended, error_text};
 
 /// `npx` and `uvx` may have to download the server first.
@@ -26,7 +26,7 @@ const PING_TIMEOUT: Duration = Duration::from_secs(2);
 pub struct Server {
     pub session: SessionId,
     /// The server's reply to the handshake.
-    pub greeting: String,
+    pub handshake_reply: String,
     /// What each request carries, since 2026-07-28.
     pub(super) meta: Option<String>,
     pub(super) wire: Wire,
@@ -67,7 +67,7 @@ impl Server {
         };
         let id = format!("{OPENING_ID}{origin}{}", SessionId::generate(midwire_capture::now()));
         let handshake = Handshake { wire: &wire, id: &id, cancelled };
-        let (greeting, meta) = handshake.run(&launch.opening).map_err(fail)?;
+        let (handshake_reply, meta) = handshake.run(&launch.opening).map_err(fail)?;
 
         let is_ours = |log: &LogName| {
             let has_id = |bytes: Vec<u8>| memchr::memmem::find(&bytes, id.as_bytes()).is_some();
@@ -76,7 +76,7 @@ impl Server {
         let log = LogName::list(home).unwrap_or_default().into_iter().find(is_ours);
         let unrecorded = || fail(format!("started, but is not recorded.{}", wire.close()));
         let session = log.ok_or_else(unrecorded)?.session;
-        Ok(Self { session, greeting, meta, wire })
+        Ok(Self { session, handshake_reply, meta, wire })
     }
 }
 
@@ -128,7 +128,7 @@ impl Handshake<'_> {
     ) -> Result<String, String> {
         let id = Id::String(format!("{}{suffix}", self.id).into());
         let replies = self.wire.send(&id, compose::request(&id, method, params));
-        let patience = Patience { timeout: Some(timeout), cancelled: self.cancelled };
-        patience.wait(&replies).map_err(|silence| self.wire.explain(silence, method))
+        let limit = WaitLimit { timeout: Some(timeout), cancelled: self.cancelled };
+        limit.wait(&replies).map_err(|silence| self.wire.explain(silence, method))
     }
 }

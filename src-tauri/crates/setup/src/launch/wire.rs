@@ -124,12 +124,12 @@ impl Reader {
 
 /// How long a reply is waited for.
 #[derive(Clone, Copy)]
-pub struct Patience<'a> {
+pub struct WaitLimit<'a> {
     pub timeout: Option<Duration>,
     pub cancelled: &'a AtomicBool,
 }
 
-impl Patience<'_> {
+impl WaitLimit<'_> {
     pub(super) fn is_cancelled(self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }

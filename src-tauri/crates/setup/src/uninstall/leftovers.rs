@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use midwire_editors::{WRAPS_FILE, delete_backup};
+use midwire_editors::{WRAPS_FILE, delete_backup, stable_copy};
 use midwire_home::{GuardList, Home, OptionList, Rulebook, disk};
 use midwire_proxy::oauth;
 use midwire_share::destinations::Destinations;
@@ -19,7 +19,7 @@ use crate::text_file;
 /// Files and folders of the home that hold tokens or keys. A feature that stores any lists it here.
 const TOKEN_STORES: &[&str] = &[oauth::NOTES];
 
-#[derive(Debug, Hash, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 #[ts(export)]
 pub struct Leftover {
     pub path: PathBuf,
@@ -33,7 +33,7 @@ pub struct Leftover {
     spared: Vec<PathBuf>,
 }
 
-#[derive(Debug, Hash)]
+#[derive(Debug)]
 enum Kind {
     Backup {
         config: PathBuf,
@@ -74,7 +74,7 @@ pub fn list(setup: &Setup, survey: &Survey, with_recordings: bool) -> Vec<Leftov
     if sync::is_connected(setup.home()).unwrap_or(false) {
         add("Sync's destinations in", home.join("settings.json"), Kind::Connection);
     }
-    let mut written = vec![wrapping.stable_copy(), home.join(WRAPS_FILE)];
+    let mut written = vec![stable_copy::path(wrapping), home.join(WRAPS_FILE)];
     for config in &survey.configs {
         written.extend(fs::canonicalize(&config.path));
         written.extend(midwire_editors::backup_paths(&config.path));
@@ -109,7 +109,7 @@ pub fn list(setup: &Setup, survey: &Survey, with_recordings: bool) -> Vec<Leftov
         let (label, path) = change.describe();
         add(label, path.into(), Kind::OnPath(change));
     }
-    add("Midwire's proxy", wrapping.stable_copy(), Kind::StableCopy);
+    add("Midwire's proxy", stable_copy::path(wrapping), Kind::StableCopy);
     found
 }
 
@@ -136,7 +136,7 @@ impl Leftover {
             }
             Kind::Connection => sync::disconnect(setup.home()).map(drop).map_err(io::Error::other),
             Kind::OnPath(change) => change.undo(),
-            Kind::StableCopy => setup.wrapping().remove_stable_copy(),
+            Kind::StableCopy => stable_copy::remove(setup.wrapping()),
             Kind::Private | Kind::Recordings | Kind::Bookkeeping => {
                 remove_all(&self.path, &self.spared)
             }

@@ -4,11 +4,11 @@ mod leftovers;
 mod survey;
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
-use midwire_editors::{FilePlan, gateways_folder};
+use midwire_editors::{FilePlan, gateways_folder, removal};
 use midwire_home::command;
+use midwire_policy::digest;
 use midwire_traffic::{Failure, FailureCode};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -76,15 +76,15 @@ fn preview(setup: &Setup, survey: &Survey, choice: &RemovalChoice) -> RemovalPla
     let mut deletions = leftovers::list(setup, survey, choice.delete_recordings);
     deletions.retain(|leftover| !leftover.is_needed_by(&obstacles));
 
-    let mut hasher = DefaultHasher::new();
-    (configs.iter().map(|config| &config.token).collect::<Vec<_>>(), &deletions).hash(&mut hasher);
+    let tokens = configs.iter().map(|config| config.token.clone());
+    let token = digest::of_parts(tokens.chain([format!("{deletions:?}")]));
     RemovalPlan {
         configs,
         deletions,
         obstacles,
         notes: notes(setup, survey),
         user_home: setup.wrapping().roots().user_home.clone(),
-        token: format!("{:016x}", hasher.finish()),
+        token,
     }
 }
 
@@ -96,7 +96,7 @@ pub fn apply(setup: &Setup, request: &RemovalRequest) -> Result<Removal, Failure
         let message = "Files changed after the preview, so nothing was removed. Try again.";
         return Err(Failure::new(FailureCode::BadFile, message));
     }
-    wrapping.apply_removal(&mut survey.configs).map_err(SetupError::from)?;
+    removal::apply(wrapping, &mut survey.configs).map_err(SetupError::from)?;
 
     let mut obstacles = survey.obstacles();
     // Listed anew, since taking the lock may have made a folder.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use midwire_editors::{ChangedConfig, ConfigRemoval, WRAPS_FILE};
+use midwire_editors::{ChangedConfig, ConfigRemoval, WRAPS_FILE, hook_files, removal};
 
 use super::Obstacle;
 use crate::configs::{self, Setup};
@@ -38,8 +38,8 @@ impl Survey {
         paths.extend(picked);
         let folders = [folders, &remembered, &setup.recorded_folders()].concat();
         paths.extend(wrapping.roots().discover(&folders));
-        paths.extend(wrapping.hook_paths());
-        Self { configs: wrapping.plan_removal(&paths), changed, unreadable }
+        paths.extend(hook_files::paths(wrapping));
+        Self { configs: removal::plan(wrapping, &paths), changed, unreadable }
     }
 
     pub fn obstacles(&self) -> Vec<Obstacle> {

@@ -128,9 +128,12 @@ impl HistorySecrets {
         if searched.abs_diff(self.saved_bytes) >= WORTH_SAVING {
             self.saved_bytes = searched;
             // Without it the next search only takes longer.
-            let _ = home
+            let saved = home
                 .create_dir(Home::STATE)
                 .and_then(|_| disk::save(&home.state_file(FILE), &self.state));
+            if let Err(error) = saved {
+                tracing::warn!(%error, "cannot save how far secrets were searched for");
+            }
         }
     }
 

@@ -7,14 +7,18 @@ use super::error::ImportError;
 use super::payload::Payload;
 use super::run::Run;
 use super::source::Source;
-use super::stage::{Stage, Translate};
+use super::stage::{StagingArea, Translate};
 use super::{directions, lines};
 
 const NO_TIMES: &str =
     "It has no times, so it is dated 1 January 1970 and its durations mean nothing.";
 
 /// `is_laid_out` says that a message spans lines.
-pub fn read(source: &Source, stage: &mut Stage, is_laid_out: bool) -> Result<(), ImportError> {
+pub fn read(
+    source: &Source,
+    stage: &mut StagingArea,
+    is_laid_out: bool,
+) -> Result<(), ImportError> {
     stage.counts.remarks.insert(NO_TIMES);
     let mut translator = Translator { run: Run::new(0, Start::default()), t: 0 };
     if is_laid_out {
@@ -32,7 +36,7 @@ struct Translator {
 }
 
 impl Translator {
-    fn line(&mut self, line: &[u8], stage: &mut Stage) -> Result<(), ImportError> {
+    fn line(&mut self, line: &[u8], stage: &mut StagingArea) -> Result<(), ImportError> {
         if line.trim_ascii().is_empty() {
             return Ok(());
         }
@@ -48,7 +52,7 @@ impl Translator {
             .try_for_each(|item| self.send(&Payload::new(item.text().as_bytes()), stage))
     }
 
-    fn send(&mut self, payload: &Payload, stage: &mut Stage) -> Result<(), ImportError> {
+    fn send(&mut self, payload: &Payload, stage: &mut StagingArea) -> Result<(), ImportError> {
         self.t += 1;
         if self.run.is_ended_by(payload) {
             self.run.flush(stage)?;
@@ -60,7 +64,7 @@ impl Translator {
 }
 
 impl Translate for Translator {
-    fn record(&mut self, record: &str, stage: &mut Stage) -> Result<(), ImportError> {
+    fn record(&mut self, record: &str, stage: &mut StagingArea) -> Result<(), ImportError> {
         self.line(record.as_bytes(), stage)
     }
 }

@@ -11,13 +11,13 @@ use serde_json::value::RawValue;
 
 use super::error::ImportError;
 use super::source::Source;
-use super::stage::{Stage, Translate};
+use super::stage::{StagingArea, Translate};
 use super::values::on_one_line;
 
 /// A file's first value without its records: what tells the formats apart, and their headings.
 #[derive(Deserialize)]
 #[serde(expecting = "an export or a log")]
-pub struct Outline {
+pub struct DocumentHeader {
     pub format: Option<Value>,
     version: Option<Value>,
     redacted: Option<bool>,
@@ -70,7 +70,7 @@ impl Heading {
     }
 }
 
-impl Outline {
+impl DocumentHeader {
     pub(super) fn read(source: &Source) -> Result<Self, ImportError> {
         let mut reader = source.preview()?;
         let head = reader.fill_buf()?;
@@ -92,8 +92,8 @@ impl Outline {
 /// Our export and Moka's have one shape, and differ in their records.
 pub fn read_export<T: Translate>(
     source: &Source,
-    outline: &Outline,
-    stage: &mut Stage,
+    outline: &DocumentHeader,
+    stage: &mut StagingArea,
     known_version: u32,
     translator: fn(Heading) -> T,
 ) -> Result<(), ImportError> {

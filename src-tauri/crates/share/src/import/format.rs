@@ -5,12 +5,12 @@ use std::io::Read;
 use midwire_protocol::is_json;
 use serde_json::Value;
 
-use super::document::{self, Outline};
+use super::document::{self, DocumentHeader};
 use super::editor_log::{claude, vscode};
 use super::error::ImportError;
 use super::payload::is_json_rpc;
 use super::source::Source;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::{bare, har, inspector, lines, mcpsnoop, midwire, moka, qai};
 use crate::export;
 
@@ -21,7 +21,7 @@ const HEAD: u64 = 1 << 20;
 pub fn translate(
     source: &Source,
     own: &mut midwire::Translator,
-    stage: &mut Stage,
+    stage: &mut StagingArea,
 ) -> Result<(), ImportError> {
     let mut head = Vec::new();
     source.preview()?.take(HEAD).read_to_end(&mut head)?;
@@ -37,7 +37,7 @@ pub fn translate(
         first_line.starts_with('{') || first_line == "[" || first_line.starts_with("[{");
     // A server may print anything before its first message.
     let has_messages = || head.lines().any(|line| is_json_rpc(line.trim()));
-    let outline = match Outline::read(source) {
+    let outline = match DocumentHeader::read(source) {
         Err(_) if !opens_document && has_messages() => return bare::read(source, stage, false),
         Err(ImportError::Json(_)) if !opens_document => return Err(ImportError::UnknownFormat),
         outline => outline?,

@@ -8,11 +8,11 @@ use super::document;
 use super::error::ImportError;
 use super::run::Run;
 use super::source::Source;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::timeline::{self, Budget, Event};
 use super::values::{after_milliseconds, iso_time, text};
 
-pub fn read(source: &Source, stage: &mut Stage) -> Result<(), ImportError> {
+pub fn read(source: &Source, stage: &mut StagingArea) -> Result<(), ImportError> {
     let (mut events, mut budget) = (Vec::new(), Budget::default());
     document::stream(source, &[], |_, entry| {
         budget.spend(entry.len())?;

@@ -8,12 +8,12 @@ use serde_json::value::RawValue;
 
 use super::error::ImportError;
 use super::source::{LONGEST_RECORD, Source};
-use super::stage::{Stage, Translate};
+use super::stage::{StagingArea, Translate};
 use super::values::{on_one_line, text};
 
 pub fn read(
     source: &Source,
-    stage: &mut Stage,
+    stage: &mut StagingArea,
     to: &mut impl Translate,
 ) -> Result<(), ImportError> {
     let is_blank = |line: &Vec<u8>| line.trim_ascii().is_empty();
@@ -43,7 +43,7 @@ pub fn for_each(
 /// that tells of a failed write.
 fn read_lines(
     source: &Source,
-    stage: &mut Stage,
+    stage: &mut StagingArea,
     to: &mut impl Translate,
 ) -> Result<(), ImportError> {
     let (mut reader, mut line) = (source.open()?, Vec::new());
@@ -80,7 +80,7 @@ fn read_lines(
 
 pub fn read_values(
     source: &Source,
-    stage: &mut Stage,
+    stage: &mut StagingArea,
     to: &mut impl Translate,
 ) -> Result<(), ImportError> {
     let records = Deserializer::from_reader(source.open()?).into_iter::<Box<RawValue>>();

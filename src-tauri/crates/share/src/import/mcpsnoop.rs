@@ -10,7 +10,7 @@ use midwire_protocol::{Direction, Json};
 
 use self::statuses::Statuses;
 use super::error::ImportError;
-use super::stage::{DraftId, Stage, Translate};
+use super::stage::{DraftId, StagingArea, Translate};
 use super::values::{iso_time, message, raw_line, text, texts};
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub struct Translator {
 }
 
 impl Translate for Translator {
-    fn record(&mut self, line: &str, stage: &mut Stage) -> Result<(), ImportError> {
+    fn record(&mut self, line: &str, stage: &mut StagingArea) -> Result<(), ImportError> {
         let frame = Json::new(line);
         let [session, time, direction, raw, words, truncated] =
             frame.fields(["session_id", "ts", "direction", "raw", "text", "truncated"]);

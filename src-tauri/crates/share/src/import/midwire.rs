@@ -5,7 +5,7 @@ use midwire_protocol::{Json, Micros};
 
 use super::document::Heading;
 use super::error::ImportError;
-use super::stage::{DraftId, Stage, Translate};
+use super::stage::{DraftId, StagingArea, Translate};
 use super::values::{checked_time, text};
 
 const KNOWN_TYPES: [&str; 10] =
@@ -37,7 +37,7 @@ impl Translator {
         t: Micros,
         start: Start,
         line: &str,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
     ) -> Result<(), ImportError> {
         if start.v > FORMAT_VERSION {
             return Err(ImportError::Version(start.v.to_string()));
@@ -67,7 +67,7 @@ impl Translator {
     }
 
     /// Makes up a `start` for records that lack one.
-    fn draft(&mut self, t: Micros, stage: &mut Stage) -> Result<DraftId, ImportError> {
+    fn draft(&mut self, t: Micros, stage: &mut StagingArea) -> Result<DraftId, ImportError> {
         if let Some((draft, _)) = self.current {
             return Ok(draft);
         }
@@ -78,7 +78,7 @@ impl Translator {
 }
 
 impl Translate for Translator {
-    fn record(&mut self, line: &str, stage: &mut Stage) -> Result<(), ImportError> {
+    fn record(&mut self, line: &str, stage: &mut StagingArea) -> Result<(), ImportError> {
         let [kind, t, msg] = Json::new(line).fields(["type", "t", "msg"]);
         let kind = text(kind).ok_or(ImportError::Field("type"))?;
         let t = checked_time(t.and_then(Json::as_i64), "t")?;

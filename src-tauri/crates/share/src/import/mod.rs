@@ -42,7 +42,7 @@ pub(crate) use self::pulled::pulled_part;
 pub use self::source::Progress;
 use self::source::Source;
 pub(crate) use self::stage::is_stage;
-use self::stage::{ImportCounts, Stage};
+use self::stage::{ImportCounts, StagingArea};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[ts(export)]
@@ -119,7 +119,7 @@ fn import_parts(
     parts: &[&Path],
     progress: &Progress,
 ) -> Result<ImportCounts, ImportError> {
-    let mut stage = Stage::new(home);
+    let mut stage = StagingArea::new(home);
     let names: Vec<_> = parts.iter().filter_map(|path| log_name(path)).collect();
     let mut own = midwire::Translator::of_log(&names);
     for path in parts {

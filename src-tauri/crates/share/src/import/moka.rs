@@ -3,9 +3,9 @@
 use midwire_capture::{Body, Exit, Start, Stderr};
 use midwire_protocol::{Direction, Json, MILLISECOND, Micros};
 
-use super::document::{Heading, Outline};
+use super::document::{DocumentHeader, Heading};
 use super::error::ImportError;
-use super::stage::{DraftId, Stage, Translate};
+use super::stage::{DraftId, StagingArea, Translate};
 use super::values::{checked_time, message, raw_line, text, texts};
 
 pub const EXPORT_VERSION: u32 = 1;
@@ -18,7 +18,7 @@ const SIGNALS: [(&str, i32); 11] = [
 ];
 
 /// Its logs look like ours, but count milliseconds: as microseconds, these times are before 1974.
-pub fn wrote(log: &Outline) -> bool {
+pub fn wrote(log: &DocumentHeader) -> bool {
     let t = log.t.as_ref().and_then(serde_json::Value::as_f64);
     log.proxy.is_some() || t.is_some_and(|t| (1e11..1e14).contains(&t))
 }
@@ -42,7 +42,7 @@ impl Translator {
         &mut self,
         t: Micros,
         record: Json,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
     ) -> Result<DraftId, ImportError> {
         let [client, name, command, args, cwd] =
             record.fields(["client", "name", "command", "args", "cwd"]);
@@ -72,7 +72,7 @@ impl Translator {
 }
 
 impl Translate for Translator {
-    fn record(&mut self, line: &str, stage: &mut Stage) -> Result<(), ImportError> {
+    fn record(&mut self, line: &str, stage: &mut StagingArea) -> Result<(), ImportError> {
         let record = Json::new(line);
         let [kind, t, dir, msg, words, error, code, signal] =
             record.fields(["type", "t", "dir", "msg", "text", "message", "code", "signal"]);

@@ -8,7 +8,7 @@ use midwire_protocol::{Json, Micros, is_json};
 
 use super::error::ImportError;
 use super::midwire::Translator;
-use super::stage::{Stage, Translate};
+use super::stage::{StagingArea, Translate};
 
 /// Writes `log` whole or not at all, or says why not. It is marked as `machine`'s whatever its
 /// records claim.
@@ -24,8 +24,8 @@ pub fn pulled_part(
         .map_err(|refusal| refusal.to_string())
 }
 
-fn stage<'a>(home: &'a Home, machine: &str, records: &str) -> Result<Stage<'a>, ImportError> {
-    let (mut stage, mut translator) = (Stage::new(home), Translator::default());
+fn stage<'a>(home: &'a Home, machine: &str, records: &str) -> Result<StagingArea<'a>, ImportError> {
+    let (mut stage, mut translator) = (StagingArea::new(home), Translator::default());
     let mut lines = records.lines().peekable();
     let first = lines.peek().copied().unwrap_or_default();
     let mut last_time = time_of(first).ok_or(ImportError::Field("t"))?;

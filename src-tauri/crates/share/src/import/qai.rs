@@ -3,13 +3,17 @@
 use midwire_capture::Start;
 use midwire_protocol::{Direction, Json};
 
-use super::document::{self, Outline};
+use super::document::{self, DocumentHeader};
 use super::error::ImportError;
 use super::source::Source;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::values::{checked_time, instant, iso_time, message, text};
 
-pub fn read(source: &Source, outline: &Outline, stage: &mut Stage) -> Result<(), ImportError> {
+pub fn read(
+    source: &Source,
+    outline: &DocumentHeader,
+    stage: &mut StagingArea,
+) -> Result<(), ImportError> {
     // Chat transcripts have "messages" too.
     let started = outline.started_at.as_deref().ok_or(ImportError::UnknownFormat)?;
     let started = checked_time(instant(started), "started_at")?;
@@ -31,7 +35,7 @@ pub fn read(source: &Source, outline: &Outline, stage: &mut Stage) -> Result<(),
     })
 }
 
-fn start(outline: &Outline) -> Start {
+fn start(outline: &DocumentHeader) -> Start {
     let command_line = outline.server_command.as_deref().unwrap_or_default();
     let mut words = command_line.split_whitespace().map(String::from);
     if let Some(command) = words.next() {

@@ -11,7 +11,7 @@ use midwire_protocol::{Direction, Id, Json, KnownClient, MILLISECOND, Message, M
 
 use super::error::ImportError;
 use super::payload::Payload;
-use super::stage::{DraftId, Stage, foreign, is_message};
+use super::stage::{DraftId, StagingArea, foreign, is_message};
 
 /// Each becomes a file, and a server in a crash loop starts many times a second.
 const MOST_SESSIONS: usize = 10_000;
@@ -77,7 +77,7 @@ impl Run {
 
     pub fn send(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
         t: Micros,
         dir: Direction,
         payload: &Payload,
@@ -90,14 +90,24 @@ impl Run {
     }
 
     /// Only the first counts, since editors report one exit in several lines.
-    pub fn exit(&mut self, stage: &mut Stage, t: Micros, exit: Exit) -> Result<(), ImportError> {
+    pub fn exit(
+        &mut self,
+        stage: &mut StagingArea,
+        t: Micros,
+        exit: Exit,
+    ) -> Result<(), ImportError> {
         if std::mem::replace(&mut self.has_exited, true) {
             return Ok(());
         }
         self.write(stage, t, Body::Exit(exit))
     }
 
-    pub fn write(&mut self, stage: &mut Stage, t: Micros, body: Body) -> Result<(), ImportError> {
+    pub fn write(
+        &mut self,
+        stage: &mut StagingArea,
+        t: Micros,
+        body: Body,
+    ) -> Result<(), ImportError> {
         if let Some(draft) = self.draft {
             return stage.write(draft, t, body);
         }
@@ -109,7 +119,7 @@ impl Run {
     /// Keeps a line of `tool`'s own that has no counterpart among our records.
     pub fn keep(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
         t: Micros,
         tool: &str,
         line: &str,
@@ -123,7 +133,7 @@ impl Run {
     }
 
     /// Writes what is held back. It has to be the last call.
-    pub fn flush(&mut self, stage: &mut Stage) -> Result<(), ImportError> {
+    pub fn flush(&mut self, stage: &mut StagingArea) -> Result<(), ImportError> {
         let held = std::mem::take(&mut self.held);
         if held.is_empty() {
             return Ok(());
@@ -142,7 +152,7 @@ impl Run {
         stage.write_line(draft, held.trim_ascii_end())
     }
 
-    fn flush_if_due(&mut self, stage: &mut Stage) -> Result<(), ImportError> {
+    fn flush_if_due(&mut self, stage: &mut StagingArea) -> Result<(), ImportError> {
         let is_due = self.has_answered || self.held.len() > MOST_HELD_BYTES;
         if is_due { self.flush(stage) } else { Ok(()) }
     }

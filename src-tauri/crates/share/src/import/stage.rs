@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use midwire_capture::{Body, FORMAT_VERSION, Gap, LogName, Raw, Record, SessionId, Start};
 use midwire_home::Home;
-use midwire_home::disk::owner_only;
+use midwire_home::disk::{self, owner_only};
 use midwire_protocol::{Json, Micros};
 use midwire_traffic::index::origin::IMPORTED;
 use sha2::{Digest, Sha256};
@@ -45,7 +45,7 @@ pub struct ImportCounts {
     pub remarks: BTreeSet<&'static str>,
 }
 
-struct Draft {
+struct PendingSession {
     staged: StagedSession,
     content: Sha256,
     messages: usize,
@@ -55,21 +55,21 @@ struct Draft {
 /// Stages one tool's records as ours.
 pub(super) trait Translate {
     /// `record` is valid JSON on one line.
-    fn record(&mut self, record: &str, stage: &mut Stage) -> Result<(), ImportError>;
+    fn record(&mut self, record: &str, stage: &mut StagingArea) -> Result<(), ImportError>;
 }
 
 /// Dropping it removes whatever was not committed.
-pub struct Stage<'a> {
+pub struct StagingArea<'a> {
     home: &'a Home,
     /// One file is open at a time, however many sessions there are. It closes before `folder` goes.
     open: Option<(DraftId, BufWriter<File>)>,
     /// Among the logs, so that committing is a rename.
     folder: Option<TempDir>,
-    drafts: Vec<Draft>,
+    drafts: Vec<PendingSession>,
     pub counts: ImportCounts,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> StagingArea<'a> {
     pub fn new(home: &'a Home) -> Self {
         Self { home, open: None, folder: None, drafts: Vec::new(), counts: ImportCounts::default() }
     }
@@ -94,7 +94,7 @@ impl<'a> Stage<'a> {
             origin,
             redacted: start.redacted,
         };
-        self.drafts.push(Draft { staged, content: Sha256::new(), messages: 0, latest: t });
+        self.drafts.push(PendingSession { staged, content: Sha256::new(), messages: 0, latest: t });
         Ok(DraftId(self.drafts.len() - 1))
     }
 
@@ -185,7 +185,7 @@ impl<'a> Stage<'a> {
             file.set_modified(written)?;
             file.sync_all()?;
             drop(file);
-            fs::rename(&draft.staged.path, log.path(self.home))
+            disk::rename(&draft.staged.path, &log.path(self.home))
         };
         publish().map_err(|error| cannot_store(self.home, &error))
     }
@@ -198,7 +198,7 @@ impl<'a> Stage<'a> {
         let known = KnownSessions::list(home)?;
         let mut counts = std::mem::take(&mut self.counts);
         let mut superseded = Vec::new();
-        for Draft { staged, content, messages, .. } in self.drafts.drain(..) {
+        for PendingSession { staged, content, messages, .. } in self.drafts.drain(..) {
             // Made of a date and two hashes: no text from the file gets into a path.
             let id = SessionId::parse(&format!("{}{:.12x}", staged.id_prefix, content.finalize()));
             let name = LogName { session: id.ok_or(io::ErrorKind::InvalidFilename)?, part: 1 };
@@ -208,7 +208,7 @@ impl<'a> Stage<'a> {
                 counts.present += 1;
                 continue;
             };
-            fs::rename(&staged.path, &path)?;
+            disk::rename(&staged.path, &path)?;
             added.push(path);
             superseded.extend(earlier.into_iter().map(|old| (old, name.session.clone())));
             counts.added += 1;

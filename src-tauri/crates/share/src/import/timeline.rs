@@ -8,7 +8,7 @@ use super::directions;
 use super::error::ImportError;
 use super::payload::Payload;
 use super::run::Run;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::values::status_error;
 
 /// All of a file's traffic is in memory while it is sorted.
@@ -41,7 +41,7 @@ impl Budget {
 
 /// Stages a session for each handshake, without the credentials that `redactor` was given.
 pub fn write(
-    stage: &mut Stage,
+    stage: &mut StagingArea,
     mut events: Vec<(Micros, Event)>,
     begin: impl Fn(Micros) -> Run,
     redactor: &Redactor,

@@ -67,7 +67,10 @@ impl StatusFile {
     /// Writes only if `edit` changes something.
     pub fn update(home: &Home, edit: impl FnOnce(&mut Self)) -> Result<(), Failure> {
         let path = path(home);
-        let cannot = |error| Failure::io("write to", &path, &error);
+        let cannot = |error| {
+            tracing::warn!(%error, "cannot save the status of sync");
+            Failure::io("write to", &path, &error)
+        };
         let _lock = home.lock("sync-status").map_err(cannot)?;
         let before = Self::load(home);
         let mut status_file = before.clone();

@@ -1,6 +1,6 @@
 //! What the index keeps of a message: where it is and what it is, never its payload.
 
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_protocol::{Call, Direction, Id, Micros};
 use rustc_hash::FxHashMap;
 
@@ -75,7 +75,7 @@ pub struct CallEntry {
     pub method: Symbol,
     pub tool: Option<Symbol>,
     /// Of its tool, as the session had listed it by then.
-    pub effect: Effect,
+    pub effect: ToolEffect,
     /// Shared by the calls that could be retries of each other. Only tool calls have one.
     pub signature: Option<u64>,
     pub is_follow_up: bool,

@@ -5,6 +5,37 @@ use midwire_protocol::{Interception, Micros, ReplyKind};
 
 use super::Span;
 
+/// A session's interventions, by the position of their entries. With Repair on, most entries may
+/// have one, and a list takes half the room of a tree.
+#[derive(Debug, Default)]
+pub struct Interventions(Vec<(u32, Intervention)>);
+
+impl Interventions {
+    pub fn of(&self, entry: u32) -> Option<&Intervention> {
+        Some(&self.0[self.index_of(entry)?].1)
+    }
+
+    /// With their entries, in the order of the log.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = (u32, &Intervention)> {
+        self.0.iter().map(|(entry, intervention)| (*entry, intervention))
+    }
+
+    pub(super) fn of_mut(&mut self, entry: u32) -> Option<&mut Intervention> {
+        let index = self.index_of(entry)?;
+        Some(&mut self.0[index].1)
+    }
+
+    /// `entry` comes after all that have one.
+    pub(super) fn push(&mut self, entry: u32, intervention: Intervention) {
+        debug_assert!(self.0.last().is_none_or(|(last, _)| *last < entry));
+        self.0.push((entry, intervention));
+    }
+
+    fn index_of(&self, entry: u32) -> Option<usize> {
+        self.0.binary_search_by_key(&entry, |(entry, _)| *entry).ok()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Intervention {
     pub handling: Handling,

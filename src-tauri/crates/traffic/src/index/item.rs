@@ -1,7 +1,7 @@
 //! One entry together with its session: the thing that a row shows and a filter tests.
 
 use midwire_capture::Cause;
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_protocol::{Cancel, Direction, Outcome, RETRY_WINDOW, RetryCause, mcp};
 
 use super::{CallEntry, Entry, Exchange, Index, Intervention, Kind, Mark, Session, Slot, Span};
@@ -72,7 +72,7 @@ impl<'a> Item<'a> {
     }
 
     /// `None` unless it is a tool call.
-    pub fn effect(&self) -> Option<Effect> {
+    pub fn effect(&self) -> Option<ToolEffect> {
         self.call().filter(|call| call.tool.is_some()).map(|call| call.effect)
     }
 
@@ -102,7 +102,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn intervention(&self) -> Option<&'a Intervention> {
-        self.session.interventions.get(&self.id.entry)
+        self.session.interventions.of(self.id.entry)
     }
 
     /// The rules' decision on this row's request.

@@ -12,7 +12,7 @@ pub fn of(index: &Index, search: &Search) -> Option<Micros> {
     let sessions = (index.sessions())
         .filter(|(_, session)| search.covers(session) && !session.is_from_hooks());
     let latest_of_each = sessions.filter_map(|(slot, session)| {
-        let entries = session.interventions.keys().rev().copied().chain([0]);
+        let entries = session.interventions.all().rev().map(|(entry, _)| entry).chain([0]);
         let item = |entry| index.get(ItemId { slot, entry });
         let unmarked = entries.filter_map(item).find(Item::is_start);
         let marked = session.restarts.last().copied().and_then(item);

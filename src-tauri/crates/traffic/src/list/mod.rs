@@ -40,6 +40,10 @@ pub fn page(recordings: &Recordings, request: &RowsRequest) -> RowPage {
     })
 }
 
+pub fn has_rows(recordings: &Recordings, query: &Query) -> bool {
+    recordings.with_selection(query, |_, selection| selection.ids().next().is_some())
+}
+
 /// Every matching row, oldest first, until `visit` fails.
 pub fn for_each_row<E>(
     recordings: &Recordings,

@@ -1,9 +1,9 @@
 //! The problems that the user dismissed. Each is one row, so a new occurrence is not among them.
 
 use std::collections::BTreeMap;
-use std::time::SystemTime;
 
-use midwire_home::{Home, disk};
+use midwire_home::Home;
+use midwire_home::disk::{self, Stamp};
 
 use super::ProblemKind;
 use super::finding::Finding;
@@ -19,8 +19,8 @@ pub type Rows = BTreeMap<String, ProblemKind>;
 #[derive(Default)]
 pub struct Dismissed {
     by_session: BTreeMap<String, Rows>,
-    /// The date and size of the file when it was read.
-    read_as: Option<(SystemTime, u64)>,
+    /// How the file was when it was read.
+    read_as: Option<Stamp>,
     /// Increases with each change.
     pub version: u64,
 }
@@ -40,7 +40,7 @@ impl Dismissed {
     /// Reads the file if it has changed.
     pub fn refresh(&mut self, home: &Home) {
         let path = home.state_file(FILE);
-        let stamp = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let stamp = Stamp::at(&path);
         if std::mem::replace(&mut self.read_as, stamp) != stamp {
             self.by_session = disk::load(&path).unwrap_or_default();
             self.version += 1;

@@ -1,12 +1,12 @@
 //! One occurrence of a problem, and the evidence for it.
 
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_protocol::{Micros, Outcome, SECOND, mcp};
 use serde_json::json;
 
 use super::handshake::Diagnosis;
 use super::review::Remark;
-use super::verdict::Verdict;
+use super::verdict::EditorProblem;
 use super::{Evidence, Occurrence, ProblemKind, Remedy};
 use crate::crash;
 use crate::index::{Item, ItemId, Kind};
@@ -42,7 +42,7 @@ impl<'a> Finding<'a> {
         gravest.into_iter().chain(of_list).collect()
     }
 
-    fn verdict(&self) -> Option<&Verdict> {
+    fn verdict(&self) -> Option<&EditorProblem> {
         match &self.remark {
             Some(Remark::List(verdict) | Remark::Result(verdict)) => Some(verdict),
             _ => None,
@@ -77,8 +77,9 @@ impl<'a> Finding<'a> {
     fn of_retry(item: Item<'a>) -> Option<Self> {
         let (first, _) = item.retry_of().filter(|_| item.is_delivered_retry())?;
         // The first call's session may be the only one in which the tools were listed.
-        let stated = item.effect().filter(|effect| *effect != Effect::Unstated).or(first.effect());
-        let is_safe = stated == Some(Effect::ReadOnly);
+        let stated =
+            item.effect().filter(|effect| *effect != ToolEffect::Unstated).or(first.effect());
+        let is_safe = stated == Some(ToolEffect::ReadOnly);
         Some(Self::new(
             if is_safe { ProblemKind::ReadOnlyRetry } else { ProblemKind::RiskyRetry },
             item,

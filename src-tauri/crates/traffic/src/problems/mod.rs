@@ -149,7 +149,7 @@ pub fn dismiss(
     });
     rows.retain(|(_, reference, _)| refs.as_ref().is_none_or(|refs| refs.contains(reference)));
 
-    reviews.0.lock().dismissed.edit(recordings.home(), |by_session| {
+    reviews.edit_dismissed(recordings.home(), |by_session| {
         by_session.retain(|session, _| !is_deleted(recordings, session));
         for (session, reference, kind) in rows.iter().cloned() {
             let dismissed = by_session.entry(session).or_default();
@@ -186,19 +186,20 @@ fn with_found<T>(
 
     // The ids are copied out, so that the sidebar does not wait for the payloads.
     let open: Vec<ItemId> = recordings.with_problems(|_, rows| rows.ids().collect());
-    let reviewed = reviews.0.lock();
-    recordings.read(|index| {
-        let dismissed = index.sessions().flat_map(|(slot, session)| {
-            session.flags.dismissed.iter().map(move |&entry| ItemId { slot, entry })
-        });
-        let ids: BTreeSet<_> = open.into_iter().chain(dismissed).collect();
-        let items = ids.into_iter().filter_map(|id| index.get(id));
-        let in_scope = items.filter(|item| search.covers(item.session));
-        let (dismissed, open) = (in_scope.flat_map(|item| reviewed.findings(item, now)))
-            .partition(|finding| reviewed.dismissed.has(finding));
-        let [open, dismissed] =
-            [open, dismissed].map(|findings| group(findings, &search, recordings.home()));
-        read(Found { index, open, dismissed, recheck_at })
+    reviews.read(|reviewed| {
+        recordings.read(|index| {
+            let dismissed = index.sessions().flat_map(|(slot, session)| {
+                session.flags.dismissed.iter().map(move |&entry| ItemId { slot, entry })
+            });
+            let ids: BTreeSet<_> = open.into_iter().chain(dismissed).collect();
+            let items = ids.into_iter().filter_map(|id| index.get(id));
+            let in_scope = items.filter(|item| search.covers(item.session));
+            let (dismissed, open) = (in_scope.flat_map(|item| reviewed.findings(item, now)))
+                .partition(|finding| reviewed.dismissed.has(finding));
+            let [open, dismissed] =
+                [open, dismissed].map(|findings| group(findings, &search, recordings.home()));
+            read(Found { index, open, dismissed, recheck_at })
+        })
     })
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::ProblemKind;
 use super::result_check::ResultCheck;
-use super::verdict::Verdict;
+use super::verdict::EditorProblem;
 use crate::index::{Index, Intervention, Item, ItemId, Kind, Slot, count};
 use crate::payloads::scanner::Scanner;
 use crate::payloads::{Payloads, edit_in};
@@ -30,8 +30,8 @@ pub enum Remark {
     Handshake(super::handshake::Diagnosis),
     ReusedId { first: u32 },
     InvalidArguments { errors: Vec<String> },
-    List(Arc<Verdict>),
-    Result(Arc<Verdict>),
+    List(Arc<EditorProblem>),
+    Result(Arc<EditorProblem>),
 }
 
 #[derive(Default)]
@@ -61,7 +61,7 @@ pub struct ListReview {
     /// The entry of the request for its last page.
     pub request: u32,
     pub time: Micros,
-    pub verdicts: Vec<Arc<Verdict>>,
+    pub verdicts: Vec<Arc<EditorProblem>>,
 }
 
 impl ListReview {
@@ -145,7 +145,7 @@ impl Review {
             }
             (Kind::Raw, _) if item.is_broken_off_reply() => {
                 let judged = results::verdict_by_size(&item);
-                let (verdict, _) = Verdict::of_result(&judged, item.session);
+                let (verdict, _) = EditorProblem::of_result(&judged, item.session);
                 let remark = verdict.map(|verdict| Remark::Result(verdict.into()));
                 self.remarks.extend(remark.map(|remark| (item.id.entry, remark)));
             }
@@ -166,7 +166,7 @@ impl Review {
         } else if reply.method() == Some(mcp::TOOLS_LIST) {
             self.check_list(request, payloads);
         } else if let Some(judged) = self.results.judge(&reply, scanner) {
-            let (verdict, note) = Verdict::of_result(&judged, reply.session);
+            let (verdict, note) = EditorProblem::of_result(&judged, reply.session);
             let entry = request.id.entry;
             self.remarks.extend(verdict.map(|verdict| (entry, Remark::Result(verdict.into()))));
             self.for_model.extend(note.map(|note| (entry, note)));
@@ -179,7 +179,7 @@ impl Review {
         if !request.is_own()
             && let Some(sent) = SentList::ending_with(request, &listing, payloads)
         {
-            let (verdicts, note) = Verdict::of_list(&sent, request.session);
+            let (verdicts, note) = EditorProblem::of_list(&sent, request.session);
             let verdicts = verdicts.into_iter().map(Arc::new).collect();
             self.list =
                 Some(ListReview { request: request.id.entry, time: listing.time, verdicts });

@@ -11,11 +11,12 @@ use midwire_protocol::Micros;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::dismissed::{self, Dismissed};
+use super::dismissed::{self, Dismissed, Rows};
 use super::finding::Finding;
 use super::handshake;
 use super::latest_lists::LatestLists;
 use super::review::{Remark, Review};
+use crate::Failure;
 use crate::Recordings;
 use crate::index::{Index, Item, ItemId, ProblemFlags, Session, Slot};
 use crate::payloads::Payloads;
@@ -24,7 +25,7 @@ use crate::query::search::Search;
 /// How far each session has been reviewed. Keep it between reports on the same recordings, and
 /// each payload is read once.
 #[derive(Default)]
-pub struct Reviews(pub(super) Mutex<Reviewed>);
+pub struct Reviews(Mutex<Reviewed>);
 
 #[derive(Default)]
 pub(super) struct Reviewed {
@@ -37,14 +38,14 @@ pub(super) struct Reviewed {
 struct SessionReview {
     review: Review,
     remarks: BTreeMap<u32, Vec<Remark>>,
-    flagged_as: Option<Stamp>,
+    flagged_as: Option<FlagInputs>,
     /// When its next waiting call falls overdue.
     due: Option<Micros>,
 }
 
 /// Changes with all that a session's flags depend on, but for the clock.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
+struct FlagInputs {
     entries: usize,
     changes: usize,
     is_live: bool,
@@ -86,6 +87,18 @@ impl Reviews {
             }
         }
     }
+
+    pub(super) fn read<T>(&self, look: impl FnOnce(&Reviewed) -> T) -> T {
+        look(&self.0.lock())
+    }
+
+    pub(super) fn edit_dismissed(
+        &self,
+        home: &Home,
+        change: impl FnOnce(&mut BTreeMap<String, Rows>),
+    ) -> Result<(), Failure> {
+        self.0.lock().dismissed.edit(home, change)
+    }
 }
 
 impl Reviewed {
@@ -108,7 +121,7 @@ impl Reviewed {
             let own = self.sessions.entry(session.id.clone()).or_default();
             let has_list_problems =
                 own.review.list.as_ref().is_some_and(|list| !list.verdicts.is_empty());
-            let stamp = Stamp {
+            let inputs = FlagInputs {
                 entries: session.entries.len(),
                 changes: session.changes.count(),
                 is_live: session.is_live,
@@ -117,18 +130,18 @@ impl Reviewed {
                 lists: has_list_problems.then_some(self.lists.version),
             };
             let mut flags = None;
-            if own.flagged_as != Some(stamp) || own.due.is_some_and(|due| due < now) {
+            if own.flagged_as != Some(inputs) || own.due.is_some_and(|due| due < now) {
                 if !own.review.advance(index, slot, recordings.home()) {
                     return (false, None);
                 }
                 if let Some(list) = &own.review.list
                     && own
                         .flagged_as
-                        .is_none_or(|last| Stamp { lists: stamp.lists, ..last } != stamp)
+                        .is_none_or(|last| FlagInputs { lists: inputs.lists, ..last } != inputs)
                 {
                     self.lists.add(session, list);
                 }
-                own.flagged_as = Some(stamp);
+                own.flagged_as = Some(inputs);
                 own.gather_remarks(session, &self.lists);
                 flags = Some(own.flags(index, slot, recordings.home(), &self.dismissed, now));
             }

@@ -11,7 +11,7 @@ use crate::view::{ForModel, ModelNote};
 
 /// One kind of problem in one list or result.
 #[derive(Clone, Debug)]
-pub struct Verdict {
+pub struct EditorProblem {
     pub kind: ProblemKind,
     /// By the server's own names. A result's verdict leaves that to its row.
     pub tools: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Verdict {
     pub remedy: Option<Remedy>,
 }
 
-impl Verdict {
+impl EditorProblem {
     /// Each of `findings` comes with the name of its tool, which may be empty.
     fn new(kind: ProblemKind, findings: &[(&str, &Finding)], editor: &str) -> Self {
         let names = findings.iter().map(|(tool, _)| *tool).filter(|tool| !tool.is_empty());

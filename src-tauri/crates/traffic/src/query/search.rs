@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use midwire_capture::{Body, Record};
 use midwire_home::Home;
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_policy::filter::{Field, Filter, Flag, Subject, Text};
 use midwire_protocol::{Direction, Id, Json, KnownClient, Message, Micros};
 
@@ -251,8 +251,8 @@ impl Subject for Candidate<'_, '_> {
             Flag::Retry => self.item.retry_of().is_some(),
             Flag::Problem => self.item.is_problem(),
             Flag::Failed => self.item.call().is_some() && self.item.call_went_wrong(),
-            Flag::Write => self.item.effect().is_some_and(Effect::may_write),
-            Flag::Destructive => self.item.effect().is_some_and(Effect::may_destroy),
+            Flag::Write => self.item.effect().is_some_and(ToolEffect::may_write),
+            Flag::Destructive => self.item.effect().is_some_and(ToolEffect::may_destroy),
             Flag::Modified => self.item.is_modified(),
             Flag::Drifted => self
                 .item

@@ -40,8 +40,8 @@ pub struct Follower {
 
 impl Follower {
     /// Loads the history in the background, then follows. `on_change` is called at a bounded rate.
-    /// `on_logs_lost` is called at the start and whenever logs may have been deleted. `since` is
-    /// as for [`Loader::new`].
+    /// `on_logs_lost` is called at the start, and whenever logs may have been deleted, once the
+    /// index has let them go. `since` is as for [`Loader::new`].
     pub fn start(
         recordings: &Arc<Recordings>,
         since: Option<Micros>,
@@ -105,24 +105,24 @@ impl Reader {
                 Err(RecvTimeoutError::Timeout) => (None, self.awaited.clone()),
                 Err(RecvTimeoutError::Disconnected) => return,
             };
-            let mut must_relist = false;
+            let (mut must_relist, mut has_loss) = (false, false);
             for wake in first.into_iter().chain(wakes.try_iter()) {
                 match wake {
                     Wake::Written(id) => _ = due.insert(id),
                     Wake::Relist => must_relist = true,
-                    Wake::Loss => {
-                        must_relist = true;
-                        let _ = self.report_loss.try_send(());
-                    }
+                    Wake::Loss => has_loss = true,
                     Wake::Stop => return,
                 }
             }
-            if must_relist {
+            if must_relist || has_loss {
                 self.watch(&mut watcher);
                 due.extend(self.loader.list(&self.recordings));
             }
             for id in due {
                 self.loader.catch_up(&self.recordings, &id, on_progress);
+            }
+            if has_loss {
+                let _ = self.report_loss.try_send(());
             }
             thread::sleep(READ_PAUSE);
         }

@@ -8,7 +8,7 @@ use midwire_capture::{LogName, LogReader, SessionId, SessionLock};
 use midwire_home::Home;
 use midwire_protocol::Micros;
 
-use super::outline::{Checkpoint, Draft, Outline};
+use super::outline::{Checkpoint, Outline, OutlineBuilder};
 use crate::index::origin::is_own;
 use crate::index::{LONGEST_LINK_WAIT, Slot, parse};
 use crate::{Failure, Recordings};
@@ -110,7 +110,8 @@ impl Log {
             on_progress();
         }
 
-        let mut pass = Pass { recordings, id, slot, on_progress, draft: None, buffer: Vec::new() };
+        let mut pass =
+            Pass { recordings, id, slot, on_progress, builder: None, buffer: Vec::new() };
         if self.was_read() {
             self.read_rest(&mut pass);
         } else if let Some(horizon) = horizon.filter(|_| self.is_long(home, id)) {
@@ -147,7 +148,7 @@ impl Log {
         }
         let start = outline.checkpoint_for(horizon);
         self.coverage = start.map_or(Coverage::Whole, Coverage::From);
-        pass.draft = Some(Draft::new(start));
+        pass.builder = Some(OutlineBuilder::new(start));
         if let Some(start) = start {
             for kept in outline.kept_for(start) {
                 pass.read(kept.part, &mut kept.reader(), kept.end);
@@ -158,9 +159,9 @@ impl Log {
             self.parts.insert(start.place.part, start.place.reader());
         }
         self.read_rest(pass);
-        if let Some(draft) = &mut pass.draft {
-            pass.recordings.read(|index| draft.finish(index.session(pass.slot)));
-            outline.update(home, id, parts, draft);
+        if let Some(builder) = &mut pass.builder {
+            pass.recordings.read(|index| builder.finish(index.session(pass.slot)));
+            outline.update(home, id, parts, builder);
         }
     }
 }
@@ -176,7 +177,7 @@ struct Pass<'a> {
     slot: Slot,
     on_progress: &'a dyn Fn(),
     /// It is given up when a file cannot be read.
-    draft: Option<Draft>,
+    builder: Option<OutlineBuilder>,
     buffer: Vec<u8>,
 }
 
@@ -194,14 +195,14 @@ impl Pass<'_> {
                     if error.kind() != io::ErrorKind::NotFound {
                         recordings.report_error(Failure::io("read", &path, &error));
                     }
-                    self.draft = None;
+                    self.builder = None;
                     return;
                 }
             };
             let records = parse::decode(&lines);
-            if let Some(draft) = &mut self.draft {
+            if let Some(builder) = &mut self.builder {
                 for (line, record) in &records {
-                    draft.add(part, line, record);
+                    builder.add(part, line, record);
                 }
             }
             let parsed_records = parse::parse(part, &records);

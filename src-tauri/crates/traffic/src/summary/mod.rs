@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::AddAssign;
 
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_policy::filter::{Filter, quote_exactly, quote_name};
 use rustc_hash::FxHashMap;
 
@@ -84,7 +84,7 @@ fn extendable(filter: &str) -> String {
 }
 
 fn is_write(call: &Item) -> bool {
-    call.effect().is_some_and(Effect::may_write)
+    call.effect().is_some_and(ToolEffect::may_write)
 }
 
 fn describe((client, server): Server, by_tool: &ByTool) -> ServerFigures {

@@ -7,7 +7,7 @@ use std::iter;
 use std::num::NonZeroU64;
 
 use midwire_home::Home;
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_policy::filter::{quote_name, targets_of};
 use midwire_protocol::Micros;
 use parking_lot::{Mutex, MutexGuard};
@@ -153,7 +153,7 @@ impl<'a> Group<'a> {
         self.calls += 1;
         self.failed += u32::from(call.call_went_wrong());
         self.mocked += u32::from(call.is_mocked());
-        self.is_destructive |= call.effect() == Some(Effect::Destructive);
+        self.is_destructive |= call.effect() == Some(ToolEffect::Destructive);
         self.newest = self.newest.max((call.entry.time, call.id));
     }
 

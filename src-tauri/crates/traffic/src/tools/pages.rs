@@ -10,7 +10,7 @@ use crate::index::{CallEntry, Index, Intervention, Item, ItemId, Session, Slot};
 use crate::payloads::{Payloads, edited_text};
 
 fn is_mocked(session: &Session, call: &CallEntry) -> bool {
-    let reply = call.reply.and_then(|reply| session.interventions.get(&reply));
+    let reply = call.reply.and_then(|reply| session.interventions.of(reply));
     reply.and_then(Intervention::made_for) == Some(Cause::Mock)
 }
 

@@ -60,7 +60,7 @@ fn a_call_is_pending_only_while_its_proxy_lives() {
 }
 
 #[test]
-fn clients_go_by_their_own_names_in_both_eras() {
+fn clients_go_by_their_own_names_in_every_protocol_version() {
     let logs = Logs::new();
     logs.write("a", r#"0 start claude-code git
         0 > {"id":0,"method":"initialize","params":{"clientInfo":{"name":"Visual Studio Code","version":"1.104"}}}"#);

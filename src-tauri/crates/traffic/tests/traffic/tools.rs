@@ -62,7 +62,7 @@ fn errors(schema: &str, arguments: Option<&str>) -> Vec<String> {
 }
 
 #[test]
-fn a_fault_names_its_place_and_not_its_value() {
+fn an_error_names_its_place_and_not_its_value() {
     let schema = r##"{"required":["a"],"properties":{"a":{"items":{"$ref":"#/$defs/n"}}},
         "$defs":{"n":{"type":"number"}}}"##;
     assert!(errors(schema, Some(r#"{"a":[1]}"#)).is_empty());

@@ -22,7 +22,7 @@ fn measure_with(tools: usize, midwire: &Path, rounds: u16) -> Result<Figure> {
     let mut samples = Vec::new();
     // The first session fills the cache.
     for _ in 0..=rounds {
-        let session = Session::start_in(home, &named_proxy(midwire), &server)?.greet()?;
+        let session = Session::start_in(home, &named_proxy(midwire), &server)?.initialize()?;
         samples.push(1e3 * session.started.elapsed().as_secs_f64());
         home = session.finish("")?.home;
     }

@@ -77,7 +77,7 @@ pub fn measure(midwire: &Path, rounds: u16) -> Result<Vec<Figure>> {
 /// The microseconds of a small call.
 fn measure_option(midwire: &Path, flags: &[&str]) -> Result<f64> {
     let home = home_with_options(midwire, flags)?;
-    let mut session = Session::start_in(home, &named_proxy(midwire), &SERVER)?.greet()?;
+    let mut session = Session::start_in(home, &named_proxy(midwire), &SERVER)?.initialize()?;
     let call_us = 1e6 * time_calls(&mut session, "repeat", &"x".repeat(200), 1, SMALL_CALLS)?;
     session.finish("")?;
     Ok(call_us)
@@ -92,7 +92,7 @@ fn measure_gateway(midwire: &Path) -> Result<(f64, f64)> {
     fs::write(&config, format!(r#"{{"upstream_servers":[{upstream}]}}"#))?;
     let words =
         [midwire.as_os_str(), "gateway".as_ref(), "--config".as_ref(), config.path().as_ref()];
-    let mut session = Session::start(&words, &[])?.greet()?;
+    let mut session = Session::start(&words, &[])?.initialize()?;
     let call_us = 1e6 * time_calls(&mut session, "s__repeat", &"x".repeat(200), 1, SMALL_CALLS)?;
     let memory_mb = session.megabytes_without(command)?;
     session.finish("")?;
@@ -101,7 +101,7 @@ fn measure_gateway(midwire: &Path) -> Result<(f64, f64)> {
 
 impl Round {
     fn measure(prefix: &[&OsStr], records: bool) -> Result<Self> {
-        let mut session = Session::start(prefix, &SERVER)?.greet()?;
+        let mut session = Session::start(prefix, &SERVER)?.initialize()?;
         let call_us = 1e6 * time_calls(&mut session, "repeat", &"x".repeat(200), 1, SMALL_CALLS)?;
         let memory_mb = session.megabytes_without(SERVER[0])?;
         let reply_ms = 1e3 * time_calls(&mut session, "repeat", "x", 1 << 20, LARGE_CALLS)?;

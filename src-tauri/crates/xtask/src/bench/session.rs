@@ -66,7 +66,7 @@ impl Session {
     }
 
     /// Begins as an editor does, with the handshake and the tool list.
-    pub fn greet(mut self) -> Result<Self> {
+    pub fn initialize(mut self) -> Result<Self> {
         self.round_trip(&format!("{INITIALIZE}\n"), 1)?;
         self.round_trip(&format!("{INITIALIZED}\n{LIST}\n"), 1)?;
         Ok(self)

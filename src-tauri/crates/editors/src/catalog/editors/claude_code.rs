@@ -10,7 +10,7 @@ use crate::catalog::PathSpec::{self, First, Home, Machine, On, Variable};
 use crate::catalog::System::{MacOs, Windows};
 use crate::catalog::hooks::{HookFile, HookFormat, HookSwitch, Off};
 use crate::catalog::restrictions::{RestrictionFiles, hooks, members, switches, texts};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::catalog::{Client, ListReader, Lock, Quirk, Shape, Variables};
 use crate::syntax::Syntax;
 use crate::syntax::settings_file::Settings;
@@ -156,9 +156,9 @@ fn rules(file: &Settings, projects: &[PathBuf]) -> Vec<Rule> {
         let names = texts(list).flat_map(|text| text.split(','));
         rules.extend(names.map(|name| Rule::tools(setting, effect, &pattern(name.trim()))));
     };
-    add("permissions.deny", Effect::Deny, file.get(&["permissions", "deny"]));
-    add("permissions.ask", Effect::Ask, file.get(&["permissions", "ask"]));
-    add("disallowedTools", Effect::Deny, file.get(&["disallowedTools"]));
+    add("permissions.deny", RuleEffect::Deny, file.get(&["permissions", "deny"]));
+    add("permissions.ask", RuleEffect::Ask, file.get(&["permissions", "ask"]));
+    add("disallowedTools", RuleEffect::Deny, file.get(&["disallowedTools"]));
 
     for key in SWITCHES {
         rules.extend(switches(file, &[key], key));

@@ -5,7 +5,7 @@ use midwire_protocol::clients::table::CURSOR;
 use super::OTHER;
 use crate::catalog::PathSpec::{Config, Home, Variable};
 use crate::catalog::restrictions::{RestrictionFiles, texts};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::catalog::{Client, Quirk, Shape, Variables};
 
 pub(super) const CLIENT: Client = Client {
@@ -30,8 +30,9 @@ const RESTRICTIONS: RestrictionFiles = RestrictionFiles {
     ]],
     project: &[".cursor/cli.json"],
     rules: |file, _| {
-        let rule =
-            |text: &str| Rule::tools("permissions.deny", Effect::Deny, text.trim_end_matches(')'));
+        let rule = |text: &str| {
+            Rule::tools("permissions.deny", RuleEffect::Deny, text.trim_end_matches(')'))
+        };
         texts(file.get(&["permissions", "deny"])).map(rule).collect()
     },
     ..RestrictionFiles::USUAL

@@ -11,7 +11,7 @@ use crate::catalog::PathSpec::{self, First, Home, Machine, On, Variable};
 use crate::catalog::System::{MacOs, Windows};
 use crate::catalog::hooks::{HookFile, HookFormat, HookSwitch, Off};
 use crate::catalog::restrictions::{RestrictionFiles, hooks, items, members, switches, texts};
-use crate::catalog::rule::{Effect, Rule, Target};
+use crate::catalog::rule::{Rule, RuleEffect, Target};
 use crate::catalog::{Client, Http, Quirk, Shape};
 use crate::paths::below;
 use crate::syntax::Syntax;
@@ -128,17 +128,18 @@ fn rules(file: &Settings, _: &[PathBuf]) -> Vec<Rule> {
     let mut rules = switches(file, &["mcp", "excluded"], "mcp.excluded");
     if file.get(&["mcp", "allowed"]).is_some() {
         let target = Target::UnlistedServers;
-        rules.push(Rule { effect: Effect::Deny, target, setting: "mcp.allowed" });
+        rules.push(Rule { effect: RuleEffect::Deny, target, setting: "mcp.allowed" });
     }
     for tool in texts(file.get(&["tools", "exclude"])) {
         // Here a tool may also be named without its server.
         let is_bare = !tool.starts_with("mcp_") && !tool.contains('(') && !BUILT_IN.contains(&tool);
         let pattern = if is_bare { &format!("mcp_*_{tool}") } else { tool };
-        rules.push(Rule::tools("tools.exclude", Effect::Deny, pattern));
+        rules.push(Rule::tools("tools.exclude", RuleEffect::Deny, pattern));
     }
     let confirmed = texts(file.get(&["tools", "confirmationRequired"]));
-    rules
-        .extend(confirmed.map(|tool| Rule::tools("tools.confirmationRequired", Effect::Ask, tool)));
+    rules.extend(
+        confirmed.map(|tool| Rule::tools("tools.confirmationRequired", RuleEffect::Ask, tool)),
+    );
     rules.extend(items(file.get(&["rule"])).flat_map(policy));
     rules.extend(hooks(file, "BeforeTool"));
     rules
@@ -147,8 +148,8 @@ fn rules(file: &Settings, _: &[PathBuf]) -> Vec<Rule> {
 fn policy(rule: &Value) -> Vec<Rule> {
     let effect = match rule["decision"].as_str() {
         Some("allow") => return Vec::new(),
-        Some("ask_user") => Effect::Ask,
-        _ => Effect::Deny,
+        Some("ask_user") => RuleEffect::Ask,
+        _ => RuleEffect::Deny,
     };
     let server = rule["mcpName"].as_str();
     let mut tools: Vec<_> = texts(rule.get("toolName")).collect();
@@ -158,7 +159,7 @@ fn policy(rule: &Value) -> Vec<Rule> {
     // A rule for any tool goes by arguments or annotations, and the gateway changes neither.
     let has_condition =
         ["argsPattern", "toolAnnotations"].iter().any(|key| rule.get(key).is_some());
-    let effect = if has_condition { Effect::Ask } else { effect };
+    let effect = if has_condition { RuleEffect::Ask } else { effect };
     let named = |tool: &str| match server {
         Some(server) if !tool.starts_with("mcp_") => format!("mcp_{server}_{tool}"),
         _ => tool.into(),

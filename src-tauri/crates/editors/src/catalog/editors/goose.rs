@@ -6,7 +6,7 @@ use super::{NOT_ENABLED, OTHER, STDIO, typed};
 use crate::catalog::PathSpec::{Config, First, Home, On, Variable};
 use crate::catalog::System::Windows;
 use crate::catalog::restrictions::{RestrictionFiles, texts};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::catalog::{ArgsAre, Client, Http, Naming, Shape};
 use crate::syntax::Syntax;
 
@@ -44,7 +44,7 @@ const RESTRICTIONS: RestrictionFiles = RestrictionFiles {
         Home(".config/goose/permission.yaml"),
     ])]],
     rules: |file, _| {
-        let lists = [("never_allow", Effect::Deny), ("ask_before", Effect::Ask)];
+        let lists = [("never_allow", RuleEffect::Deny), ("ask_before", RuleEffect::Ask)];
         let rules = lists.into_iter().flat_map(|(key, effect)| {
             texts(file.get(&["user", key])).map(move |tool| Rule::tools(key, effect, tool))
         });

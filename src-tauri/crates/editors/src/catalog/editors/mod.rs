@@ -1,12 +1,8 @@
 //! Each editor has one file here, with all that Midwire knows of its configs and its settings.
 //!
-//! To add an editor:
-//!
-//! 1. Add its row to `protocol/src/clients/table/`, which has its id, its title and how it behaves
-//!    on the wire.
-//! 2. Copy `kiro.rs`, and list the new [`Client`] in [`CLIENTS`]. What it leaves out is as in
-//!    [`OTHER`].
-//! 3. Add a sample config to `SHAPES` in `tests/wrapping/clients.rs`.
+//! What a [`Client`] leaves out is as in [`OTHER`]. Its id, its title and how it behaves on the wire
+//! come from `protocol/src/clients/table/`. `docs/contributing/common-changes.md` has the steps to
+//! add one.
 
 mod antigravity;
 pub(crate) mod claude_code;

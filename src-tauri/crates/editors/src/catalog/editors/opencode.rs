@@ -11,7 +11,7 @@ use crate::catalog::PathSpec::{First, Home, Machine, On, Variable};
 use crate::catalog::System::{MacOs, Windows};
 use crate::catalog::hooks::{HookFile, HookFormat};
 use crate::catalog::restrictions::{RestrictionFiles, members};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::catalog::{ArgsAre, Client, Quirk, Shape, Variables};
 use crate::syntax::settings_file::Settings;
 
@@ -106,17 +106,17 @@ fn rules(file: &Settings, _: &[PathBuf]) -> Vec<Rule> {
             }),
         );
         let off = members(scope.get("tools")).filter(|(_, is_on)| **is_on == false);
-        rules.extend(off.map(|(tools, _)| Rule::tools("tools", Effect::Deny, tools)));
+        rules.extend(off.map(|(tools, _)| Rule::tools("tools", RuleEffect::Deny, tools)));
     }
     rules
 }
 
 /// The strictest that an action, or a table of them, can have.
-fn effect(action: &Value) -> Option<Effect> {
+fn effect(action: &Value) -> Option<RuleEffect> {
     match action.as_str() {
         Some("allow") => None,
-        Some("ask") => Some(Effect::Ask),
-        Some(_) => Some(Effect::Deny),
+        Some("ask") => Some(RuleEffect::Ask),
+        Some(_) => Some(RuleEffect::Deny),
         None => members(Some(action)).filter_map(|(_, inner)| effect(inner)).max(),
     }
 }

@@ -8,7 +8,7 @@ use super::{NOT_ENABLED, OTHER, URL};
 use crate::catalog::PathSpec::{Config, First, Home, On, Variable};
 use crate::catalog::System::{Linux, Windows};
 use crate::catalog::restrictions::{RestrictionFiles, members};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::catalog::{ArgsAre, Client, Quirk, Shape};
 use crate::syntax::settings_file::Settings;
 
@@ -44,8 +44,8 @@ fn rules(file: &Settings, _: &[PathBuf]) -> Vec<Rule> {
     let mut rules = Vec::new();
     for (tool, permission) in members(file.get(&["agent", "tool_permissions", "tools"])) {
         let effect = match permission["default"].as_str() {
-            Some("deny") => Effect::Deny,
-            Some("confirm") => Effect::Ask,
+            Some("deny") => RuleEffect::Deny,
+            Some("confirm") => RuleEffect::Ask,
             _ => continue,
         };
         rules.push(Rule::tools("agent.tool_permissions", effect, tool));
@@ -54,7 +54,7 @@ fn rules(file: &Settings, _: &[PathBuf]) -> Vec<Rule> {
         for (server, preset) in members(profile.get("context_servers")) {
             let off = members(preset.get("tools")).filter(|(_, is_on)| **is_on == false);
             rules.extend(off.map(|(tool, _)| {
-                Rule::tools("agent.profiles", Effect::Deny, &format!("mcp:{server}:{tool}"))
+                Rule::tools("agent.profiles", RuleEffect::Deny, &format!("mcp:{server}:{tool}"))
             }));
         }
     }

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::catalog::Client;
 use crate::catalog::restrictions::RestrictionFiles;
-use crate::catalog::rule::{Effect, Rule, Target};
+use crate::catalog::rule::{Rule, RuleEffect, Target};
 use crate::model::config::Config;
 use crate::model::entry::{Entry, is_idle};
 use crate::syntax::settings_file::Settings;
@@ -139,7 +139,7 @@ impl Restrictions {
                 _ if rule.names_server(server) => {
                     Some(format!("{setting} restricts it, and would not apply behind the gateway."))
                 }
-                _ if rule.effect == Effect::Ask && rule.covers(&inside) => None,
+                _ if rule.effect == RuleEffect::Ask && rule.covers(&inside) => None,
                 _ if rule.covers(&inside) => {
                     Some(format!("{setting} would deny its tools behind the gateway."))
                 }

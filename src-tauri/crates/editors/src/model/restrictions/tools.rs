@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{RESTRICTING_FIELDS, sources};
 use crate::catalog::CLIENTS;
 use crate::catalog::restrictions::{RestrictionFiles, texts};
-use crate::catalog::rule::{Effect, Rule};
+use crate::catalog::rule::{Rule, RuleEffect};
 use crate::model::config::Config;
 use crate::model::discovery::Roots;
 use crate::model::entry::Entry;
@@ -73,7 +73,7 @@ fn listed_tools(entry: &Entry, prefix: &str) -> Vec<Rule> {
         let tools = texts(value).chain(keys.map(String::as_str));
         // Gemini CLI also takes a name with arguments in brackets.
         let names = tools.map(|tool| tool.split_once('(').map_or(tool, |(name, _)| name));
-        names.map(move |name| Rule::tools(field, Effect::Deny, &format!("{prefix}{name}")))
+        names.map(move |name| Rule::tools(field, RuleEffect::Deny, &format!("{prefix}{name}")))
     };
     RESTRICTING_FIELDS.into_iter().flat_map(of_field).collect()
 }

@@ -38,14 +38,14 @@ pub enum Line {
 
 /// The request of `hello`.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Greeting {
+pub struct HelloRequest {
     /// The same on each connection of one window, which so takes over from its earlier ones.
     pub window: Option<String>,
 }
 
 /// The answer to `hello`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hello {
+pub struct HelloReply {
     pub version: String,
     pub level: u32,
     /// Such as `linux`, `macos` or `windows`.

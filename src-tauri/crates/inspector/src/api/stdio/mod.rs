@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 use self::input::{BadLine, LastHeard};
 use self::jobs::{Finished, Jobs};
-use self::lines::{API_LEVEL, Greeting, Hello, Request, SILENCE_LIMIT};
+use self::lines::{API_LEVEL, HelloReply, HelloRequest, Request, SILENCE_LIMIT};
 use self::output::{Output, Progress};
 use crate::Inspector;
 
@@ -104,12 +104,12 @@ struct Connection {
 impl Connection {
     fn run(&mut self) -> Ending {
         loop {
-            let patience =
+            let timeout =
                 self.has_pinged.then(|| SILENCE_LIMIT.saturating_sub(self.heard.elapsed()));
-            if patience.is_some_and(|left| left.is_zero()) {
+            if timeout.is_some_and(|left| left.is_zero()) {
                 return Ending::Silence;
             }
-            match self.next_wake(patience) {
+            match self.next_wake(timeout) {
                 Some(Wake::Line(Ok(request))) if request.command == "goodbye" => {
                     return Ending::Goodbye(request.id);
                 }
@@ -140,7 +140,8 @@ impl Connection {
     }
 
     fn hello(&self, request: Value) -> Result<Value, Failure> {
-        let Greeting { window } = serde_json::from_value::<Option<_>>(request)?.unwrap_or_default();
+        let HelloRequest { window } =
+            serde_json::from_value::<Option<_>>(request)?.unwrap_or_default();
         if window.as_ref().is_some_and(|name| name.len() > MAX_WINDOW_NAME) {
             let message = format!("A window's name is at most {MAX_WINDOW_NAME} bytes.");
             return Err(Failure::bad_request(message));
@@ -151,7 +152,7 @@ impl Connection {
                 .map_err(|error| Failure::io("write to", home.root(), &error))?;
         }
         let (version, system) = (env!("CARGO_PKG_VERSION").into(), env::consts::OS.into());
-        Ok(json!(Hello { version, level: API_LEVEL, system }))
+        Ok(json!(HelloReply { version, level: API_LEVEL, system }))
     }
 
     fn end(mut self, ending: Ending) -> Result<(), Failure> {

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 
 use self::config::ConfigFiles;
 use self::notes::NoteFiles;
-use super::interceptor::Setup;
+use super::interceptor::InterceptorConfig;
 use super::session::{Attempts, NoteChanges, OtherNotes};
 use super::stages::{Config, Stages};
 
@@ -43,19 +43,19 @@ impl SessionFiles {
     }
 
     /// Reads breakpoints, rules and settings. `apply` also gets the apps that set the breakpoints.
-    pub fn reload(&self, apply: impl FnOnce(&Setup, Vec<SessionId>)) {
+    pub fn reload(&self, apply: impl FnOnce(&InterceptorConfig, Vec<SessionId>)) {
         let mut files = self.config.lock();
         files.reload(&self.home, &self.session, &self.start.name, &*self.notice);
         let breakpoints = files.config.breakpoints.iter();
         let apps = breakpoints.filter_map(|breakpoint| SessionId::parse(breakpoint.app.as_ref()?));
-        apply(&self.setup(&files.config), apps.collect());
+        apply(&self.for_interceptor(&files.config), apps.collect());
     }
 
     /// Calls `apply` if the rules or the settings have changed.
-    pub fn refresh(&self, apply: impl FnOnce(&Setup)) {
+    pub fn refresh(&self, apply: impl FnOnce(&InterceptorConfig)) {
         let mut files = self.config.lock();
         if files.refresh(&self.home, &*self.notice) {
-            apply(&self.setup(&files.config));
+            apply(&self.for_interceptor(&files.config));
         }
     }
 
@@ -80,13 +80,13 @@ impl SessionFiles {
         self.notes.get().into_iter().for_each(NoteFiles::finish);
     }
 
-    fn setup(&self, config: &Config) -> Setup {
+    fn for_interceptor(&self, config: &Config) -> InterceptorConfig {
         if self.start.hooks {
-            return Setup::of_hook(&config.rulebook);
+            return InterceptorConfig::of_hook(&config.rulebook);
         }
         let stages = Stages::new(config, &self.start.name);
         let attempts = stages.ask(Flag::Retry).then(|| self.no_attempts_yet()).flatten();
-        Setup { stages, attempts, options: config.options.clone() }
+        InterceptorConfig { stages, attempts, options: config.options.clone() }
     }
 
     fn no_attempts_yet(&self) -> Option<Attempts> {

@@ -3,19 +3,19 @@
 //!
 //! A file is a series of [`NoteChanges`] in JSON, so that a call adds only what it changed.
 
-use std::hash::BuildHasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::SystemTime;
 use std::{fs, io, iter};
 
 use midwire_capture::{Privacy, SessionId, SessionLock, Start, now};
-use midwire_home::{Home, disk};
+use midwire_home::Home;
+use midwire_home::disk::{self, Stamp};
+use midwire_policy::digest;
 use parking_lot::Mutex;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::pipeline::session::{NoteChanges, Notes, OtherNotes};
 use crate::privacy::signing_key;
@@ -38,12 +38,9 @@ pub struct NoteFiles {
     ended: Mutex<FxHashMap<PathBuf, (Stamp, Arc<Notes>)>>,
 }
 
-/// A file's length, and when it was written.
-type Stamp = (u64, SystemTime);
-
 impl NoteFiles {
     pub fn open(home: &Home, session: &SessionId, start: &Start) -> io::Result<Self> {
-        let prefix = format!("{:016x}.", FxBuildHasher.hash_one((&start.client, &start.name)));
+        let prefix = format!("{:.16}.", digest::of_parts(start.client.iter().chain([&start.name])));
         let path = home.create_dir(FOLDER)?.join(format!("{prefix}{session}.json"));
         let secret =
             (start.privacy != Privacy::default()).then(|| signing_key(home)).transpose()?;
@@ -83,7 +80,7 @@ impl NoteFiles {
     fn read(&self, path: &Path) -> Option<OtherNotes> {
         let session = SessionId::parse(path.file_stem()?.to_str()?.strip_prefix(&self.prefix)?)?;
         let has_ended = !SessionLock::is_held(&self.home, &session);
-        let stamp = fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok()?;
+        let stamp = Stamp::at(path)?;
         let known = self.ended.lock().remove(path).filter(|(known, _)| *known == stamp);
         let mut notes = known.map(|(_, notes)| notes).or_else(|| load(path).map(Arc::new))?;
         Arc::make_mut(&mut notes).prune(now());

@@ -2,12 +2,13 @@
 
 use std::fs::{self, Metadata};
 use std::path::PathBuf;
-use std::time::SystemTime;
+
+use midwire_home::disk::Stamp;
 
 pub struct Watched {
     path: PathBuf,
     /// How it was when it was last read.
-    seen: Option<Stamp>,
+    seen: Option<State>,
 }
 
 impl Watched {
@@ -21,23 +22,23 @@ impl Watched {
     }
 
     pub fn has_changed(&mut self) -> bool {
-        let stamp = match fs::metadata(&self.path) {
-            Ok(file) => Stamp::of(&file),
-            Err(_) if self.path.is_symlink() => Stamp::DanglingLink,
-            Err(_) => Stamp::Missing,
+        let state = match fs::metadata(&self.path) {
+            Ok(file) => State::of(&file),
+            Err(_) if self.path.is_symlink() => State::DanglingLink,
+            Err(_) => State::Missing,
         };
-        self.seen.replace(stamp) != Some(stamp)
+        self.seen.replace(state) != Some(state)
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stamp {
+enum State {
     Missing,
     DanglingLink,
-    File { modified: Option<SystemTime>, length: u64, identity: (u64, u32) },
+    File { stamp: Stamp, identity: (u64, u32) },
 }
 
-impl Stamp {
+impl State {
     /// The inode and the mode tell of a link that was pointed elsewhere, and of fixed permissions.
     fn of(file: &Metadata) -> Self {
         #[cfg(unix)]
@@ -47,6 +48,6 @@ impl Stamp {
         };
         #[cfg(not(unix))]
         let identity = (0, 0);
-        Self::File { modified: file.modified().ok(), length: file.len(), identity }
+        Self::File { stamp: Stamp::of(file), identity }
     }
 }

@@ -48,14 +48,14 @@ pub struct Interceptor {
 }
 
 /// What follows from the user's config.
-pub struct Setup {
+pub struct InterceptorConfig {
     pub stages: Stages,
     /// An empty memory of attempts, if a stage asks about retries.
     pub attempts: Option<Attempts>,
     pub options: OptionList,
 }
 
-impl Setup {
+impl InterceptorConfig {
     pub fn of_hook(rulebook: &Rulebook) -> Self {
         Self { stages: Stages::of_hook(rulebook), attempts: None, options: OptionList::default() }
     }
@@ -133,13 +133,13 @@ impl Interceptor {
         self.stages.want(direction) == Interest::Enforce
     }
 
-    pub fn configure(&mut self, setup: &Setup, facts: &Facts) -> Result<(), Need> {
-        let announcements = self.announcements(&setup.options, facts)?;
-        self.stages = setup.stages.clone();
+    pub fn configure(&mut self, config: &InterceptorConfig, facts: &Facts) -> Result<(), Need> {
+        let announcements = self.announcements(&config.options, facts)?;
+        self.stages = config.stages.clone();
         let session = &mut self.outbox.session;
         session.attempts =
-            setup.attempts.clone().map(|empty| session.attempts.take().unwrap_or(empty));
-        session.set_options(setup.options.clone());
+            config.attempts.clone().map(|empty| session.attempts.take().unwrap_or(empty));
+        session.set_options(config.options.clone());
         if let Some(stage) = left_over_stage(session) {
             self.stages.put_first(stage);
         }
@@ -174,12 +174,12 @@ impl Interceptor {
     }
 
     /// Also ends the holds that waited for something that is gone.
-    pub fn reload(&mut self, setup: &Setup, facts: &Facts) -> Result<(), Need> {
+    pub fn reload(&mut self, config: &InterceptorConfig, facts: &Facts) -> Result<(), Need> {
         if !self.holds.is_empty() {
             // First, or new lines could overtake the held ones while this is read.
             facts.apps()?;
         }
-        self.configure(setup, facts)?;
+        self.configure(config, facts)?;
         self.releases().review(facts)
     }
 

@@ -6,7 +6,7 @@ use midwire_protocol::{Json, Message, Shape, mcp, serve};
 use crate::on_demand::{Answer, Answers, Question, belongs_to_opening};
 use crate::pipeline::list_changed;
 
-/// They mean nothing to a server that has yet to ask or be asked anything.
+/// Notifications that need not start the server, since they mean nothing before its first request.
 const NEEDLESS: [&str; 3] = [mcp::INITIALIZED, mcp::CANCELLED, "notifications/roots/list_changed"];
 
 /// A request that the cache answered, which the server will be asked too.

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use midwire_capture::Body;
 use midwire_policy::changes::ListKind;
-use midwire_policy::effect::{Effect, ToolEffects};
+use midwire_policy::effect::{ToolEffect, ToolEffects};
 use midwire_protocol::mcp::{self, Identity};
 use midwire_protocol::{Direction, Json, KnownClient, Link, Message, Micros, Pairing};
 
@@ -167,7 +167,7 @@ impl Calls {
         self.effects.learn(reply);
     }
 
-    pub fn effect_of(&self, tool: &str) -> Effect {
+    pub fn effect_of(&self, tool: &str) -> ToolEffect {
         self.effects.of(tool)
     }
 

@@ -12,7 +12,7 @@ use std::cell::Cell;
 
 use midwire_capture::{SessionId, Start};
 use midwire_home::{OptionList, ServerOptions};
-use midwire_policy::effect::Effect;
+use midwire_policy::effect::ToolEffect;
 use midwire_policy::filter::{Flag, Folders};
 use midwire_protocol::clients::CallTimer;
 use midwire_protocol::hooks::BUILT_IN;
@@ -165,8 +165,8 @@ impl Context<'_> {
                     ToolCall::of(message).map_or(Ok(false), |call| facts.is_drifted(&call.name))
                 }
                 Flag::Modified => Ok(line.is_modified),
-                Flag::Write => Ok(effect().is_some_and(Effect::may_write)),
-                Flag::Destructive => Ok(effect().is_some_and(Effect::may_destroy)),
+                Flag::Write => Ok(effect().is_some_and(ToolEffect::may_write)),
+                Flag::Destructive => Ok(effect().is_some_and(ToolEffect::may_destroy)),
                 Flag::Problem | Flag::Failed => Ok(false),
             };
             // A filter cannot stop halfway, so it goes on, and its result is thrown away.

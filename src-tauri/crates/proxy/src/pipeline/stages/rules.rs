@@ -34,10 +34,11 @@ impl Stage for Rules {
 
     fn on_line(&self, line: &mut Line, context: Context) -> Result<Decision, Need> {
         line.ruled = self.judge(line, context)?;
-        Ok(match self.objection(line) {
-            None => Decision::Pass,
-            Some(stopped) if stopped.0.action == Ruling::Deny => Decision::Answer(stopped),
-            Some(stopped) => Decision::Hold(stopped, Until::Confirmed { times_out: true }),
+        let Some(stopped) = self.objection(line) else { return Ok(Decision::Pass) };
+        Ok(match stopped.0.action {
+            Ruling::Allow | Ruling::Alert => Decision::Pass,
+            Ruling::Confirm => Decision::Hold(stopped, Until::Confirmed { times_out: true }),
+            Ruling::Deny => Decision::Answer(stopped),
         })
     }
 

@@ -93,7 +93,9 @@ impl Memory {
         let result = edit(&mut seen);
         if *seen != before {
             // If saving fails, the copy in memory is still used until the app exits.
-            let _ = seen.save(&self.home);
+            if let Err(error) = seen.save(&self.home) {
+                tracing::warn!(%error, "cannot save which servers were seen");
+            }
         }
         result
     }

@@ -1,21 +1,19 @@
 //! Notices changes to a list of files by looking at them.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
-/// The size and time of each file that existed at the last look.
+use midwire_home::disk::Stamp;
+
+/// Each file that existed at the last look.
 #[derive(Default)]
-pub struct Poller(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
+pub struct Poller(BTreeMap<PathBuf, Stamp>);
 
 impl Poller {
     /// The files that came, went or changed. One that is new to the list has come.
     pub fn changed(&mut self, files: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-        let stamped = files.into_iter().filter_map(|file| {
-            let metadata = fs::metadata(&file).ok()?;
-            Some((file, (metadata.len(), metadata.modified().ok())))
-        });
+        let stamped =
+            files.into_iter().filter_map(|file| Stamp::at(&file).map(|stamp| (file, stamp)));
         let before = std::mem::replace(&mut self.0, stamped.collect());
         let gone = before.keys().filter(|file| !self.0.contains_key(*file));
         let differing = self.0.keys().filter(|file| before.get(*file) != self.0.get(*file));
@@ -25,7 +23,8 @@ impl Poller {
 
 #[cfg(test)]
 mod tests {
-    use std::fs::File;
+    use std::fs::{self, File};
+    use std::time::{Duration, SystemTime};
 
     use super::*;
 
@@ -43,7 +42,7 @@ mod tests {
         assert_eq!([changes(), changes()], [1, 0]);
 
         let file = File::options().write(true).open(&config).unwrap();
-        file.set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1)).unwrap();
+        file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1)).unwrap();
         drop(file);
         assert_eq!([changes(), changes()], [1, 0]);
 

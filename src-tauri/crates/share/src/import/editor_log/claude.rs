@@ -17,7 +17,7 @@ use crate::import::lines;
 use crate::import::payload::Payload;
 use crate::import::run::Run;
 use crate::import::source::Source;
-use crate::import::stage::Stage;
+use crate::import::stage::StagingArea;
 
 const EDITOR: &str = "Claude Desktop";
 const SUMMARIES: &str = "This Claude Desktop logs only the method and id of a message, so tool names, \
@@ -99,13 +99,13 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn read(mut self, source: &Source, stage: &mut Stage) -> Result<(), ImportError> {
+    pub fn read(mut self, source: &Source, stage: &mut StagingArea) -> Result<(), ImportError> {
         lines::for_each(source, |line| self.line(line, stage))?;
         self.end_note(stage)?;
         self.servers.values_mut().try_for_each(|server| server.flush(stage))
     }
 
-    fn line(&mut self, line: &[u8], stage: &mut Stage) -> Result<(), ImportError> {
+    fn line(&mut self, line: &[u8], stage: &mut StagingArea) -> Result<(), ImportError> {
         // A server's own log lines can look like Claude's.
         let is_claudes = |entry: &Entry| {
             entry.is_marked()
@@ -126,7 +126,7 @@ impl Log {
         if self.is_of_all || entry.text.ends_with(b"{") { Ok(()) } else { self.end_note(stage) }
     }
 
-    fn plain_line(&mut self, line: &[u8], stage: &mut Stage) -> Result<(), ImportError> {
+    fn plain_line(&mut self, line: &[u8], stage: &mut StagingArea) -> Result<(), ImportError> {
         let t = self.t;
         match &mut self.note {
             _ if line.trim_ascii().is_empty() => Ok(()),
@@ -143,7 +143,7 @@ impl Log {
         }
     }
 
-    fn end_note(&mut self, stage: &mut Stage) -> Result<(), ImportError> {
+    fn end_note(&mut self, stage: &mut StagingArea) -> Result<(), ImportError> {
         let Some((text, is_warning)) = self.note.take() else { return Ok(()) };
         let t = self.t;
         self.current().note(stage, t, is_warning, &text)
@@ -167,7 +167,7 @@ struct Server {
 impl Server {
     fn message(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
         t: Micros,
         dir: Direction,
         logged: &[u8],
@@ -201,7 +201,7 @@ impl Server {
 
     fn note(
         &mut self,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
         t: Micros,
         is_warning: bool,
         text: &str,
@@ -224,7 +224,7 @@ impl Server {
         failed_start(text).or(closed).map_or(Ok(()), |exit| self.run.exit(stage, t, exit))
     }
 
-    fn flush(&mut self, stage: &mut Stage) -> Result<(), ImportError> {
+    fn flush(&mut self, stage: &mut StagingArea) -> Result<(), ImportError> {
         self.twin.iter_mut().chain([&mut self.run]).try_for_each(|run| run.flush(stage))
     }
 }

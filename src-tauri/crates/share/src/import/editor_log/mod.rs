@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 
 use super::error::ImportError;
 use super::run::Run;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::values::{checked_time, instant};
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, which the tests compile")]
@@ -22,14 +22,19 @@ fn time(stamp: &[u8]) -> Result<Micros, ImportError> {
     checked_time(str::from_utf8(stamp).ok().and_then(instant), "time")
 }
 
-fn stderr(run: &mut Run, stage: &mut Stage, t: Micros, line: &[u8]) -> Result<(), ImportError> {
+fn stderr(
+    run: &mut Run,
+    stage: &mut StagingArea,
+    t: Micros,
+    line: &[u8],
+) -> Result<(), ImportError> {
     run.write(stage, t, Body::Stderr(Stderr::new(line)))
 }
 
 /// An editor's warnings and errors are shown among the stderr. Its other notes are only kept.
 fn note(
     run: &mut Run,
-    stage: &mut Stage,
+    stage: &mut StagingArea,
     t: Micros,
     editor: &str,
     is_warning: bool,

@@ -12,7 +12,7 @@ use crate::import::lines;
 use crate::import::payload::Payload;
 use crate::import::run::Run;
 use crate::import::source::Source;
-use crate::import::stage::Stage;
+use crate::import::stage::StagingArea;
 
 const EDITOR: &str = "VS Code";
 const NO_ZONE: &str = "Its times have no zone, and were read as UTC.";
@@ -46,7 +46,7 @@ pub fn detect(head: &[u8]) -> Option<Micros> {
     entries.any(|entry| is_marked(&entry[3])).then_some(started)
 }
 
-pub fn read(source: &Source, stage: &mut Stage, started: Micros) -> Result<(), ImportError> {
+pub fn read(source: &Source, stage: &mut StagingArea, started: Micros) -> Result<(), ImportError> {
     let mut log = Log { run: begin(started, ""), t: started, is_shown: false, has_messages: false };
     lines::for_each(source, |line| log.line(line, stage))?;
     stage.counts.remarks.insert(NO_ZONE);
@@ -69,7 +69,7 @@ struct Log {
 }
 
 impl Log {
-    fn line(&mut self, line: &[u8], stage: &mut Stage) -> Result<(), ImportError> {
+    fn line(&mut self, line: &[u8], stage: &mut StagingArea) -> Result<(), ImportError> {
         let Some(entry) = LINE.captures(line) else {
             return match line.trim_ascii() {
                 [] => Ok(()),
@@ -100,7 +100,7 @@ impl Log {
         &mut self,
         dir: Direction,
         payload: &Payload,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
     ) -> Result<(), ImportError> {
         if self.run.is_ended_by(payload) {
             self.run.flush(stage)?;
@@ -110,7 +110,7 @@ impl Log {
         self.run.send(stage, self.t, dir, payload)
     }
 
-    fn note(&mut self, text: &str, stage: &mut Stage) -> Result<(), ImportError> {
+    fn note(&mut self, text: &str, stage: &mut StagingArea) -> Result<(), ImportError> {
         let t = self.t;
         let is_host = text.ends_with(" extension host");
         if let Some(name) = text.strip_prefix("Starting server ").filter(|_| !is_host) {

@@ -15,10 +15,10 @@ use super::document;
 use super::error::ImportError;
 use super::run::Run;
 use super::source::Source;
-use super::stage::Stage;
+use super::stage::StagingArea;
 use super::timeline::{self, Budget, Event};
 
-pub fn read(source: &Source, stage: &mut Stage) -> Result<(), ImportError> {
+pub fn read(source: &Source, stage: &mut StagingArea) -> Result<(), ImportError> {
     let mut connections = BTreeMap::<Connection, Vec<Exchange>>::new();
     let (mut credentials, mut budget) = (Credentials::default(), Budget::default());
     document::stream(source, &["log", "entries"], |_, entry| {

@@ -9,10 +9,10 @@ use super::Translator;
 use crate::import::document;
 use crate::import::error::ImportError;
 use crate::import::source::Source;
-use crate::import::stage::{Stage, Translate};
+use crate::import::stage::{StagingArea, Translate};
 use crate::import::values::{checked_time, instant};
 
-pub fn read(source: &Source, session: &Value, stage: &mut Stage) -> Result<(), ImportError> {
+pub fn read(source: &Source, session: &Value, stage: &mut StagingArea) -> Result<(), ImportError> {
     let started = checked_time(session["first"].as_str().and_then(instant), "first")?;
     let mut translator = Translator::default();
     let meta = json!({

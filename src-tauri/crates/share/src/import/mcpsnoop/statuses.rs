@@ -10,7 +10,7 @@ use midwire_protocol::{Id, Json, Message, Micros, Shape, compose};
 use reqwest::StatusCode;
 
 use crate::import::error::ImportError;
-use crate::import::stage::{DraftId, Stage};
+use crate::import::stage::{DraftId, StagingArea};
 use crate::import::values::{status_error, text};
 
 /// Limits memory for a log without statuses, in which no message ever gets a response.
@@ -81,7 +81,7 @@ impl Statuses {
 impl Response {
     pub(super) fn write(
         self,
-        stage: &mut Stage,
+        stage: &mut StagingArea,
         draft: DraftId,
         t: Micros,
     ) -> Result<(), ImportError> {

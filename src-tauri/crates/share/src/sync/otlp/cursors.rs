@@ -65,7 +65,8 @@ impl Cursor {
 #[serde(rename_all = "snake_case")]
 enum PayloadConsent {
     Off,
-    /// Those from where each log stood when payloads were turned on, and all of later sessions.
+    /// Payloads are sent from these positions on, where each log stood when they were turned on.
+    /// Those of later sessions are all sent.
     From(BTreeMap<String, LogPosition>),
 }
 

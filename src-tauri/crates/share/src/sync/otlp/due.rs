@@ -112,11 +112,11 @@ impl<'a> SessionLog<'a> {
     /// At least the calls that began at `from` or later and ended at `since` or later.
     fn endings(self, from: LogPosition, since: LogPosition) -> impl Iterator<Item = Due<'a>> {
         let session = self.session();
-        let released = (session.interventions.iter())
+        let released = (session.interventions.all())
             .filter(|(_, intervention)| {
                 intervention.release.is_some_and(|release| LogPosition::of(release.span) >= since)
             })
-            .map(|(&entry, _)| self.item(entry));
+            .map(|(entry, _)| self.item(entry));
         let recent =
             self.items_since(if session.runs_proxy() { since } else { from }).chain(released);
         let calls: BTreeSet<_> = recent.filter_map(|item| item.entry.kind.call()).collect();

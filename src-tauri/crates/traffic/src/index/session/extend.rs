@@ -217,7 +217,7 @@ impl Session {
         if let (Kind::Request(call), true) = (kind, intervention.is_automatic()) {
             self.calls[call as usize].state.is_delivered = false;
         }
-        self.interventions.insert(position, intervention);
+        self.interventions.push(position, intervention);
     }
 
     fn release(&mut self, record: &Entry, release: &Release) -> Range<u32> {
@@ -226,7 +226,7 @@ impl Session {
         for position in entries.clone() {
             let (entry, edit) = (&mut self.entries[position as usize], edits.next());
             entry.mark = self.marks.on_release(entry.mark, release);
-            let Some(held) = self.interventions.get_mut(&position) else { continue };
+            let Some(held) = self.interventions.of_mut(position) else { continue };
             let (action, by, held_for) = (release.action, release.by, release.held_us.max(0));
             held.release = Some(Released {
                 action,

@@ -21,7 +21,7 @@ use super::drift::DriftedListing;
 use super::entry::{CallEntry, CallIndex, Entry, Symbols};
 use super::exchanges::Exchanges;
 use super::flags::ProblemFlags;
-use super::intervention::Intervention;
+use super::intervention::{Intervention, Interventions};
 use super::marks::Marks;
 use super::origin::is_own;
 use super::origin_lines::OriginLines;
@@ -48,8 +48,7 @@ pub struct Session {
     pub messages: u64,
     pub last_heard: Option<Micros>,
     pub changes: Changes,
-    /// By entry.
-    pub interventions: BTreeMap<u32, Intervention>,
+    pub interventions: Interventions,
     pub marks: Marks,
     pub flags: ProblemFlags,
     pub exchanges: Exchanges,
@@ -92,7 +91,7 @@ impl Session {
             messages: 0,
             last_heard: None,
             changes: Changes::default(),
-            interventions: BTreeMap::new(),
+            interventions: Interventions::default(),
             marks: Marks::default(),
             flags: ProblemFlags::default(),
             effects: ToolEffects::default(),
@@ -208,7 +207,7 @@ impl Session {
     /// Those that wait for the user.
     pub fn held_entries(&self) -> impl Iterator<Item = u32> {
         let is_delayed =
-            |entry: &u32| self.interventions.get(entry).is_some_and(Intervention::is_delayed);
+            |entry: &u32| self.interventions.of(*entry).is_some_and(Intervention::is_delayed);
         self.holds.values().flat_map(Clone::clone).filter(move |entry| !is_delayed(entry))
     }
 
@@ -217,12 +216,12 @@ impl Session {
     pub fn cut_off_at(&self, call: &CallEntry) -> Option<Micros> {
         let position = call.reply?;
         let (reply, time) =
-            (self.interventions.get(&position)?, self.entries[position as usize].time);
+            (self.interventions.of(position)?, self.entries[position as usize].time);
         if let Some(release) = reply.release {
             return (!reply.was_sent()).then(|| time.saturating_add(release.held_for));
         }
         let was_open = matches!(reply.made_for(), Some(Cause::Restart | Cause::Revive))
-            && self.interventions.get(&call.request).is_none_or(Intervention::was_sent);
+            && self.interventions.of(call.request).is_none_or(Intervention::was_sent);
         (reply.may_have_run || was_open).then_some(time)
     }
 

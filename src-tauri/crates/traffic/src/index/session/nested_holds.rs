@@ -13,7 +13,7 @@ impl Session {
         if self.nested_holds.is_empty() || !self.is_clients(call) || !call.state.is_delivered {
             return 0;
         }
-        let release = self.interventions.get(&call.request).and_then(|held| held.release);
+        let release = self.interventions.of(call.request).and_then(|held| held.release);
         let delivered =
             call.state.sent.saturating_add(release.map_or(0, |release| release.held_for));
         let first = self.nested_holds.partition_point(|&position| position < call.request);
@@ -22,7 +22,7 @@ impl Session {
         for &position in &self.nested_holds[first..] {
             let entry = &self.entries[position as usize];
             let asked = entry.kind.call().map(|nested| self.calls[nested as usize].state.sent);
-            let release = self.interventions.get(&position).and_then(|held| held.release);
+            let release = self.interventions.of(position).and_then(|held| held.release);
             let end = release.map(|release| entry.time.saturating_add(release.held_for)).or(until);
             if let Some(end) = end.filter(|_| asked >= Some(delivered)) {
                 // Holds may overlap.

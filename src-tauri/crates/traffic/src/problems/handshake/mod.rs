@@ -4,13 +4,13 @@
 //! The index shows whether a session began well. Payloads are read only where it did not.
 
 mod framing;
-mod greeting;
+mod reply;
 mod silence;
 mod timing;
 
 use midwire_protocol::{Direction, Micros, mcp};
 
-pub use self::greeting::is_usual_version;
+pub use self::reply::is_usual_version;
 use super::ProblemKind;
 use crate::index::{CallEntry, Index, Item, ItemId, Slot};
 use crate::payloads::Payloads;
@@ -71,7 +71,7 @@ pub fn diagnose(
     };
     let diagnosis = if first.reply().is_some() {
         timing::late_probe(&opening, payloads)
-            .or_else(|| greeting::diagnose(&opening, payloads))
+            .or_else(|| reply::diagnose(&opening, payloads))
             .or_else(|| timing::delay(&opening))
     } else if found.is_empty() && (first.call_went_wrong() || is_overdue(&first)) {
         silence::diagnose(first, payloads)

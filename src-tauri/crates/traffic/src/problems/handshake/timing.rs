@@ -2,7 +2,7 @@
 
 use midwire_protocol::{Json, Message, Micros, SECOND, mcp};
 
-use super::{Diagnosis, Opening, greeting, wait_for};
+use super::{Diagnosis, Opening, reply, wait_for};
 use crate::payloads::Payloads;
 use crate::problems::ProblemKind;
 use crate::rows;
@@ -19,9 +19,7 @@ pub fn late_probe(opening: &Opening, payloads: &mut Payloads) -> Option<Diagnosi
         return None;
     }
     let refusal = rows::small_text(&initialize.reply()?, payloads)?;
-    Message::parse(Json::new(&refusal))?
-        .error
-        .filter(|error| greeting::is_about_version(*error))?;
+    Message::parse(Json::new(&refusal))?.error.filter(|error| reply::is_about_version(*error))?;
     let (client, server) = (probe.session.client_title(), probe.session.server_name());
     let sentence = format!(
         "{server} answered the probe after {}, and {client} waited {}",

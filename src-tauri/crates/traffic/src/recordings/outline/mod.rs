@@ -4,7 +4,7 @@
 //! depend on, such as the handshake or a call that is still open. Those lines go through the same
 //! parser and index as any other, under their true numbers, so the rows come out the same.
 
-mod draft;
+mod builder;
 mod place;
 mod relevance;
 mod store;
@@ -14,15 +14,15 @@ use midwire_home::Home;
 use midwire_protocol::Micros;
 use serde::{Deserialize, Serialize};
 
-pub use self::draft::Draft;
-pub use self::place::{Checkpoint, Kept, Place};
+pub use self::builder::OutlineBuilder;
+pub use self::place::{Checkpoint, Kept, LineSpan};
 
 /// It holds offsets and times, and nothing of what the log says.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     parts: Vec<u32>,
     /// The last record that was read of each part.
-    ends: Vec<Place>,
+    ends: Vec<LineSpan>,
     checkpoints: Vec<Checkpoint>,
     /// In the order of the log.
     kept: Vec<Kept>,
@@ -48,29 +48,35 @@ impl Outline {
     }
 
     /// The lines to read before going on from `checkpoint`.
-    pub fn kept_for(&self, checkpoint: Checkpoint) -> impl Iterator<Item = Place> {
+    pub fn kept_for(&self, checkpoint: Checkpoint) -> impl Iterator<Item = LineSpan> {
         let start = checkpoint.place;
         let before = self.kept.iter().take_while(move |kept| kept.place.precedes(start));
         before.filter(move |kept| kept.until >= start.time).map(move |&Kept { place, .. }| {
             // Lines that were joined may reach past the checkpoint.
             let end =
                 if place.part == start.part { place.end.min(start.offset) } else { place.end };
-            Place { end, ..place }
+            LineSpan { end, ..place }
         })
     }
 
     /// Where each part before that of `checkpoint` ends.
-    pub fn ends_before(&self, checkpoint: Checkpoint) -> impl Iterator<Item = &Place> {
+    pub fn ends_before(&self, checkpoint: Checkpoint) -> impl Iterator<Item = &LineSpan> {
         self.ends.iter().filter(move |end| end.part < checkpoint.place.part)
     }
 
-    /// Adds a finished draft, and stores the outline if it has gained a checkpoint.
-    pub fn update(mut self, home: &Home, id: &SessionId, parts: Vec<u32>, draft: &Draft) {
+    /// Adds what a finished builder found, and stores the outline if it has gained a checkpoint.
+    pub fn update(
+        mut self,
+        home: &Home,
+        id: &SessionId,
+        parts: Vec<u32>,
+        builder: &OutlineBuilder,
+    ) {
         let last_time = |checkpoints: &[Checkpoint]| Some(checkpoints.last()?.place.time);
-        if last_time(draft.checkpoints()) <= last_time(&self.checkpoints) {
+        if last_time(builder.checkpoints()) <= last_time(&self.checkpoints) {
             return;
         }
-        if let Some(start) = draft.start().map(|start| start.place) {
+        if let Some(start) = builder.start().map(|start| start.place) {
             self.ends.retain(|end| end.part < start.part);
             self.checkpoints.retain(|checkpoint| checkpoint.place.time <= start.time);
             self.kept.retain(|kept| kept.place.precedes(start) && kept.until < start.time);
@@ -78,9 +84,9 @@ impl Outline {
             self = Self::default();
         }
         self.parts = parts;
-        self.ends.extend(draft.ends());
-        self.checkpoints.extend(draft.checkpoints());
-        self.kept.extend(draft.kept());
+        self.ends.extend(builder.ends());
+        self.checkpoints.extend(builder.checkpoints());
+        self.kept.extend(builder.kept());
         self.kept.sort_by_key(|kept| kept.place.position());
         if let (Some(log), Ok(json)) = (first_log(id, &self.parts), serde_json::to_vec(&self)) {
             store::put(home, &log, &json);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// One line, or several that follow each other. `line` and `time` are those of the first.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Place {
+pub struct LineSpan {
     pub part: u32,
     pub line: u32,
     pub offset: u64,
@@ -19,7 +19,7 @@ pub struct Place {
 /// A line that is later than all before it, so that its time alone says what it follows.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Checkpoint {
-    pub place: Place,
+    pub place: LineSpan,
     /// Rows up to this time may depend on lines that are skipped.
     pub incomplete_until: Micros,
 }
@@ -27,7 +27,7 @@ pub struct Checkpoint {
 /// Lines with the time up to which a checkpoint needs them.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Kept {
-    pub place: Place,
+    pub place: LineSpan,
     pub until: Micros,
 }
 
@@ -37,7 +37,7 @@ impl Checkpoint {
     }
 }
 
-impl Place {
+impl LineSpan {
     pub fn position(&self) -> (u32, u32) {
         (self.part, self.line)
     }

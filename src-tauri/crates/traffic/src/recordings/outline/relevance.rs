@@ -91,7 +91,7 @@ fn lasting_entries(session: &Session) -> impl Iterator<Item = &Entry> {
 fn with_shared_ids(session: &Session) -> Vec<&CallEntry> {
     let end = |call: &CallEntry| {
         let is_held = |reply: &u32| {
-            session.interventions.get(reply).is_some_and(|done| done.handling.hold.is_some())
+            session.interventions.of(*reply).is_some_and(|done| done.handling.hold.is_some())
         };
         call.reply.filter(|reply| !is_held(reply)).unwrap_or(u32::MAX)
     };

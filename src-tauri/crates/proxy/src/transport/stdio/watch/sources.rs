@@ -9,6 +9,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use midwire_home::disk::Stamp;
+
 /// How many files and folders are looked at.
 pub const MOST_ENTRIES: usize = 20_000;
 
@@ -21,12 +23,6 @@ const CODE_NAMES: &[&str] = &[".env", "go.mod", "package.json", "requirements.tx
 /// Hidden folders are left out too.
 const SKIPPED_FOLDERS: &[&str] =
     &["__pycache__", "logs", "node_modules", "obj", "site-packages", "target", "venv"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    modified: Option<SystemTime>,
-    size: u64,
-}
 
 /// The code under a path at one moment.
 #[derive(Default)]
@@ -96,7 +92,7 @@ impl Sources {
     }
 
     fn add_file(&mut self, path: PathBuf, metadata: &Metadata) {
-        self.files.insert(path, Stamp { modified: metadata.modified().ok(), size: metadata.len() });
+        self.files.insert(path, Stamp::of(metadata));
     }
 }
 

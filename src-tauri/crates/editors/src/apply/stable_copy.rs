@@ -22,37 +22,35 @@ pub enum StableCopy {
     Missing,
 }
 
-impl Wrapping {
-    /// Where the stable copy is, or would be.
-    pub fn stable_copy(&self) -> PathBuf {
-        path_in(&self.roots().home)
-    }
+/// Where the stable copy is, or would be.
+pub fn path(wrapping: &Wrapping) -> PathBuf {
+    path_in(&wrapping.roots().home)
+}
 
-    pub fn examine_stable_copy(&self) -> StableCopy {
-        let path = self.stable_copy();
-        match version_of(&path).ok() {
-            Some(version) if own_version().is_some_and(|own| version < own) => {
-                StableCopy::Older(version)
-            }
-            Some(_) => StableCopy::Current,
-            None if path.exists() => StableCopy::DoesNotRun,
-            None => StableCopy::Missing,
+pub fn examine(wrapping: &Wrapping) -> StableCopy {
+    let path = path_in(&wrapping.roots().home);
+    match version_of(&path).ok() {
+        Some(version) if own_version().is_some_and(|own| version < own) => {
+            StableCopy::Older(version)
         }
+        Some(_) => StableCopy::Current,
+        None if path.exists() => StableCopy::DoesNotRun,
+        None => StableCopy::Missing,
     }
+}
 
-    /// Servers that run from it go on. The caller has made sure that no config names it.
-    pub fn remove_stable_copy(&self) -> io::Result<()> {
-        let (path, folder) = (self.stable_copy(), self.roots().home.join("bin"));
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            Err(_) if cfg!(windows) => drop(retire(&path, &std::env::temp_dir())?),
-            outcome => outcome?,
-        }
-        sweep(&folder);
-        // Fails, as it should, when the user keeps something else there.
-        fs::remove_dir(folder).ok();
-        Ok(())
+/// Servers that run from it go on. The caller has made sure that no config names it.
+pub fn remove(wrapping: &Wrapping) -> io::Result<()> {
+    let (path, folder) = (path(wrapping), wrapping.roots().home.join("bin"));
+    match fs::remove_file(&path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        Err(_) if cfg!(windows) => drop(retire(&path, &std::env::temp_dir())?),
+        outcome => outcome?,
     }
+    sweep(&folder);
+    // Fails, as it should, when the user keeps something else there.
+    fs::remove_dir(folder).ok();
+    Ok(())
 }
 
 pub(crate) fn path_in(home: &Path) -> PathBuf {
@@ -103,7 +101,7 @@ fn install(staged: NamedTempFile, path: &Path) -> io::Result<()> {
     if let Err(error) = disk::commit(staged, path) {
         // An old proxy is better than none.
         if let Some(retired) = retired {
-            disk::retry_while_in_use(|| fs::rename(&retired, path)).ok();
+            disk::rename(&retired, path).ok();
         }
         return Err(error);
     }
@@ -115,7 +113,7 @@ fn install(staged: NamedTempFile, path: &Path) -> io::Result<()> {
 /// time, because the copy of the update before may still be running too.
 fn retire(path: &Path, folder: &Path) -> io::Result<PathBuf> {
     let aside = tempfile::Builder::new().prefix(RETIRED).tempfile_in(folder)?.path().to_owned();
-    disk::retry_while_in_use(|| fs::rename(path, &aside)).map(|()| aside)
+    disk::rename(path, &aside).map(|()| aside)
 }
 
 /// Deletes the retired copies that no longer run.

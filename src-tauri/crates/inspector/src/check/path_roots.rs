@@ -11,19 +11,19 @@ const ESCAPED_IN_URI: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'<').add(b'>').add(b'?');
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum PathRoot {
     Project,
     Home,
 }
 
-pub struct Places {
-    /// The first of each place is the one that is filled in.
-    folders: Vec<(Place, String)>,
+pub struct PathRoots {
+    /// The first of each root is the one that is filled in.
+    folders: Vec<(PathRoot, String)>,
     /// Every way to write them, the longest first.
-    spellings: Vec<(Place, String)>,
+    spellings: Vec<(PathRoot, String)>,
 }
 
-impl Places {
+impl PathRoots {
     /// Where a check runs.
     pub fn at(folder: &Path) -> Self {
         let home = env::home_dir();
@@ -53,16 +53,16 @@ impl Places {
     }
 
     pub fn new(projects: &[PathBuf], home: Option<PathBuf>) -> Self {
-        let projects = projects.iter().map(|project| (Place::Project, project.clone()));
+        let projects = projects.iter().map(|project| (PathRoot::Project, project.clone()));
         let mut folders = Vec::new();
-        for (place, folder) in projects.chain(home.map(|home| (Place::Home, home))) {
+        for (root, folder) in projects.chain(home.map(|home| (PathRoot::Home, home))) {
             let real = dunce::canonicalize(&folder).ok();
             for path in [Some(folder), real].into_iter().flatten() {
-                folders.push((place, path.to_string_lossy().trim_end_matches(['/', '\\']).into()));
+                folders.push((root, path.to_string_lossy().trim_end_matches(['/', '\\']).into()));
             }
         }
-        let spell = |(place, folder): &(Place, String)| {
-            [folder.clone(), folder.replace('\\', "/"), in_uri(folder)].map(|text| (*place, text))
+        let spell = |(root, folder): &(PathRoot, String)| {
+            [folder.clone(), folder.replace('\\', "/"), in_uri(folder)].map(|text| (*root, text))
         };
         let mut spellings: Vec<_> = folders.iter().flat_map(spell).collect();
         spellings.sort_by_key(|(_, spelling)| Reverse(spelling.len()));
@@ -71,23 +71,23 @@ impl Places {
     }
 
     /// The path to put after the text `before`.
-    pub fn path(&self, place: Place, before: &str) -> Option<String> {
-        let (_, folder) = self.folders.iter().find(|(other, _)| *other == place)?;
+    pub fn path(&self, root: PathRoot, before: &str) -> Option<String> {
+        let (_, folder) = self.folders.iter().find(|(other, _)| *other == root)?;
         Some(if before.ends_with("file://") { in_uri(folder) } else { folder.clone() })
     }
 
-    /// The length of the path of `place`, if `text` starts with it.
-    pub fn length_at(&self, place: Place, text: &str) -> Option<usize> {
-        let mut spellings = self.spellings.iter().filter(|(other, _)| *other == place);
+    /// The length of the path of `root`, if `text` starts with it.
+    pub fn length_at(&self, root: PathRoot, text: &str) -> Option<usize> {
+        let mut spellings = self.spellings.iter().filter(|(other, _)| *other == root);
         spellings.find(|(_, path)| text.starts_with(path)).map(|(_, path)| path.len())
     }
 
-    /// The place whose whole path starts `text`, with its length. `/home/al` is not in `/home/alex`.
-    pub fn starting(&self, text: &str) -> Option<(Place, usize)> {
-        self.spellings.iter().find_map(|(place, path)| {
+    /// The root whose whole path starts `text`, with its length. `/home/al` is not in `/home/alex`.
+    pub fn starting(&self, text: &str) -> Option<(PathRoot, usize)> {
+        self.spellings.iter().find_map(|(root, path)| {
             let after = text.strip_prefix(path).filter(|_| !path.is_empty())?;
             let goes_on = after.strip_prefix('.').unwrap_or(after).starts_with(is_in_name);
-            (!goes_on).then_some((*place, path.len()))
+            (!goes_on).then_some((*root, path.len()))
         })
     }
 }

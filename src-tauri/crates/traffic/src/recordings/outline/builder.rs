@@ -3,7 +3,7 @@
 use midwire_capture::{Line, Record};
 use midwire_protocol::Micros;
 
-use super::place::{Checkpoint, Kept, Place};
+use super::place::{Checkpoint, Kept, LineSpan};
 use super::relevance;
 use crate::crash;
 use crate::index::{Entry, Kind, Session, count};
@@ -12,7 +12,7 @@ use crate::index::{Entry, Kind, Session, count};
 const LINES_APART: usize = 512;
 const BYTES_APART: u64 = 256 << 10;
 
-pub struct Draft {
+pub struct OutlineBuilder {
     /// Where reading began, after the lines that were kept for it.
     start: Option<Checkpoint>,
     lines: Vec<Kept>,
@@ -20,11 +20,11 @@ pub struct Draft {
     clock: Micros,
     /// The lines since the last one that was due, and their bytes.
     distance: (usize, u64),
-    due: Vec<Place>,
+    due: Vec<LineSpan>,
     checkpoints: Vec<Checkpoint>,
 }
 
-impl Draft {
+impl OutlineBuilder {
     pub fn new(start: Option<Checkpoint>) -> Self {
         let (lines, due, checkpoints) = Default::default();
         Self { start, lines, clock: Micros::MIN, distance: (0, 0), due, checkpoints }
@@ -32,7 +32,8 @@ impl Draft {
 
     pub fn add(&mut self, part: u32, line: &Line, record: &Record) {
         let (offset, length) = (line.offset, line.bytes.len() as u64 + 1);
-        let place = Place { part, line: line.number, offset, end: offset + length, time: record.t };
+        let place =
+            LineSpan { part, line: line.number, offset, end: offset + length, time: record.t };
         if !self.is_before_start(place) {
             let (lines, bytes) = self.distance;
             if (lines >= LINES_APART || bytes >= BYTES_APART) && record.t > self.clock {
@@ -76,7 +77,7 @@ impl Draft {
     }
 
     /// The last line of each part, from that of the start on.
-    pub(super) fn ends(&self) -> impl Iterator<Item = Place> {
+    pub(super) fn ends(&self) -> impl Iterator<Item = LineSpan> {
         let parts = self.lines.chunk_by(|one, other| one.place.part == other.place.part);
         let ends = parts.filter_map(|lines| Some(lines.last()?.place));
         ends.filter(|&end| !self.is_before_start(end))
@@ -107,7 +108,7 @@ impl Draft {
         (line.until >= self.checkpoints.get(next)?.place.time).then_some(line)
     }
 
-    fn is_before_start(&self, place: Place) -> bool {
+    fn is_before_start(&self, place: LineSpan) -> bool {
         self.start.is_some_and(|start| place.precedes(start.place))
     }
 }

@@ -19,7 +19,7 @@ use super::process::{self, Tail};
 use super::{Machine, MachineProblem, problem};
 use crate::Event;
 use crate::api::stdio::lines::{
-    API_LEVEL, Greeting, Hello, MAX_REQUEST, PING_INTERVAL, Request, SILENCE_LIMIT,
+    API_LEVEL, HelloReply, HelloRequest, MAX_REQUEST, PING_INTERVAL, Request, SILENCE_LIMIT,
 };
 
 /// Time for a login, or for a WSL distribution to boot.
@@ -27,10 +27,10 @@ const HELLO_TIMEOUT: Duration = Duration::from_secs(45);
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(5);
 const BETWEEN_EVENTS: Duration = Duration::from_millis(20);
 
-/// By this name a new link takes over the breakpoints and held messages of a lost one.
+/// By this name a new connection takes over the breakpoints and held messages of a lost one.
 static WINDOW: LazyLock<SessionId> = LazyLock::new(|| SessionId::generate(midwire_capture::now()));
 
-pub struct Link {
+pub struct MachineConnection {
     machine: Machine,
     child: Mutex<Child>,
     /// To a thread that writes them, so that a far side that does not read blocks nobody. Without
@@ -43,7 +43,7 @@ pub struct Link {
     exit_status: OnceLock<Option<i32>>,
 }
 
-impl Link {
+impl MachineConnection {
     /// `command` has all three streams piped.
     pub fn start(machine: Machine, command: &mut Command) -> io::Result<Self> {
         let mut child = command.spawn()?;
@@ -69,15 +69,15 @@ impl Link {
         })
     }
 
-    /// Waits for a Midwire that this window can talk to. After a problem, the link is closed.
-    pub fn greet(&self) -> Result<(), MachineProblem> {
-        let greeting = json!(Greeting { window: Some(WINDOW.to_string()) });
+    /// Waits for a Midwire that this window can talk to. After a problem, the connection is closed.
+    pub fn say_hello(&self) -> Result<(), MachineProblem> {
+        let greeting = json!(HelloRequest { window: Some(WINDOW.to_string()) });
         let answers = self.send("hello", &greeting).map_err(|_| self.close(End::Closed))?;
         let hello = answers.recv_timeout(HELLO_TIMEOUT).map_err(|error| match error {
             RecvTimeoutError::Timeout => self.close(End::Silent),
             RecvTimeoutError::Disconnected => self.close(End::Closed),
         })?;
-        let problem = match hello.map(Hello::deserialize) {
+        let problem = match hello.map(HelloReply::deserialize) {
             Ok(Ok(hello)) if hello.level >= API_LEVEL => {
                 self.is_greeted.store(true, Ordering::SeqCst);
                 return Ok(());
@@ -101,7 +101,7 @@ impl Link {
         })
     }
 
-    /// Keeps up the heartbeat and passes on events, until the link ends.
+    /// Keeps up the heartbeat and passes on events, until the connection ends.
     pub fn watch(&self, on_event: impl Fn(Event)) -> MachineProblem {
         let mut next_ping = Instant::now();
         let end = loop {
