@@ -204,7 +204,8 @@ test("the system's certificates and proxy are used", async (t) => {
   assert.ok((await greet(secure.url, { SSL_CERT_FILE: machine.path("own.pem") })).result);
   const bare = { SSL_CERT_FILE: await machine.write("none.pem", "") };
   assert.ok((await greet(plain.url, bare)).result);
-  assert.match((await greet(secure.url, bare)).error.message, /certificate/);
+  const withoutRoots = startBridge(machine, ["--url", secure.url], bare);
+  await until("the cause", () => /No CA certificates.*Nothing was sent/.test(withoutRoots.stderr));
 
   const proxied = new Set();
   const proxy = await serve(machine, (incoming, response) => {
