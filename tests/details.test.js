@@ -233,7 +233,7 @@ test("arguments come first and read as text, and a repeat of the result is folde
   await window.waitForText('"method": "tools/call"', REQUEST);
 });
 
-test("the pane docks right and maximises, and remembers it", async (t) => {
+test("the pane remembers where it docks, and is maximised until it closes", async (t) => {
   const machine = await Machine.create(t);
   await record(machine, { one: '{"n":1}', two: '{"n":2}' });
   const window = await openWindow(machine);
@@ -255,7 +255,9 @@ test("the pane docks right and maximises, and remembers it", async (t) => {
   await window.click({ text: "Problems" });
   await window.click({ text: "Calls" });
   await open(window, "two");
-  await window.click({ role: "button", name: "Restore the details" });
+  assert.deepEqual(await box(), right);
+  await window.press("z", "Shift+ArrowUp");
+  await window.waitForText("2 rows selected");
   assert.deepEqual(await box(), right);
 });
 

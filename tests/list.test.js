@@ -40,6 +40,15 @@ async function clickWith(window, key, target) {
   await window.send("POST", "/actions", { actions });
 }
 
+/** The clipboard's text, read by pasting it into the filter. */
+async function paste(window) {
+  await window.press("/", "Control+v");
+  const read = () => window.evaluate(() => document.querySelector("[role=combobox]").value);
+  const text = await window.until("the pasted text", read);
+  await window.click(button("Clear the filter"));
+  return text;
+}
+
 test("at 1280x800, 22 calls of a server that logs each request are on screen", async (t) => {
   const { machine, window } = await openOn(t, ...Array.from({ length: 40 }, (_, n) => `n${n}.`));
   const logged = await machine.log("--filter", "kind:stderr Processing");
@@ -113,7 +122,7 @@ test("a restart is one divider, and the range follows the last one", async (t) =
 });
 
 test("several rows are selected by mouse and keys, then copied or exported", async (t) => {
-  const { window } = await openOn(t, "alpha", "beta", "gamma", "delta");
+  const { machine, window } = await openOn(t, "alpha", "beta", "gamma", "delta");
   await window.click(row("alpha"));
   await clickWith(window, "Shift", row("gamma"));
   await waitForCount(window, SELECTED, 3);
@@ -126,24 +135,75 @@ test("several rows are selected by mouse and keys, then copied or exported", asy
   await window.waitForText("2 rows selected");
 
   await window.copyBy(button(/^Copy the selected rows/));
-  await window.press("/", "Control+v");
-  const pasted = () => window.evaluate(() => document.querySelector("[role=combobox]").value);
-  await window.until("the copied rows", async () => /gamma.*delta/s.test(await pasted()));
-  assert.doesNotMatch(await pasted(), /alpha|beta/);
-  await window.click(button("Clear the filter"));
+  const copied = await paste(window);
+  assert.match(copied, /gamma.*delta/s);
+  assert.doesNotMatch(copied, /alpha|beta/);
 
   await window.click(row("alpha"));
   await window.press("Shift+ArrowDown");
   await window.click(button(/^Export the selected rows/));
   await window.waitForText("2 selected rows", { role: "dialog" });
+  await window.click(button("Export redacted"));
+  await window.chooseInDialog("^Save$", machine.path("out.json"));
+  await window.waitForText("Exported with");
+  const exported = await machine.read("out.json");
+  assert.match(exported, /alpha.*beta/s);
+  assert.match(exported, /Processing request/);
+  assert.doesNotMatch(exported, /gamma/);
 });
 
-test("a row's menu narrows the list to its tool, edits and replays", async (t) => {
+test("with several rows selected, y and Y are theirs and not the open pane's", async (t) => {
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  const { window } = await openOn(t, "alpha", `${token} beta`);
+  await window.click(row("alpha"));
+  await window.press("Shift+ArrowDown");
+  await window.waitForText(token, { role: "region", name: "Request" });
+  await window.press("Y");
+  await window.waitForText("2 selected rows", { role: "dialog" });
+  await window.press("Escape");
+  await window.waitUntilGone({ role: "dialog" });
+  await window.copyWith(() => window.press("y"));
+  assert.match(await paste(window), /alpha.*<redacted> beta/s);
+});
+
+test("the list of keys has each action once", async (t) => {
+  const { window } = await openOn(t, "alpha");
+  await window.click(row("alpha"));
+  await window.waitForText("Saved", { role: "region", name: "Response" });
+  await window.press("?");
+  assert.equal((await window.text({ role: "dialog" })).match(/Copy request/g).length, 1);
+});
+
+test("the whole session's stderr follows a running server", async (t) => {
+  const { client, window } = await openOn(t, "alpha");
+  await window.click(row("Settings:"));
+  await window.click({ role: "radio", name: "Whole session" });
+  const details = { role: "region", name: "Details" };
+  await window.waitForText("Processing request", details);
+  await save(client, "beta");
+  await window.waitForText(/Processing request.*Processing request/s, details);
+});
+
+test("a held call is reached from the Summary", async (t) => {
+  const { client, window } = await openOn(t, "alpha");
+  await window.press("i");
+  await window.find({ css: ".intercept-toggle [aria-pressed=true]" });
+  await window.click({ role: "radio", name: "Summary" });
+  const saving = save(client, "waiting");
+  await window.click(button(/Show next$/));
+  await window.find({ ...SELECTED, containing: "waiting" });
+  await window.press("i");
+  await saving;
+});
+
+test("a row's menu copies, narrows the list to its tool, edits and replays", async (t) => {
   const { window } = await openOn(t, "again");
   const choose = async (name) => {
     await window.rightClick(row("again"));
     await window.click({ role: "menuitem", name });
   };
+  await window.copyWith(() => choose("Copy"));
+  assert.match(await paste(window), /again.*Saved/s);
   await choose("Only this tool");
   await waitForCount(window, ROWS, 1);
   await choose("Edit and replay…");

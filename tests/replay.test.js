@@ -209,6 +209,8 @@ test("a server that no longer starts is explained in its own words", async (t) =
   assert.match(stderr, /ended before it answered initialize.*no database/s);
 });
 
+const LINE_HEIGHT = 18;
+
 for (const [era, theme, size] of [
   ["legacy", "light"],
   ["modern", "dark", [900, 600]],
@@ -237,6 +239,10 @@ for (const [era, theme, size] of [
     await confirm();
     await window.waitForText("Appended one → onex", comparison);
     await window.screenshot(`replay-diff-${theme}`);
+    const heights = await window.evaluate(() =>
+      Array.from(document.querySelectorAll(".details .tabs-panel"), (panel) => panel.clientHeight),
+    );
+    assert.ok(heights.length === 2 && Math.min(...heights) >= 6 * LINE_HEIGHT, `${heights}`);
     await window.click({ role: "button", name: "Show side by side" });
     await window.waitForText("Appended one", { role: "region", name: "Original" });
     await window.waitForText("Appended onex", { role: "region", name: "Replay" });

@@ -41,14 +41,28 @@ test("a rule and the log agree on what is a write, and on the session", async (t
   assert.deepEqual(await rulesOf("tool:*directory -is:write"), [["list_directory", null, []]]);
 });
 
-test("a figure of the Summary leads to its calls", async (t) => {
+test("each figure of the Summary leads to its calls, whatever the chips say", async (t) => {
   const machine = await Machine.create(t);
   await machine.midwire("demo");
   const window = await openWindow(machine);
-  await window.click({ role: "radio", name: "Summary" });
-  await window.waitForText("create_issue", SUMMARY);
-  await window.click({ css: '[title="Show the failed calls of read_file"]' });
-  await window.find({ role: "radio", name: "Calls", checked: true });
+  async function follow(figure, row) {
+    await window.click({ role: "button", name: "Tools", pressed: true });
+    await window.click({ role: "radio", name: "Summary" });
+    await window.click({ ...figure, within: SUMMARY });
+    await window.find({ role: "radio", name: "Calls", checked: true });
+    await window.find({ css: "[role=rowgroup] [role=row]", ...row });
+  }
+  const selected = { css: "[role=row][aria-selected=true]" };
+  await follow({ css: "[aria-label^=Slowest] button" }, { ...selected, containing: "gave up on" });
+  await window.press("Escape");
+  await window.waitUntilGone(selected);
+  await follow({ css: "[aria-label^=Largest] button" }, selected);
+  await follow({ css: '[title^="Show the writes to"]' }, { containing: "write" });
+  await window.click({ role: "button", name: "Clear the filter" });
+  await follow(
+    { css: '[title="Show the failed calls of read_file"]' },
+    { containing: "read_file" },
+  );
   await window.find({ role: "slider", name: /: 1 row, 1 problem$/ });
 });
 
@@ -65,14 +79,17 @@ test("a dismissed problem leaves the counts, and comes back by Undo or by happen
   const dismiss = { role: "button", name: "Dismiss", within: problem("Server crashed") };
   await window.click(dismiss);
   await window.find(count(1));
+  await window.find({ css: ".problem-row:focus" });
   assert.equal((await machine.log("--filter", "is:problem")).length, 1);
   await window.click({ role: "button", name: "Undo" });
   await window.find(count(2));
 
   await window.click({ role: "button", name: "Dismiss all" });
   await window.waitForText("All are dismissed");
+  await window.click({ role: "button", name: "Pause" });
   await assert.rejects(connect(machine, entry));
-  await window.find(count(2));
+  // The count leads to what it counts, so it ends the pause.
+  await window.click(count(2));
   await window.click({ role: "button", name: "Show all stderr" });
   await window.waitForText("MODULE_NOT_FOUND");
 });

@@ -195,8 +195,13 @@ export class Window {
 
   /** Clicks a button that copies, and waits for the word that it shows for a moment. */
   copyBy(target) {
+    return this.copyWith(() => this.click(target));
+  }
+
+  /** As `copyBy`, for a key or a menu. */
+  copyWith(action) {
     return this.beforeTimers(SHORT_TIMER_MS, async () => {
-      await this.click(target);
+      await action();
       await this.waitForText("Copied");
     });
   }

@@ -49,6 +49,7 @@ const FRESHNESS: { [Name in Command]?: Freshness<ResponseOf<Name>> } = {
   setup_scan: { on: ["configs", "focus"] },
   // A call that needs a sign-in shows as traffic, and `midwire login` runs in another window.
   sign_ins: { on: ["focus"], throttleMs: 1000 },
+  stderr: { throttleMs: 1000, isFinal: (stderr) => !stderr.can_grow },
   summary: { throttleMs: 1000 },
   tools: { throttleMs: 500 },
   tools_in_other_editors: { throttleMs: 2000 },

@@ -15,6 +15,10 @@ problems: Array<Problem>,
  */
 omitted: number, 
 /**
+ * The time of the latest row of them all.
+ */
+newest: number | null, 
+/**
  * When a pending call will have waited too long. Ask again then.
  */
 recheck_at: number | null, is_loading: boolean, };

@@ -2,6 +2,10 @@
 
 export type StderrText = { text: string, is_whole_session: boolean, 
 /**
+ * It is all the stderr of a session that still runs.
+ */
+can_grow: boolean, 
+/**
  * Of a session that crashed: the line that explains it.
  */
 cause: string | null, };

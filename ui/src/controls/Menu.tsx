@@ -9,6 +9,8 @@ export interface MenuEntry {
   /** Only for an entry that is a switch. */
   isChecked?: boolean;
   isDisabled?: boolean;
+  /** A line sets it off from the entries before it. */
+  startsSection?: boolean;
   run: () => void;
 }
 
@@ -25,6 +27,8 @@ interface Props {
 interface ButtonProps extends Props {
   icon: LucideIcon;
   variant?: "normal" | "quiet";
+  /** Beside the button, a long menu has the window's whole height. */
+  placement?: "bottom end" | "start top";
   shortcut: { key: string; group: string };
 }
 
@@ -38,7 +42,7 @@ export function MenuButton(props: ButtonProps): ReactElement {
       <Button className="button" aria-label={label} data-variant={variant} data-icon-only>
         <Icon aria-hidden />
       </Button>
-      <Popover className="popup" placement="bottom end" offset={4}>
+      <Popover className="popup" placement={props.placement ?? "bottom end"} offset={4}>
         <Entries label={label} entries={entries} onClose={() => setIsOpen(false)} />
       </Popover>
     </MenuTrigger>
@@ -68,7 +72,6 @@ export function ContextMenu(props: Props & { at: Point; onClose: () => void }): 
 }
 
 function Entries({ label, entries, onClose }: Props & { onClose: () => void }): ReactElement {
-  const switches = entries.filter((entry) => entry.isChecked !== undefined);
   const item = ({ label, isChecked, isDisabled, run }: MenuEntry): ReactElement => (
     <MenuItem
       key={label}
@@ -87,13 +90,36 @@ function Entries({ label, entries, onClose }: Props & { onClose: () => void }): 
   );
   return (
     <Menu className="menu" aria-label={label} autoFocus="first" escapeKeyBehavior="none">
-      <MenuSection
-        selectionMode="multiple"
-        selectedKeys={switches.filter((entry) => entry.isChecked).map((entry) => entry.label)}
-      >
-        {switches.map(item)}
-      </MenuSection>
-      {entries.filter((entry) => entry.isChecked === undefined).map(item)}
+      {sectionsOf(entries).map((group) => (
+        <MenuSection
+          key={group[0]?.label}
+          className="menu-section"
+          selectionMode={group.some(isSwitch) ? "multiple" : "none"}
+          selectedKeys={group.filter((entry) => entry.isChecked).map((entry) => entry.label)}
+        >
+          {group.map(item)}
+        </MenuSection>
+      ))}
     </Menu>
   );
+}
+
+function isSwitch(entry: MenuEntry): boolean {
+  return entry.isChecked !== undefined;
+}
+
+/** Switches share no section with other entries, which would be announced as switches too. */
+function sectionsOf(entries: readonly MenuEntry[]): MenuEntry[][] {
+  const sections: MenuEntry[][] = [];
+  for (const entry of entries) {
+    const last = sections.at(-1);
+    if (last?.some(isSwitch) === isSwitch(entry) && !entry.startsSection) last.push(entry);
+    else sections.push([entry]);
+  }
+  return sections;
+}
+
+/** The entries as a section of their own. */
+export function section(entries: readonly MenuEntry[]): MenuEntry[] {
+  return entries.map((entry, index) => ({ ...entry, startsSection: index === 0 }));
 }

@@ -33,3 +33,9 @@ test("members pair by their key, and the rest keep their order", () => {
 test("unrelated lines stay apart", () => {
   expect(shown("-one two", "+three four")).toEqual(["removed one two", "added three four"]);
 });
+
+test("an escaped quote is not taken for the end of its string", () => {
+  expect(shown(String.raw`-"text": "rule \"deny\"",`, '+"text": "answer",')).toEqual([
+    String.raw`"text": "[rule \"deny\"|answer]",`,
+  ]);
+});

@@ -1,4 +1,4 @@
-import { diffWordsWithSpace } from "diff";
+import { diffArrays } from "diff";
 
 /** A stretch of a line. Where `before` and `after` are equal, it did not change. */
 export interface Stretch {
@@ -19,6 +19,8 @@ export interface DiffLine {
 const MOST_CANDIDATES = 4;
 /** Lines with more changed words are easier to read apart, and slow to compare. */
 const MOST_EDITS = 120;
+/** An escape stays whole, so that `\"` is not matched with the quote that ends a string. */
+const WORD = /\\.|[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}\d_]+|\s+|./gsu;
 const KEY = /^\s*"(?:[^"\\]|\\.)*": /;
 
 /** Joins each removed line with the added one that is its new form, if there is one. */
@@ -72,11 +74,13 @@ function findNewForm(
 }
 
 function changedWords(old: string, text: string): Stretch[] | undefined {
-  const parts = diffWordsWithSpace(old, text, { maxEditLength: MOST_EDITS });
+  const wordsOf = (line: string): string[] => line.match(WORD) ?? [];
+  const parts = diffArrays(wordsOf(old), wordsOf(text), { maxEditLength: MOST_EDITS });
   if (!parts) return undefined;
   const stretches: Stretch[] = [];
   let change: Stretch | undefined;
-  for (const [place, { value, added, removed }] of parts.entries()) {
+  for (const [place, { value: words, added, removed }] of parts.entries()) {
+    const value = words.join("");
     // What joins two changed words goes with them, so that a phrase or a date reads as one change.
     const isJoint = change !== undefined && /^[ .:-]$/.test(value) && place < parts.length - 1;
     if (!added && !removed && !isJoint) {

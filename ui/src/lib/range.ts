@@ -1,7 +1,7 @@
 import { momentOf } from "./text/format";
 
 const MINUTE = 60_000_000;
-const HOUR = 60 * MINUTE;
+export const HOUR = 60 * MINUTE;
 
 /** A stretch of time. Both ends belong to it, and one that is left out is open. */
 export interface Span {
@@ -55,6 +55,11 @@ export function rangeLabel(range: Range): string {
 export function timeLabel(micros: number): string {
   const { day, clock } = momentOf(micros);
   return day ? `${day}, ${clock}` : clock;
+}
+
+/** `timeLabel` without the seconds. */
+export function minuteLabel(micros: number): string {
+  return timeLabel(micros).slice(0, -":00".length);
 }
 
 /** "2026-03-04 14:02:11", in local time. */

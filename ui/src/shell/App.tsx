@@ -24,11 +24,12 @@ import { SettingsScreen } from "../features/settings/SettingsScreen";
 import { SignInNotice } from "../features/signin/SignInNotice";
 import { RowList } from "../features/traffic/RowList";
 import { TrafficScreen } from "../features/traffic/TrafficScreen";
+import { useTopics } from "../features/traffic/useTopics";
 import { useKeys } from "../lib/keys/useKeys";
 import { spanOf } from "../lib/range";
 import { nowMicros } from "../lib/text/format";
 import { visible } from "../lib/text/visible";
-import { DEFAULT_VIEW, type Scope, type View } from "../lib/view";
+import { DEFAULT_VIEW, type Scope, showsRows, type View } from "../lib/view";
 import { call } from "../platform/backend";
 import { DemoNotice } from "./DemoNotice";
 import { KeysDialog } from "./KeysDialog";
@@ -59,6 +60,7 @@ function Shell(): ReactElement {
   const [place, setPlace] = useState(LIST);
   const [view, setView] = useState(DEFAULT_VIEW);
   const [list] = useState(() => new RowList((request) => ask("rows", request)));
+  const topics = useTopics();
   const [dialog, setDialog] = useState<"wizard" | "keys" | null>(null);
   const [offered, setOffered] = useState<ServerChoice[]>();
   const [showsDemoNotice, setShowsDemoNotice] = useState(false);
@@ -111,10 +113,18 @@ function Shell(): ReactElement {
 
   /** Keeps the range, in which the sidebar counts, and nothing else that could hide rows. */
   const showCalls = useCallback(
-    (change: Partial<View>): void =>
-      showTraffic({ mode: "calls", filter: "", zooms: [], ...change }),
-    [showTraffic],
+    (change: Partial<View>): void => {
+      list.pause(null);
+      showTraffic({ mode: "calls", filter: "", zooms: [], ...change });
+    },
+    [list, showTraffic],
   );
+
+  /** A filter from the Servers screen picks one tool's calls. */
+  function showHistory(change: Partial<View>): void {
+    if (change.filter) topics.show("tools");
+    showCalls({ ...ALL_HISTORY, ...change });
+  }
 
   function showScreen(next: Screen): void {
     setScreen(next);
@@ -122,12 +132,12 @@ function Shell(): ReactElement {
     if (next === "servers") setPlace(LIST);
   }
 
-  /** A held row passes any filter, but not another server's scope or the Problems view. */
+  /** A held row passes any filter, but not another server's scope or a view without rows. */
   function showHeld(row: Row): void {
     const { client = row.client_title, server = row.server } = view.scope;
     showTraffic({
       scope: client === row.client_title && server === row.server ? view.scope : {},
-      mode: view.mode === "problems" ? "calls" : view.mode,
+      mode: showsRows(view) ? view.mode : "calls",
     });
     void list.jumpTo(row.ref);
   }
@@ -178,6 +188,7 @@ function Shell(): ReactElement {
           <TrafficScreen
             list={list}
             view={view}
+            topics={topics}
             overview={overview.data}
             isDemoRunning={demo.running}
             onChange={changeView}
@@ -199,11 +210,7 @@ function Shell(): ReactElement {
       )}
       <ErrorBoundary key={screen}>
         {screen === "servers" && (
-          <ServersScreen
-            place={place}
-            onPlace={setPlace}
-            onShowTraffic={(change) => showTraffic({ ...ALL_HISTORY, ...change })}
-          />
+          <ServersScreen place={place} onPlace={setPlace} onShowTraffic={showHistory} />
         )}
         {screen === "rules" && <RulesScreen />}
         {screen === "settings" && <SettingsScreen />}

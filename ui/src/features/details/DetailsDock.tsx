@@ -1,5 +1,5 @@
 import { Maximize2, Minimize2, PanelBottom, PanelRight } from "lucide-react";
-import { createContext, type ReactElement, type ReactNode, use } from "react";
+import { createContext, type ReactElement, type ReactNode, use, useState } from "react";
 import { Button } from "../../controls/Button";
 import { SplitPane } from "../../controls/SplitPane";
 import { useKeys } from "../../lib/keys/useKeys";
@@ -26,12 +26,16 @@ interface Props {
   list: ReactNode;
   /** The details pane. Without it, the list takes all the space. */
   details: ReactNode;
+  /** The details must not cover the list. */
+  needsList: boolean;
 }
 
 /** Lays out the list and the details pane: below it, to its right, or over it. */
-export function DetailsDock({ list, details }: Props): ReactElement {
+export function DetailsDock({ list, details, needsList }: Props): ReactElement {
   const [isRight, setIsRight] = useRemembered<boolean>("details.right", false);
-  const [isMaximised, setIsMaximised] = useRemembered<boolean>("details.maximised", false);
+  const [isMaximised, setIsMaximised] = useState(false);
+  // Otherwise the next click on a row would hide the list, and no second row could be chosen.
+  if (isMaximised && (!details || needsList)) setIsMaximised(false);
   const isNarrow = isRight && !isMaximised;
   return (
     <DockContext value={{ isRight, isMaximised, isNarrow, setIsRight, setIsMaximised }}>

@@ -52,8 +52,8 @@ export function LeaveDialog({ verb, onLeave, onStay }: Props): ReactElement {
     >
       <div className="quit-question">
         <p>
-          Forward sends them on unchanged. Refuse discards them and answers each call with an error.
-          Sessions are saved either way.
+          Forward sends on what is held, unchanged. Refuse discards it, and answers each call with
+          an error. Sessions are saved either way.
         </p>
         {held.some(({ row }) => row.hold?.needs_confirmation) && (
           <p>A call that waits for your confirmation is stopped either way.</p>

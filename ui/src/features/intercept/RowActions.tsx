@@ -4,7 +4,7 @@ import { useAction } from "../../api/useAction";
 import type { Row } from "../../bindings/Row";
 import type { Verdict } from "../../bindings/Verdict";
 import { Button } from "../../controls/Button";
-import { MenuButton, type MenuEntry } from "../../controls/Menu";
+import { MenuButton, type MenuEntry, section } from "../../controls/Menu";
 import { ErrorNotice } from "../../controls/Notice";
 import { keyCap } from "../../lib/keys/keyCap";
 import { useKeys } from "../../lib/keys/useKeys";
@@ -30,7 +30,7 @@ interface Props {
 /** What can be done with a row: decide on it while it is held, and replay it after. */
 export function RowActions({ row, isSelected, onShow, moreEntries }: Props): ReactElement {
   const { held } = useIntercept();
-  const menu = [...useRowMenu(row), ...moreEntries];
+  const menu = [...useRowMenu(row), ...section(moreEntries)];
   // Kept above the hold, so that a client that gives up does not take the user's text with it.
   const [edited, setEdited] = useState<string>();
 
@@ -62,6 +62,7 @@ export function RowActions({ row, isSelected, onShow, moreEntries }: Props): Rea
           label="Row menu"
           icon={Ellipsis}
           variant="quiet"
+          placement="start top"
           entries={menu}
           shortcut={{ key: "M", group: "Details" }}
         />

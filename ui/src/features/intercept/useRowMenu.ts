@@ -1,7 +1,7 @@
 import { useCommandQuery } from "../../api/useCommandQuery";
 import type { Outcome } from "../../bindings/Outcome";
 import type { Row } from "../../bindings/Row";
-import type { MenuEntry } from "../../controls/Menu";
+import { type MenuEntry, section } from "../../controls/Menu";
 import { plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { call } from "../../platform/backend";
@@ -40,10 +40,10 @@ export function useRowMenu(row: Row): MenuEntry[] {
   const only = row.tool === null ? "Only this method" : "Only this tool";
   return [
     ...(canReplay(row) ? replays : []),
-    { label: "Copy", isDisabled, run: commands.copy },
+    { label: "Copy", isDisabled, run: commands.copy, startsSection: true },
     { label: "Export…", isDisabled, run: commands.export },
     ...(filter ? [{ label: only, run: () => commands.filterBy(filter) }] : []),
-    ...controls,
+    ...section(controls),
   ];
 }
 

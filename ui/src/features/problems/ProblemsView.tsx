@@ -35,8 +35,13 @@ export function ProblemsView({ query, onShow }: Props): ReactElement {
 
   function dismiss(problem?: Problem): void {
     // An occurrence that is not on screen yet must not go unseen.
-    const until = problem?.occurrences[0]?.time ?? query.until;
-    dismissal.run({ query: { ...query, until }, key: problem?.key, restores: isDismissed });
+    const until = problem ? problem.occurrences[0]?.time : current?.newest;
+    if (problem) passFocusOn();
+    dismissal.run({
+      query: { ...query, until: until ?? query.until },
+      key: problem?.key,
+      restores: isDismissed,
+    });
   }
 
   function step(by: 1 | -1): void {
@@ -46,12 +51,8 @@ export function ProblemsView({ query, onShow }: Props): ReactElement {
   }
 
   function dismissFocused(): void {
-    const focused = document.activeElement?.closest<HTMLElement>(".problem");
-    const problem = problems.find(({ key }) => key === focused?.dataset.key);
-    if (!problem) return;
-    const neighbour = focused?.nextElementSibling ?? focused?.previousElementSibling;
-    neighbour?.querySelector<HTMLElement>(".problem-row")?.focus();
-    dismiss(problem);
+    const problem = problems.find(({ key }) => key === focusedProblem()?.dataset.key);
+    if (problem) dismiss(problem);
   }
 
   useKeys("Problems", [
@@ -112,6 +113,17 @@ export function ProblemsView({ query, onShow }: Props): ReactElement {
       </Tabs>
     </section>
   );
+}
+
+function focusedProblem(): HTMLElement | null | undefined {
+  return document.activeElement?.closest<HTMLElement>(".problem");
+}
+
+/** To the neighbour of a problem that is about to go. */
+function passFocusOn(): void {
+  const focused = focusedProblem();
+  const neighbour = focused?.nextElementSibling ?? focused?.previousElementSibling;
+  neighbour?.querySelector<HTMLElement>(".problem-row")?.focus();
 }
 
 function Nothing({ report }: { report: ProblemReport | undefined }): ReactElement {

@@ -27,9 +27,15 @@ const EVERYTHING: Selection = { query: {} };
 
 export type Selection = Pick<ExportRequest, "query" | "only_problems" | "refs">;
 
+export interface SelectedRows {
+  /** With those of the stderr that is folded into them. */
+  refs: string[];
+  count: number;
+}
+
 interface Props {
   /** The selected rows. They are offered first. */
-  refs?: readonly string[];
+  selected?: SelectedRows;
   shown?: Selection;
   onClose: () => void;
 }
@@ -40,11 +46,11 @@ interface Extent {
   selection: Selection;
 }
 
-function extentsOf({ refs = [], shown }: Props): Extent[] {
-  const selected = { query: {}, refs: [...refs] };
+function extentsOf({ selected, shown }: Props): Extent[] {
+  const rows = { query: {}, refs: selected?.refs };
   return [
-    ...(refs.length > 0
-      ? [{ value: "selected", label: plural(refs.length, "selected row"), selection: selected }]
+    ...(selected
+      ? [{ value: "selected", label: plural(selected.count, "selected row"), selection: rows }]
       : []),
     ...(shown ? [{ value: "shown", label: "What is shown", selection: shown }] : []),
     { value: "all", label: "Everything", selection: EVERYTHING },

@@ -1,15 +1,11 @@
 import type { ReactElement, ReactNode } from "react";
 import type { CallFigures } from "../../bindings/CallFigures";
 import type { Summary } from "../../bindings/Summary";
-import { formatCount, formatDuration, plural } from "../../lib/text/format";
+import { formatCount, formatDuration, formatTokens, plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { Figure, type Selection } from "./Figure";
 
 const ALL_TOOLS = "tool:*";
-const ROUGHLY = new Intl.NumberFormat("en-US", {
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
 
 interface Props {
   summary: Summary;
@@ -28,7 +24,9 @@ export function FiguresTable({ summary, onShow }: Props): ReactElement {
           <th scope="col">By server and tool</th>
           <th scope="col">Calls</th>
           <th scope="col">Failed</th>
-          <th scope="col">Writes</th>
+          <th scope="col" title="Calls of tools that are not marked read-only">
+            Writes
+          </th>
           <th scope="col">Time</th>
           <th scope="col" title="An estimate: the bytes of requests and replies, divided by four">
             Tokens
@@ -124,7 +122,7 @@ function Figures({ name, figures, of, onShow, children }: RowProps): ReactElemen
         <Figure {...leadsTo("slowest calls", { sort: "latency" })}>{formatDuration(time)}</Figure>
       </td>
       <td>
-        <Figure {...leadsTo("largest calls", { sort: "size" })}>{ROUGHLY.format(tokens)}</Figure>
+        <Figure {...leadsTo("largest calls", { sort: "size" })}>{formatTokens(tokens)}</Figure>
       </td>
     </tr>
   );

@@ -1,5 +1,5 @@
 import type { ToolSummary } from "../../bindings/ToolSummary";
-import { formatCount, formatDuration } from "../../lib/text/format";
+import { formatCount, formatDuration, formatTokens } from "../../lib/text/format";
 
 export interface Column {
   label: string;
@@ -7,11 +7,6 @@ export interface Column {
   hint: string;
   value: (tool: ToolSummary) => number | null;
   format: (value: number) => string;
-}
-
-export function formatTokens(tokens: number): string {
-  if (tokens < 10_000) return `~${formatCount(tokens)}`;
-  return tokens < 999_500 ? `~${Math.round(tokens / 1e3)}k` : `~${(tokens / 1e6).toFixed(1)}M`;
 }
 
 function formatRate(rate: number): string {

@@ -1,6 +1,5 @@
 import type { ServerTools } from "../../bindings/ServerTools";
-import { plural } from "../../lib/text/format";
-import { formatTokens } from "./columns";
+import { formatTokens, plural } from "../../lib/text/format";
 
 /** How many tools there are, and what their definitions cost in each request to the model. */
 export function totals(servers: readonly ServerTools[]): string {

@@ -5,7 +5,7 @@ import type { Activity } from "../../bindings/Activity";
 import type { Query } from "../../bindings/Query";
 import { Button } from "../../controls/Button";
 import { useKeys } from "../../lib/keys/useKeys";
-import { type Span, timeLabel } from "../../lib/range";
+import { HOUR, minuteLabel, type Span, timeLabel } from "../../lib/range";
 import { plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import {
@@ -69,6 +69,8 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
   const peak = Math.max(...activity.rows);
   const problems = activity.problems.reduce((total, count) => total + count, 0);
   const { since, until } = spanOfStretch(activity, WHOLE);
+  // Seconds say nothing of a long span, and would crowd out the count of problems.
+  const axisLabel = until - since < HOUR ? timeLabel : minuteLabel;
   const [first, end] = stretch ? bounds(stretch) : [0, 0];
 
   useKeys("Find", [
@@ -147,7 +149,7 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
         <path className="activity-problems" d={bars(activity.problems, peak)} />
       </svg>
       <div className="activity-axis">
-        <span className="activity-end">{timeLabel(since)}</span>
+        <span className="activity-end">{axisLabel(since)}</span>
         {stretch ? (
           <span className="truncate">{describe(activity, stretch)}</span>
         ) : (
@@ -155,7 +157,7 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
             <span className="activity-key truncate">{plural(problems, "problem")}</span>
           )
         )}
-        <span className="activity-end">{timeLabel(until)}</span>
+        <span className="activity-end">{axisLabel(until)}</span>
       </div>
     </div>
   );

@@ -5,7 +5,7 @@ const EXAMPLES = [
   ['login "not found"', "Text in a method or payload, in any case"],
   ["re:issue-\\d+", "A regular expression"],
   [">token  <denied", "Text that the client sent; that the server sent"],
-  ["tool:read_*", "Also client: server: session: method: kind: id:"],
+  ["tool:read_*", "A tool, by name. Likewise client, server, session, method, kind and id"],
   ["outcome:timed_out", "How a call ended"],
   ["arg:*.env", "Any argument's value"],
   ["arg.path:/etc/*", "A named argument"],

@@ -9,7 +9,7 @@ import { useRestartAndReplay } from "../replay/RestartAndReplay";
 import { useReplay } from "../replay/useReplay";
 import { type RowCommands, RowCommandsContext } from "../row/useRowCommands";
 import { copyRows } from "../share/copyRows";
-import { ExportDialog } from "../share/ExportDialog";
+import { ExportDialog, type SelectedRows } from "../share/ExportDialog";
 import { selectedRefs } from "./listState";
 import type { RowList } from "./RowList";
 import { useListState } from "./useRowList";
@@ -28,7 +28,7 @@ export function RowCommandsProvider({ list, isFolded, onFilter, children }: Prop
   const selected = useListState(list, (state) => state.selected);
   const count = useListState(list, (state) => selectedRefs(state).length);
   const [edited, setEdited] = useState<string | null>(null);
-  const [exported, setExported] = useState<string[]>();
+  const [exported, setExported] = useState<SelectedRows>();
   const [checked, setChecked] = useState<string[]>();
   const [isCopied, setIsCopied] = useState(false);
   const { send, question } = useReplay(selected ?? "", "Replay", list.jumpTo);
@@ -41,7 +41,7 @@ export function RowCommandsProvider({ list, isFolded, onFilter, children }: Prop
     await copyRows(await refs());
     setIsCopied(true);
   });
-  const exporting = useAction(async () => setExported(await refs()));
+  const exporting = useAction(async () => setExported({ refs: await refs(), count }));
 
   useEffect(() => {
     if (!isCopied) return;
@@ -50,10 +50,10 @@ export function RowCommandsProvider({ list, isFolded, onFilter, children }: Prop
   }, [isCopied]);
 
   const keys = [
-    { keys: ["y"], label: "Copy the selected rows", run: copy.run },
-    { keys: ["Y"], label: "Export the selected rows", run: exporting.run },
+    { keys: ["y"], label: "Copy the selected rows", run: copy.run, hasPriority: true },
+    { keys: ["Y"], label: "Export the selected rows", run: exporting.run, hasPriority: true },
   ];
-  // With one row, these keys copy its request and its reply.
+  // The details bind the same keys, to copy one row's request and reply without redaction.
   useKeys("Several rows", count > 1 ? keys : []);
 
   const commands: RowCommands = {
@@ -83,7 +83,7 @@ export function RowCommandsProvider({ list, isFolded, onFilter, children }: Prop
           onClose={() => setEdited(null)}
         />
       )}
-      {exported && <ExportDialog refs={exported} onClose={() => setExported(undefined)} />}
+      {exported && <ExportDialog selected={exported} onClose={() => setExported(undefined)} />}
       {checked && <SaveCheckDialog refs={checked} onClose={() => setChecked(undefined)} />}
       <FailureDialog title="The replay failed" error={replay.error} />
       <FailureDialog title="The rows were not copied" error={copy.error} />

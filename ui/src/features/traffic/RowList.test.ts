@@ -239,3 +239,13 @@ test("a row that is chosen while another query loads stays selected", async () =
   await loading;
   expect(list.state().selected).toBe("995");
 });
+
+test("a jump ends a pause only if that hides the row", async () => {
+  const { list, change } = await open(1000);
+  list.pause(1000);
+  await change({ end: 1500 });
+  await list.jumpTo("10");
+  expect(list.state().pausedAt).toBe(1000);
+  await list.jumpTo("1400");
+  expect(list.state()).toMatchObject({ pausedAt: null, selected: "1400", total: 1500 });
+});

@@ -148,14 +148,21 @@ export class RowList {
     });
   }
 
-  /** Selects a row and scrolls to it. One that this query leaves out is only selected. */
+  /**
+   * Selects a row and scrolls to it, and ends a pause that hides it. One that this query leaves out
+   * is only selected.
+   */
   readonly jumpTo = (ref: string): Promise<void> =>
     this.#inTurn(async () => {
       this.select(ref);
       const index = indexOf(this.#state, ref);
       if (index !== null) return this.scrollTo(reveal(index, this.#state.top, this.#state));
-      const { total, anchor_index } = await this.#locate(ref);
-      if (anchor_index !== null) await this.#loadAround(anchor_index, total);
+      let found = await this.#locate(ref);
+      if (found.anchor_index === null && this.#state.pausedAt !== null) {
+        this.pause(null);
+        found = await this.#locate(ref);
+      }
+      if (found.anchor_index !== null) await this.#loadAround(found.anchor_index, found.total);
     });
 
   async #extendTo(ref: string): Promise<void> {

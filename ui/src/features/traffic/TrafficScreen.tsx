@@ -7,6 +7,7 @@ import { DetailsDock } from "../details/DetailsDock";
 import { DetailsPane } from "../details/DetailsPane";
 import { ProblemsView } from "../problems/ProblemsView";
 import { SummaryView } from "../summary/SummaryView";
+import { selectedRefs } from "./listState";
 import { NoTraffic } from "./NoTraffic";
 import { RowCommandsProvider } from "./RowCommandsProvider";
 import type { RowList } from "./RowList";
@@ -14,11 +15,12 @@ import { TrafficGrid } from "./TrafficGrid";
 import { TrafficToolbar } from "./TrafficToolbar";
 import { useLastRestart } from "./useLastRestart";
 import { useListState, useRowList } from "./useRowList";
-import { type Topics, useTopics } from "./useTopics";
+import type { Topics } from "./useTopics";
 
 interface Props {
   list: RowList;
   view: View;
+  topics: Topics;
   overview: Overview | undefined;
   isDemoRunning: boolean;
   onChange: (change: Partial<View>) => void;
@@ -27,11 +29,10 @@ interface Props {
 }
 
 export function TrafficScreen(props: Props): ReactElement {
-  const { list, view, overview, onChange } = props;
-  const topics = useTopics();
-  useRowList(list, view, topics.shown);
-  useLastRestart(view, onChange);
+  const { list, view, topics, overview, onChange } = props;
   const pausedAt = useListState(list, (state) => state.pausedAt);
+  useRowList(list, view, topics.shown);
+  useLastRestart(view, pausedAt !== null, onChange);
 
   function showCall(ref: string): void {
     onChange({ mode: "calls" });
@@ -48,21 +49,34 @@ export function TrafficScreen(props: Props): ReactElement {
         onChange={onChange}
       />
       {view.mode === "summary" && (
-        <SummaryView view={view} pausedAt={pausedAt} onShow={onChange} onOpen={showCall} />
+        <SummaryView
+          view={view}
+          pausedAt={pausedAt}
+          onShow={(change) => {
+            // The Summary counts tool calls whatever the chips say.
+            topics.show("tools");
+            onChange(change);
+          }}
+          onOpen={(ref) => {
+            topics.show("tools");
+            showCall(ref);
+          }}
+        />
       )}
       {view.mode === "problems" && (
         <ProblemsView query={endingAt(queryFor(view, nowMicros()), pausedAt)} onShow={showCall} />
       )}
-      {showsRows(view) && <Rows {...props} topics={topics} />}
+      {showsRows(view) && <Rows {...props} />}
     </div>
   );
 }
 
 /** The list, and the details of the selected row. */
-function Rows(props: Props & { topics: Topics }): ReactElement {
+function Rows(props: Props): ReactElement {
   const { list, view, overview, topics, onChange } = props;
   const isEmpty = useListState(list, (state) => state.isReady && state.total === 0);
   const selected = useListState(list, (state) => state.selected);
+  const hasSeveral = useListState(list, (state) => selectedRefs(state).length > 1);
   const marks = useListState(list, (state) => state.marks);
   const error = useListState(list, (state) => state.error);
   const isFolded = view.mode === "calls";
@@ -94,7 +108,7 @@ function Rows(props: Props & { topics: Topics }): ReactElement {
       onFilter={(filter) => onChange({ filter })}
     >
       {error && <ErrorNotice error={error} onRetry={list.refresh} />}
-      <DetailsDock list={rows} details={details} />
+      <DetailsDock list={rows} details={details} needsList={hasSeveral} />
     </RowCommandsProvider>
   );
 }

@@ -12,6 +12,7 @@ export const TOPICS: readonly { topic: Topic; label: string; hint: string }[] = 
 export interface Topics {
   shown: readonly Topic[];
   toggle: (topic: Topic) => void;
+  show: (topic: Topic) => void;
   /** Left out when all are shown. */
   showAll: (() => void) | undefined;
 }
@@ -26,6 +27,8 @@ export function useTopics(): Topics {
     shown,
     toggle: (changed) =>
       store(all.filter((topic) => shown.includes(topic) === (topic === changed)).join(" ")),
+    show: (wanted) =>
+      store(all.filter((topic) => topic !== wanted && !shown.includes(topic)).join(" ")),
     showAll: shown.length < all.length ? () => store("") : undefined,
   };
 }

@@ -49,3 +49,12 @@ test("groups of one title are listed together", () => {
     ["B", "two"],
   ]);
 });
+
+test("a binding with priority beats a newer one, which is then not listed", () => {
+  const registry = new KeyRegistry();
+  const first = { keys: ["y"], label: "first", run() {}, hasPriority: true };
+  registry.add(() => ({ title: "A", bindings: [first] }));
+  registry.add(group("B", "newer", "y"));
+  expect(registry.match(press("y"), "page")).toBe(first);
+  expect(registry.groups()).toEqual([{ title: "A", bindings: [first] }]);
+});

@@ -6,6 +6,8 @@ export interface Binding {
   run: () => void;
   /** A key that is kept down runs it only once. */
   ignoresRepeat?: boolean;
+  /** It wins even over a binding that is added later. */
+  hasPriority?: boolean;
 }
 
 export interface KeyGroup {
@@ -28,25 +30,35 @@ export class KeyRegistry {
     return () => void this.#sources.delete(source);
   }
 
-  /** Every binding, with the groups of one title joined. */
+  /** Every binding that a key would run, with the groups of one title joined. */
   groups(): KeyGroup[] {
     const byTitle = new Map<string, Binding[]>();
-    for (const source of this.#sources) {
-      const { title, bindings } = source();
+    const groups = [...this.#sources].map((source) => source());
+    const all = groups.flatMap((group) => group.bindings);
+    const wins = (binding: Binding): boolean =>
+      binding.keys.some((key) => winner(all, key) === binding);
+    for (const { title, bindings: offered } of groups) {
+      const bindings = offered.filter(wins);
       if (bindings.length > 0) byTitle.set(title, [...(byTitle.get(title) ?? []), ...bindings]);
     }
     return [...byTitle].map(([title, bindings]) => ({ title, bindings }));
   }
 
-  /** The binding that a press should run. The one added last wins. */
+  /** The binding that a press should run. */
   match(press: KeyPress, focus: Focus): Binding | undefined {
     const name = keyName(press);
     if (focus === "popup") return undefined;
     if (focus === "field" && !/^(Mod\+|Escape$|F\d+$)/.test(name)) return undefined;
     const bindings = [...this.#sources].flatMap((source) => source().bindings);
-    const boundTo = (key: string) => bindings.findLast((binding) => binding.keys.includes(key));
-    return (press.shiftKey ? boundTo(`Shift+${name}`) : undefined) ?? boundTo(name);
+    const shifted = press.shiftKey ? winner(bindings, `Shift+${name}`) : undefined;
+    return shifted ?? winner(bindings, name);
   }
+}
+
+/** The one added last, unless another has priority. */
+function winner(bindings: readonly Binding[], key: string): Binding | undefined {
+  const bound = bindings.filter((binding) => binding.keys.includes(key));
+  return bound.findLast((binding) => binding.hasPriority) ?? bound.at(-1);
 }
 
 function keyName(press: KeyPress): string {

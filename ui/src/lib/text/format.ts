@@ -40,6 +40,12 @@ export function formatSize(bytes: number): string {
   return `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
+/** Tokens are always an estimate. */
+export function formatTokens(tokens: number): string {
+  if (tokens < 10_000) return `~${formatCount(tokens)}`;
+  return tokens < 999_500 ? `~${Math.round(tokens / 1e3)}k` : `~${(tokens / 1e6).toFixed(1)}M`;
+}
+
 export interface Moment {
   /** "Mar 4", or null for today. */
   day: string | null;

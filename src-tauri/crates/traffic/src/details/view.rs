@@ -155,6 +155,8 @@ pub struct StderrRequest {
 pub struct StderrText {
     pub text: String,
     pub is_whole_session: bool,
+    /// It is all the stderr of a session that still runs.
+    pub can_grow: bool,
     /// Of a session that crashed: the line that explains it.
     pub cause: Option<String>,
 }

@@ -93,6 +93,7 @@ pub fn report_from(
             open,
             dismissed,
             lists_dismissed: request.lists_dismissed,
+            newest: groups.values().flatten().map(|finding| finding.item.entry.time).max(),
             omitted: groups.len().saturating_sub(PROBLEMS_SHOWN),
             problems: (groups.into_iter().take(PROBLEMS_SHOWN))
                 .map(|(group, findings)| describe(group, &findings, request, &mut payloads))
@@ -147,7 +148,10 @@ pub fn dismiss(
             .map(|finding| (finding.item.session.id.to_string(), finding.key(), finding.kind))
             .collect()
     });
-    rows.retain(|(_, reference, _)| refs.as_ref().is_none_or(|refs| refs.contains(reference)));
+    if let Some(refs) = refs {
+        let refs: BTreeSet<_> = refs.iter().collect();
+        rows.retain(|(_, reference, _)| refs.contains(reference));
+    }
 
     reviews.edit_dismissed(recordings.home(), |by_session| {
         by_session.retain(|session, _| !is_deleted(recordings, session));

@@ -42,6 +42,8 @@ pub struct ProblemReport {
     pub problems: Vec<Problem>,
     /// How many more there are.
     pub omitted: usize,
+    /// The time of the latest row of them all.
+    pub newest: Option<Micros>,
     /// When a pending call will have waited too long. Ask again then.
     pub recheck_at: Option<Micros>,
     pub is_loading: bool,
