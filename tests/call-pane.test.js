@@ -161,7 +161,7 @@ test("a write is asked about once, and its arguments are remembered without the 
     `{"order":${BIG},"to":{"city":"Oslo"},"speed":"fast","labels":["fragile"],"insured":true}`,
   );
   await window.press("Control+s");
-  await window.waitForText("not known to be read-only", DIALOG);
+  await window.waitForText("which may change something", DIALOG);
   await window.press("Escape");
   await window.waitUntilGone(DIALOG);
 

@@ -81,7 +81,7 @@ for (const era of ["legacy", "modern"]) {
     const author = await newProject(t);
     const refs = await record(author, shop(author.folder), { era });
     const added = await author.check(FILE, "--add", ...refs);
-    assertExit(added, 0, /Added 4 calls/, /really runs place_order: not known to be read-only/);
+    assertExit(added, 0, /Added 4 calls/, /really runs place_order, which may change something/);
     assert.equal(await author.read(FILE), await readFile(FROZEN, "utf8"));
     assertExit(await author.check(FILE, "--add", ...refs), 0, /has these calls already/);
     await author.run("git", "add", "server.mjs", "stock.txt", FILE);

@@ -59,6 +59,7 @@ test("each figure of the Summary leads to its calls, whatever the chips say", as
   await follow({ css: "[aria-label^=Largest] button" }, selected);
   await follow({ css: '[title^="Show the writes to"]' }, { containing: "write" });
   await window.click({ role: "button", name: "Clear the filter" });
+  await window.press("1");
   await follow(
     { css: '[title="Show the failed calls of read_file"]' },
     { containing: "read_file" },

@@ -11,4 +11,8 @@ mocked: number,
 /**
  * The server marks one of the tools as destructive.
  */
-is_destructive: boolean, last: number, filter: string, };
+is_destructive: boolean, 
+/**
+ * One of the tools is known to write. Otherwise they are only not marked as read-only.
+ */
+is_certain: boolean, last: number, filter: string, };

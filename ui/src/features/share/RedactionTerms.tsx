@@ -13,7 +13,7 @@ export function RedactionTerms(): ReactElement {
   return (
     <Section
       id="redaction"
-      hint="Redacted exports, reports, sync and what an agent reads lose keys and passwords. Add other terms, such as a customer or a host."
+      hint="Keys and passwords are removed from redacted exports, reports, sync and what an agent reads. Add any other term, such as a customer or a host."
     >
       <TermsEditor />
     </Section>

@@ -63,8 +63,8 @@ export function WrittenTable({ summary, onShow }: Props): ReactElement {
 }
 
 function Target(props: { written: WrittenTarget } & Pick<Props, "onShow">): ReactElement {
-  const { client, server, target, tools, calls, failed, mocked, is_destructive, last, filter } =
-    props.written;
+  const { client, server, target, tools, calls, failed, mocked, last, filter } = props.written;
+  const { is_destructive, is_certain } = props.written;
   const show = (terms: string): void => props.onShow({ scope: { client, server }, filter: terms });
   const name = visible(target ?? "no named target");
   const toolNames = visible(tools.join(", "));
@@ -83,6 +83,7 @@ function Target(props: { written: WrittenTarget } & Pick<Props, "onShow">): Reac
       <td className="truncate" title={`${toolNames} of ${visible(`${server} in ${client}`)}`}>
         {mocked > 0 && <span data-tone="accent">{formatCount(mocked)} mocked </span>}
         {is_destructive && <span data-tone="warning">destructive </span>}
+        {!is_certain && <span>may write </span>}
         <span className="muted">{toolNames}</span>
       </td>
       <td>

@@ -1,4 +1,5 @@
-import type { ReactElement } from "react";
+import { Logs } from "lucide-react";
+import type { ReactElement, ReactNode } from "react";
 import type { Row } from "../../bindings/Row";
 import type { RowEffect } from "../../bindings/RowEffect";
 import type { Side } from "../../bindings/Side";
@@ -6,6 +7,7 @@ import { Badge } from "../../controls/Badge";
 import { plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { ModelNoteBadge } from "../model/ModelNoteBadge";
+import { splitAtFolders } from "../row/folders";
 import { Marked } from "../row/Marked";
 import { RowNote } from "../row/RowNote";
 import { RowTitle } from "../row/RowTitle";
@@ -52,11 +54,12 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
           )}
           <RowTitle row={row} />
           <span className="row-summary truncate">
-            {summary !== row.sentence && <Marked text={summary} marks={row.marks} />}
+            {summary !== row.sentence && <Summary text={summary} marks={row.marks} />}
           </span>
           {row.stderr && (
-            <span className="row-aside" title={visible(row.stderr.first.join(" "))}>
-              {plural(row.stderr.count, "log line")}
+            <span className="row-aside row-log" title={visible(row.stderr.first.join(" "))}>
+              <Logs aria-hidden />
+              <span>{plural(row.stderr.count, "log line")}</span>
             </span>
           )}
           {row.for_model && <ModelNoteBadge {...row.for_model} />}
@@ -76,6 +79,20 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
         </div>
       )}
     </>
+  );
+}
+
+/** What the filter found may be in a path's folders, so then they always show. */
+function Summary({ text, marks }: { text: string; marks: readonly string[] }): ReactNode {
+  if (marks.length > 0) return <Marked text={text} marks={marks} />;
+  return splitAtFolders(text).map((part) =>
+    part.isFolders ? (
+      <span key={part.start} className="row-folders" title={visible(part.text)}>
+        <span>{visible(part.text)}</span>
+      </span>
+    ) : (
+      visible(part.text)
+    ),
   );
 }
 

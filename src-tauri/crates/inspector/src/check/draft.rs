@@ -171,7 +171,7 @@ impl CheckDraft {
         if !writers.is_empty() {
             let names = Vec::from_iter(writers).join(", ");
             let warning =
-                format!("Each run of the check really runs {names}: not known to be read-only.");
+                format!("Each run of the check really runs {names}, which may change something.");
             self.warnings.insert(0, warning);
         }
         if self.lists.is_empty() {

@@ -34,7 +34,7 @@ pub(super) fn send(
     let may_write = request.kind == CallKind::Tool
         && !shared.read(|state| state.read_only_tools.contains(name));
     if may_write && !request.is_confirmed {
-        let risks = vec![format!("This really runs {name}: not known to be read-only.")];
+        let risks = vec![format!("This really runs {name}, which may change something.")];
         let question = ReplayQuestion { server: client.name.clone(), risks, start: None };
         return Ok(ReplayProgress::Ask { question });
     }

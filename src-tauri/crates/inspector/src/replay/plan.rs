@@ -163,7 +163,7 @@ impl Plan {
         }
         if !writers.is_empty() {
             let names = Vec::from_iter(writers).join(", ");
-            risks.push(format!("This really runs {names}: not known to be read-only."));
+            risks.push(format!("This really runs {names}, which may change something."));
         }
         Ok(Self {
             server: session.server_name().into(),

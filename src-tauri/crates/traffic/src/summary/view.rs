@@ -70,6 +70,8 @@ pub struct WrittenTarget {
     pub mocked: u32,
     /// The server marks one of the tools as destructive.
     pub is_destructive: bool,
+    /// One of the tools is known to write. Otherwise they are only not marked as read-only.
+    pub is_certain: bool,
     pub last: Micros,
     pub filter: String,
 }

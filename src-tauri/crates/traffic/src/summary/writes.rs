@@ -114,7 +114,10 @@ impl Groups<'_> {
         payloads: &mut Payloads,
     ) -> (Vec<WrittenTarget>, usize) {
         let mut groups: Vec<_> = self.0.values().flatten().collect();
-        groups.sort_unstable_by_key(|(key, group)| (Reverse((group.calls, group.newest)), **key));
+        // A server that gives no hints must not bury the real writes under its lookups.
+        groups.sort_unstable_by_key(|(key, group)| {
+            (Reverse((group.is_certain, group.calls, group.newest)), **key)
+        });
         let shown = groups.iter().take(TARGETS_SHOWN);
         let shown =
             shown.map(|(key, group)| group.describe(**key, index, servers, payloads)).collect();
@@ -130,6 +133,7 @@ struct Group<'a> {
     failed: u32,
     mocked: u32,
     is_destructive: bool,
+    is_certain: bool,
     newest: (Micros, ItemId),
 }
 
@@ -142,6 +146,7 @@ impl<'a> Group<'a> {
             failed: 0,
             mocked: 0,
             is_destructive: false,
+            is_certain: false,
             newest: (first.entry.time, first.id),
         }
     }
@@ -154,6 +159,7 @@ impl<'a> Group<'a> {
         self.failed += u32::from(call.call_went_wrong());
         self.mocked += u32::from(call.is_mocked());
         self.is_destructive |= call.effect() == Some(ToolEffect::Destructive);
+        self.is_certain |= call.effect() != Some(ToolEffect::Unstated);
         self.newest = self.newest.max((call.entry.time, call.id));
     }
 
@@ -186,6 +192,7 @@ impl<'a> Group<'a> {
             failed: self.failed,
             mocked: self.mocked,
             is_destructive: self.is_destructive,
+            is_certain: self.is_certain,
             last: self.newest.0,
             filter,
         }

@@ -61,8 +61,10 @@ fn each_figure_leads_to_exactly_the_calls_that_it_counts() {
     assert_eq!(summary.slowest[0].id.as_deref(), Some("1"));
     let written: Vec<_> =
         summary.written.iter().map(|group| (group.target.as_deref(), group.calls)).collect();
-    let once = [None, Some("C:\\b\\"), Some("/*.txt"), Some("/A b.txt")].map(|target| (target, 1));
+    let once = [None, Some("/*.txt"), Some("/A b.txt"), Some("C:\\b\\")].map(|target| (target, 1));
     assert_eq!((written[0], &written[1..]), ((Some("/a b.txt"), 2), &once[..]));
+    let certain: Vec<_> = summary.written.iter().map(|group| group.is_certain).collect();
+    assert_eq!(certain, [true, true, true, true, false], "the server did not list `Add`");
 
     for filter in ["", "tool:rm OR tool:add", "\"path\":\"/a"] {
         let summary = summarize(&recordings, &targets, &filtered(filter));
