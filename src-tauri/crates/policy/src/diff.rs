@@ -1,16 +1,17 @@
 //! The difference between two texts, line by line.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{ChangeTag, DiffOp, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{ChangeTag, DiffOp, DiffableStr};
 use ts_rs::TS;
 
 /// The unchanged lines that are shown on each side of a change.
-pub const CONTEXT_LINES: usize = 3;
+const CONTEXT_LINES: usize = 3;
 
 /// Past this, the diff is still right but may not be the shortest.
-pub const SEARCH_TIME: Duration = Duration::from_secs(2);
+const SEARCH_TIME: Duration = Duration::from_secs(2);
 
 /// A run of changed lines with their context.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -43,9 +44,9 @@ pub enum DiffLineKind {
 impl DiffHunk {
     /// The changed lines of any two texts, as they are.
     pub fn between(old: &str, new: &str) -> Vec<Self> {
-        let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_lines(old, new);
+        let (old, new) = (old.tokenize_lines(), new.tokenize_lines());
         let hunk = |operations: &Vec<DiffOp>| Self {
-            lines: (operations.iter().flat_map(|operation| diff.iter_changes(operation)))
+            lines: (operations.iter().flat_map(|operation| operation.iter_changes(&old, &new)))
                 .map(|change| DiffLine {
                     kind: match change.tag() {
                         ChangeTag::Equal => DiffLineKind::Context,
@@ -58,6 +59,21 @@ impl DiffHunk {
                 })
                 .collect(),
         };
-        diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+        operations_by_hunk(&old, &new).iter().map(hunk).collect()
     }
+}
+
+/// The operations that turn `old` into `new`.
+///
+/// It names the algorithm, since the library's shorter ways compile all six into the program.
+pub fn operations(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    let mut found = Compact::new(Replace::new(Capture::new()), old, new);
+    let deadline = Some(Instant::now() + SEARCH_TIME);
+    let Ok(()) = myers::diff_deadline(&mut found, old, 0..old.len(), new, 0..new.len(), deadline);
+    found.into_inner().into_inner().into_ops()
+}
+
+/// [`operations`] for each run of changed lines, with its context.
+pub fn operations_by_hunk(old: &[&str], new: &[&str]) -> Vec<Vec<DiffOp>> {
+    similar::group_diff_ops(operations(old, new), CONTEXT_LINES)
 }

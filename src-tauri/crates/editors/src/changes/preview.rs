@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use midwire_policy::diff::{CONTEXT_LINES, DiffHunk, DiffLine, DiffLineKind, SEARCH_TIME};
-use similar::{DiffOp, DiffTag, TextDiff};
+use midwire_policy::diff::{self, DiffHunk, DiffLine, DiffLineKind};
+use similar::{DiffOp, DiffTag};
 
 use crate::model::document::Document;
 use crate::model::redaction::{redacted, redactor_for};
@@ -23,14 +23,13 @@ pub(crate) fn hunks(old: &Document, new: &Document) -> Vec<DiffHunk> {
     let [old_lines, new_lines, old_shown, new_shown] =
         [old.text(), new.text(), &old_shown, &new_shown]
             .map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_slices(&old_lines, &new_lines);
     let hunk = |operations: &Vec<DiffOp>| DiffHunk {
         lines: operations
             .iter()
             .flat_map(|operation| lines(operation, &old_shown, &new_shown))
             .collect(),
     };
-    diff.grouped_ops(CONTEXT_LINES).iter().map(hunk).collect()
+    diff::operations_by_hunk(&old_lines, &new_lines).iter().map(hunk).collect()
 }
 
 fn lines(operation: &DiffOp, old: &[&str], new: &[&str]) -> Vec<DiffLine> {
@@ -63,9 +62,9 @@ fn lines(operation: &DiffOp, old: &[&str], new: &[&str]) -> Vec<DiffLine> {
 fn shortened(old: &str, new: &str) -> (String, String) {
     let [old, new] =
         [old, new].map(|text| text.split_inclusive(['"', ',', '\n']).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(SEARCH_TIME).diff_slices(&old, &new);
     let mut texts = (String::new(), String::new());
-    for (tag, old_range, new_range) in diff.ops().iter().map(DiffOp::as_tag_tuple) {
+    for (tag, old_range, new_range) in diff::operations(&old, &new).iter().map(DiffOp::as_tag_tuple)
+    {
         let (mut old, mut new) = (old[old_range].concat(), new[new_range].concat());
         if tag == DiffTag::Equal {
             old = old.split_inclusive('\n').map(without_middle).collect();
