@@ -2,7 +2,7 @@
 
 export type StderrText = { text: string, is_whole_session: boolean, 
 /**
- * It is all the stderr of a session that still runs.
+ * It is all the stderr of a session that still runs, with nothing left out.
  */
 can_grow: boolean, 
 /**

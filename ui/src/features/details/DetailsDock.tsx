@@ -8,6 +8,7 @@ import { useRemembered } from "../../lib/useRemembered";
 interface Dock {
   isRight: boolean;
   isMaximised: boolean;
+  canMaximise: boolean;
   /** Too narrow for request and response side by side. */
   isNarrow: boolean;
   setIsRight: (isRight: boolean) => void;
@@ -38,7 +39,16 @@ export function DetailsDock({ list, details, needsList }: Props): ReactElement {
   if (isMaximised && (!details || needsList)) setIsMaximised(false);
   const isNarrow = isRight && !isMaximised;
   return (
-    <DockContext value={{ isRight, isMaximised, isNarrow, setIsRight, setIsMaximised }}>
+    <DockContext
+      value={{
+        isRight,
+        isMaximised,
+        canMaximise: !needsList,
+        isNarrow,
+        setIsRight,
+        setIsMaximised,
+      }}
+    >
       <SplitPane
         id={isRight ? "details.right" : "details"}
         label="Resize the details"
@@ -54,7 +64,7 @@ export function DetailsDock({ list, details, needsList }: Props): ReactElement {
 }
 
 export function DockButtons(): ReactElement {
-  const { isRight, isMaximised, setIsRight, setIsMaximised } = useDock();
+  const { isRight, isMaximised, canMaximise, setIsRight, setIsMaximised } = useDock();
   const move = {
     keys: ["|"],
     label: isRight ? "Dock the details below" : "Dock the details to the right",
@@ -68,7 +78,7 @@ export function DockButtons(): ReactElement {
     label: isMaximised ? "Restore the details" : "Maximise the details",
     run: () => setIsMaximised(!isMaximised),
   };
-  useKeys("Details", [move, resize]);
+  useKeys("Details", canMaximise ? [move, resize] : [move]);
   return (
     <>
       <Button
@@ -81,6 +91,7 @@ export function DockButtons(): ReactElement {
         variant="quiet"
         icon={isMaximised ? Minimize2 : Maximize2}
         title={resize.label}
+        disabled={!canMaximise}
         onClick={resize.run}
       />
     </>

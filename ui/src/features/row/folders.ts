@@ -4,8 +4,12 @@ export interface TextPart {
   isFolders: boolean;
 }
 
-/** Three or more folders of an absolute path, up to the slash before its last name. */
-const FOLDERS = /((?<=^|[\s"'=])(?:~|[A-Za-z]:)?(?:[/\\][^\s/\\"',]+){3,}(?=[/\\][^\s/\\"',]))/;
+/** Only a plain name may be hidden: no shell syntax, no `..`, and no folder such as `.ssh`. */
+const FOLDER = String.raw`[/\\][A-Za-z\d_@][\w.@+-]*`;
+/** The first three or more folders of an absolute path. */
+const FOLDERS = new RegExp(
+  String.raw`((?<=^|[\s"'=])(?:~|[A-Za-z]:)?(?:${FOLDER}){3,}(?=[/\\][\w.]))`,
+);
 
 /** Cuts the folders of long paths out of a text, so that a narrow row can show the files' names. */
 export function splitAtFolders(text: string): TextPart[] {

@@ -28,7 +28,7 @@ const EVERYTHING: Selection = { query: {} };
 export type Selection = Pick<ExportRequest, "query" | "only_problems" | "refs">;
 
 export interface SelectedRows {
-  /** With those of the stderr that is folded into them. */
+  /** A block of stderr is one row, with a ref for each line. */
   refs: string[];
   count: number;
 }

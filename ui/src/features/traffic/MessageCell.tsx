@@ -54,7 +54,7 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
           )}
           <RowTitle row={row} />
           <span className="row-summary truncate">
-            {summary !== row.sentence && <Summary text={summary} marks={row.marks} />}
+            {summary !== row.sentence && <Summary text={summary} row={row} />}
           </span>
           {row.stderr && (
             <span className="row-aside row-log" title={visible(row.stderr.first.join(" "))}>
@@ -82,9 +82,9 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
   );
 }
 
-/** What the filter found may be in a path's folders, so then they always show. */
-function Summary({ text, marks }: { text: string; marks: readonly string[] }): ReactNode {
-  if (marks.length > 0) return <Marked text={text} marks={marks} />;
+/** A path's folders always show if the filter may have found them, or the user has to decide. */
+function Summary({ text, row }: { text: string; row: Row }): ReactNode {
+  if (row.marks.length > 0 || row.hold) return <Marked text={text} marks={row.marks} />;
   return splitAtFolders(text).map((part) =>
     part.isFolders ? (
       <span key={part.start} className="row-folders" title={visible(part.text)}>

@@ -245,6 +245,7 @@ test("a jump ends a pause only if that hides the row", async () => {
   list.pause(1000);
   await change({ end: 1500 });
   await list.jumpTo("10");
+  await list.jumpTo("-5");
   expect(list.state().pausedAt).toBe(1000);
   await list.jumpTo("1400");
   expect(list.state()).toMatchObject({ pausedAt: null, selected: "1400", total: 1500 });

@@ -159,8 +159,8 @@ export class RowList {
       if (index !== null) return this.scrollTo(reveal(index, this.#state.top, this.#state));
       let found = await this.#locate(ref);
       if (found.anchor_index === null && this.#state.pausedAt !== null) {
-        this.pause(null);
-        found = await this.#locate(ref);
+        found = await this.#fetchRows({ offset: 0, limit: 0, anchor: ref, query: this.#query() });
+        if (found.anchor_index !== null) this.pause(null);
       }
       if (found.anchor_index !== null) await this.#loadAround(found.anchor_index, found.total);
     });

@@ -32,7 +32,7 @@ export function TrafficScreen(props: Props): ReactElement {
   const { list, view, topics, overview, onChange } = props;
   const pausedAt = useListState(list, (state) => state.pausedAt);
   useRowList(list, view, topics.shown);
-  useLastRestart(view, pausedAt !== null, onChange);
+  useLastRestart(view, pausedAt, onChange);
 
   function showCall(ref: string): void {
     onChange({ mode: "calls" });

@@ -12,7 +12,7 @@ use midwire_traffic::view::Query;
 use midwire_traffic::{Failure, Recordings};
 use rustc_hash::FxHashSet;
 
-use super::rows::{Rows, with_first_calls};
+use super::rows::{Rows, with_first_calls, with_stderr_of_calls};
 
 /// A part of a log, and a line in it.
 pub type LineId = (u32, u32);
@@ -80,6 +80,9 @@ impl SessionPlan {
         let line_filters = rows.read(recordings, |index, mut ids| {
             if period.is_none() {
                 ids = with_first_calls(index, ids).into_iter().collect();
+            }
+            if matches!(rows, Rows::Selected(_)) {
+                ids = with_stderr_of_calls(index, ids);
             }
             let mut matches: BTreeMap<Slot, Vec<u32>> = BTreeMap::new();
             let mut links: BTreeMap<Slot, BTreeSet<Micros>> = BTreeMap::new();

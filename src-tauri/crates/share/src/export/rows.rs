@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use midwire_protocol::Micros;
 use midwire_traffic::index::{Index, ItemId};
 use midwire_traffic::problems::{self, Reviews};
+use midwire_traffic::query::folding::stderr_lines;
 use midwire_traffic::view::Query;
 use midwire_traffic::{Failure, Recordings};
 
@@ -44,6 +45,16 @@ impl Rows<'_> {
             }),
         }
     }
+}
+
+/// Adds what each call's server wrote to stderr meanwhile, which the call's row stands for too.
+pub fn with_stderr_of_calls(index: &Index, rows: Vec<ItemId>) -> Vec<ItemId> {
+    let with_stderr = |row: ItemId| {
+        let item = index.item(row);
+        let blocks = item.entry.kind.call().map(|_| stderr_lines(&item)).unwrap_or_default();
+        blocks.into_iter().flatten().map(move |entry| ItemId { entry, ..row }).chain([row])
+    };
+    rows.into_iter().flat_map(with_stderr).collect()
 }
 
 /// Adds the calls that the retries among `rows` repeat. A retry makes no sense without them.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use midwire_capture::{SessionId, SessionLock, SharedWriter, now, schedule};
-use midwire_home::{Home, disk};
+use midwire_home::{Home, Settings, disk};
 use midwire_proxy::control::Lease;
 use midwire_traffic::Failure;
 use midwire_traffic::text::units;
@@ -67,10 +67,10 @@ pub fn run(home: &Home, when: When) -> Result<Outcomes, Failure> {
 }
 
 fn sync_once(home: &Home) -> Outcomes {
-    if !schedule::may_sync(home) {
-        return Vec::new();
-    }
-    Destinations::load(home).map_or_else(|error| vec![Err(error)], |all| sync::send_all(home, all))
+    // Applying the limits reports a file that cannot be read.
+    let Ok(settings) = Settings::load(home) else { return Vec::new() };
+    Destinations::of(&settings)
+        .map_or_else(|error| vec![Err(error)], |all| sync::send_all(home, all))
 }
 
 fn apply_limits(home: &Home) -> Result<Option<String>, Failure> {

@@ -72,3 +72,14 @@ fn a_long_report_keeps_the_newest_rows_and_says_so() {
     assert!(report.contains("left out: 2.") && report.contains("step3_"));
     assert!(!report.contains("step2_"));
 }
+
+#[test]
+fn a_selected_call_is_exported_with_its_stderr_and_stays_in_a_report_however_much_that_is() {
+    let logs = Logs::new();
+    let busy = "4 stderr busy\n".repeat(600);
+    logs.write("a", &format!("0 start c n\n1 stderr idle\n4 call 1 slow {{}}\n{busy}5 ok 1"));
+    let rows = Rows::Selected(&["a:3".into()]);
+    let (export, _) = written(&logs, rows, Format::Json);
+    assert_eq!((export.matches("busy").count(), export.contains("idle")), (600, false));
+    assert!(written(&logs, rows, Format::Markdown).0.contains("slow"));
+}

@@ -122,7 +122,7 @@ pub fn stderr(recordings: &Recordings, request: &StderrRequest) -> Result<Stderr
         Ok(StderrText {
             text: stderr::text(&lines, payloads)?,
             is_whole_session: request.is_whole_session,
-            can_grow: request.is_whole_session && item.session.is_live,
+            can_grow: request.is_whole_session && item.session.is_live && stderr::is_whole(&lines),
             cause: cause.map(|(_, line)| line),
         })
     })

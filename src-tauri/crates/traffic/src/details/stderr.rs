@@ -48,6 +48,11 @@ pub fn text(lines: &[Item], payloads: &mut Payloads) -> Result<String, Failure> 
     Ok([read(head)?, gap.into_iter().collect(), read(tail)?].concat().join("\n"))
 }
 
+/// Whether [`text`] leaves nothing out.
+pub fn is_whole(lines: &[Item]) -> bool {
+    fitting(lines.iter()) + fitting(lines.iter().rev()) >= lines.len()
+}
+
 /// How many of `lines` begin within the limit.
 fn fitting<'a>(lines: impl Iterator<Item = &'a Item<'a>>) -> usize {
     let mut bytes = 0;

@@ -155,7 +155,7 @@ pub struct StderrRequest {
 pub struct StderrText {
     pub text: String,
     pub is_whole_session: bool,
-    /// It is all the stderr of a session that still runs.
+    /// It is all the stderr of a session that still runs, with nothing left out.
     pub can_grow: bool,
     /// Of a session that crashed: the line that explains it.
     pub cause: Option<String>,

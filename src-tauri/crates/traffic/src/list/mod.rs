@@ -11,7 +11,7 @@ mod tail;
 use midwire_protocol::Micros;
 
 pub use self::tail::Tail;
-use crate::index::Item;
+use crate::index::{Item, Kind};
 use crate::payloads::Payloads;
 use crate::query::folding::stderr_lines;
 use crate::query::search::Search;
@@ -56,20 +56,19 @@ pub fn for_each_row<E>(
     })
 }
 
-/// The refs of selected rows, oldest first, with every line of stderr that is folded into them.
+/// The refs of selected rows, oldest first, with every line of each block of stderr.
 pub fn unfold(recordings: &Recordings, request: &UnfoldRequest) -> Result<Vec<String>, Failure> {
     recordings.read(|index| {
         let mut items = Vec::new();
         for reference in &request.refs {
             let item = index.require(reference)?;
             items.push(item);
-            if request.is_folded {
-                let lines = stderr_lines(&item).into_iter().flatten();
-                items.extend(lines.map(|entry| item.sibling(entry)));
+            if request.is_folded && item.entry.kind == Kind::Stderr {
+                let others = stderr_lines(&item).into_iter().flatten().skip(1);
+                items.extend(others.map(|entry| item.sibling(entry)));
             }
         }
         items.sort_by_key(|item| (item.entry.time, item.id));
-        items.dedup_by_key(|item| item.id);
         Ok(items.iter().map(Item::reference).collect())
     })
 }

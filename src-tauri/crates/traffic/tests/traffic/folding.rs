@@ -75,19 +75,9 @@ fn topics_choose_rows() {
 
 #[test]
 fn a_selected_block_stands_for_all_its_lines() {
-    let request = UnfoldRequest { refs: vec!["s:10".into(), "s:3".into()], is_folded: true };
+    let request = UnfoldRequest { refs: vec!["s:6".into(), "s:3".into()], is_folded: true };
     let logs = logs();
-    assert_eq!(list::unfold(&logs.load(), &request).unwrap(), ["s:3", "s:4", "s:10"]);
-}
-
-#[test]
-fn a_selected_call_brings_the_stderr_that_is_folded_into_it() {
-    let (logs, refs) = (logs(), vec!["s:6".to_owned()]);
-    let unfold = |is_folded| {
-        list::unfold(&logs.load(), &UnfoldRequest { refs: refs.clone(), is_folded }).unwrap()
-    };
-    assert_eq!(unfold(true), ["s:6", "s:7", "s:9"]);
-    assert_eq!(unfold(false), refs);
+    assert_eq!(list::unfold(&logs.load(), &request).unwrap(), ["s:3", "s:4", "s:6"]);
 }
 
 #[test]

@@ -169,8 +169,8 @@ fn root_cause(error: &(dyn Error + 'static)) -> String {
     }
 }
 
-fn cannot_start(error: &dyn Error) -> Failure {
-    Failure::new(FailureCode::Io, format!("Cannot set up the S3 client: {error}"))
+fn cannot_start(error: &(dyn Error + 'static)) -> Failure {
+    Failure::new(FailureCode::Io, format!("Cannot set up the S3 client: {}", root_cause(error)))
 }
 
 #[derive(Debug)]
