@@ -1,4 +1,4 @@
-import { momentOf } from "./text/format";
+import { formatMoment, momentOf } from "./text/format";
 
 const MINUTE = 60_000_000;
 export const HOUR = 60 * MINUTE;
@@ -44,22 +44,12 @@ export function rangeLabel(range: Range): string {
   if (eventOf(range) === "restart") return "Since the last restart";
   const { since, until } = range;
   if (since === undefined) {
-    return until === undefined ? PRESETS.all.label : `Until ${timeLabel(until)}`;
+    return until === undefined ? PRESETS.all.label : `Until ${formatMoment(until)}`;
   }
-  if (eventOf(range) === "clear") return `Cleared at ${timeLabel(since)}`;
-  if (until === undefined) return `Since ${timeLabel(since)}`;
+  if (eventOf(range) === "clear") return `Cleared at ${formatMoment(since)}`;
+  if (until === undefined) return `Since ${formatMoment(since)}`;
   const isOneDay = momentOf(since, until).day === null;
-  return `${timeLabel(since)} – ${isOneDay ? momentOf(until).clock : timeLabel(until)}`;
-}
-
-export function timeLabel(micros: number): string {
-  const { day, clock } = momentOf(micros);
-  return day ? `${day}, ${clock}` : clock;
-}
-
-/** `timeLabel` without the seconds. */
-export function minuteLabel(micros: number): string {
-  return timeLabel(micros).slice(0, -":00".length);
+  return `${formatMoment(since)} – ${isOneDay ? momentOf(until).clock : formatMoment(until)}`;
 }
 
 /** "2026-03-04 14:02:11", in local time. */

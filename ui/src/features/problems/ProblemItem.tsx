@@ -15,8 +15,7 @@ import type { Problem } from "../../bindings/Problem";
 import type { Severity } from "../../bindings/Severity";
 import type { Tone } from "../../controls/Badge";
 import { Button } from "../../controls/Button";
-import { timeLabel } from "../../lib/range";
-import { formatCount } from "../../lib/text/format";
+import { formatCount, formatMoment } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { RestartAndReplayButton } from "../replay/RestartAndReplay";
 import { canReplay } from "../row/canReplay";
@@ -83,7 +82,7 @@ export function ProblemItem(props: Props): ReactElement {
               title="Show in Calls"
               onClick={() => onShow(ref)}
             >
-              <time className="muted">{timeLabel(time)}</time>
+              <time className="muted">{formatMoment(time)}</time>
               <span className={isOpen ? undefined : "truncate"}>{visible(text)}</span>
             </button>
           </li>

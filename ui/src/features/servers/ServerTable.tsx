@@ -3,7 +3,7 @@ import type { ListedServer } from "../../bindings/ListedServer";
 import { Badge } from "../../controls/Badge";
 import type { MenuEntry, Point } from "../../controls/Menu";
 import { useKeys } from "../../lib/keys/useKeys";
-import { formatSize, plural } from "../../lib/text/format";
+import { formatMoment, formatSize, plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { useDrift } from "../drift/useDrift";
 import { Health } from "./Health";
@@ -11,7 +11,7 @@ import { entryOf, isLocal, pageOf, scopeOf } from "./place";
 import { ServerMenu, ServerMenuButton } from "./ServerMenu";
 import { type Actions, testing, unwrapping, wrapping } from "./tasks";
 import { type Memory, useMemory } from "./useMemory";
-import { CONNECTIONS, commandOf, formatMoment } from "./wording";
+import { CONNECTIONS, commandOf } from "./wording";
 
 interface Props {
   servers: readonly ListedServer[];

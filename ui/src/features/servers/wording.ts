@@ -2,7 +2,6 @@ import type { ListedServer } from "../../bindings/ListedServer";
 import type { ServerCondition } from "../../bindings/ServerCondition";
 import type { ServerConnection } from "../../bindings/ServerConnection";
 import type { Tone } from "../../controls/Badge";
-import { momentOf } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { commandLine } from "../editors/wording";
 
@@ -46,10 +45,4 @@ export function commandOf({ source }: ListedServer): string {
   if (source.kind === "recordings") return "";
   if (source.kind === "gateway") return commandLine(source.upstream.command) || "HTTP";
   return source.entry.origin ? visible(source.entry.origin) : commandLine(source.entry.command);
-}
-
-/** The time of day, after the date unless that is today's. */
-export function formatMoment(micros: number): string {
-  const { day, clock } = momentOf(micros);
-  return day === null ? clock : `${day}, ${clock}`;
 }

@@ -3,7 +3,7 @@ import type { ReactElement } from "react";
 import type { StoredSession } from "../../bindings/StoredSession";
 import { Badge } from "../../controls/Badge";
 import { Button } from "../../controls/Button";
-import { formatCount, formatSize, momentOf } from "../../lib/text/format";
+import { formatCount, formatMoment, formatSize } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 
 interface Actions {
@@ -44,7 +44,6 @@ function SessionRow({
   onDelete,
 }: Actions & { session: StoredSession }): ReactElement {
   const server = visible(session.server);
-  const { day, clock } = momentOf(session.last_time);
   return (
     <tr>
       <td title={server}>
@@ -64,7 +63,7 @@ function SessionRow({
         </div>
       </td>
       <td>{visible(session.client)}</td>
-      <td>{day === null ? clock : `${day}, ${clock}`}</td>
+      <td>{formatMoment(session.last_time)}</td>
       <td>{formatCount(session.messages)}</td>
       <td>{formatSize(session.bytes)}</td>
       <td>

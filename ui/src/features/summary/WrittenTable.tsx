@@ -1,8 +1,7 @@
 import { type ReactElement, useState } from "react";
 import type { Summary } from "../../bindings/Summary";
 import type { WrittenTarget } from "../../bindings/WrittenTarget";
-import { timeLabel } from "../../lib/range";
-import { formatCount, plural } from "../../lib/text/format";
+import { formatCount, formatMoment, plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import { Figure, type Selection } from "./Figure";
 
@@ -69,7 +68,7 @@ function Target(props: { written: WrittenTarget } & Pick<Props, "onShow">): Reac
   const name = visible(target ?? "no named target");
   const toolNames = visible(tools.join(", "));
   const writes = {
-    title: `Show the writes to ${name}, last at ${timeLabel(last)}`,
+    title: `Show the writes to ${name}, last at ${formatMoment(last)}`,
     onPress: () => show(filter),
   };
 

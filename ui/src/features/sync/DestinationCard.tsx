@@ -7,7 +7,7 @@ import type { SyncStatus } from "../../bindings/SyncStatus";
 import { Badge } from "../../controls/Badge";
 import { Button } from "../../controls/Button";
 import { Notice } from "../../controls/Notice";
-import { formatCount, formatSize, momentOf, plural } from "../../lib/text/format";
+import { formatCount, formatMoment, formatSize, plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 
 interface Props {
@@ -113,9 +113,7 @@ function LastError({ verb, attempts }: { verb: string; attempts: Attempts }): Re
 }
 
 function when(micros: number | null): string {
-  if (micros === null) return "Never";
-  const { day, clock } = momentOf(micros);
-  return day === null ? clock : `${day}, ${clock}`;
+  return micros === null ? "Never" : formatMoment(micros);
 }
 
 function amount({ sessions, bytes }: LogAmount): string {

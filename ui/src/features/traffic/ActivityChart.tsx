@@ -5,8 +5,8 @@ import type { Activity } from "../../bindings/Activity";
 import type { Query } from "../../bindings/Query";
 import { Button } from "../../controls/Button";
 import { useKeys } from "../../lib/keys/useKeys";
-import { HOUR, minuteLabel, type Span, timeLabel } from "../../lib/range";
-import { plural } from "../../lib/text/format";
+import { HOUR, type Span } from "../../lib/range";
+import { formatMinute, formatMoment, plural } from "../../lib/text/format";
 import { visible } from "../../lib/text/visible";
 import {
   BUCKETS,
@@ -70,7 +70,7 @@ function Plot({ live, onZoom }: { live: Activity; onZoom: (span: Span) => void }
   const problems = activity.problems.reduce((total, count) => total + count, 0);
   const { since, until } = spanOfStretch(activity, WHOLE);
   // Seconds say nothing of a long span, and would crowd out the count of problems.
-  const axisLabel = until - since < HOUR ? timeLabel : minuteLabel;
+  const axisLabel = until - since < HOUR ? formatMoment : formatMinute;
   const [first, end] = stretch ? bounds(stretch) : [0, 0];
 
   useKeys("Find", [

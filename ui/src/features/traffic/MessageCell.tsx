@@ -54,7 +54,7 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
           )}
           <RowTitle row={row} />
           <span className="row-summary truncate">
-            {summary !== row.sentence && <Summary text={summary} row={row} />}
+            {summary !== row.sentence && <RowSummary text={summary} row={row} />}
           </span>
           {row.stderr && (
             <span className="row-aside row-log" title={visible(row.stderr.first.join(" "))}>
@@ -83,7 +83,7 @@ export function MessageCell({ row, showsDirection, onJump }: Props): ReactElemen
 }
 
 /** A path's folders always show if the filter may have found them, or the user has to decide. */
-function Summary({ text, row }: { text: string; row: Row }): ReactNode {
+function RowSummary({ text, row }: { text: string; row: Row }): ReactNode {
   if (row.marks.length > 0 || row.hold) return <Marked text={text} marks={row.marks} />;
   return splitAtFolders(text).map((part) =>
     part.isFolders ? (

@@ -23,12 +23,14 @@ export function useTopics(): Topics {
 
   const all = TOPICS.map(({ topic }) => topic);
   const shown = all.filter((topic) => !stored.split(" ").includes(topic));
+  const toggle = (changed: Topic): void =>
+    store(all.filter((topic) => shown.includes(topic) === (topic === changed)).join(" "));
   return {
     shown,
-    toggle: (changed) =>
-      store(all.filter((topic) => shown.includes(topic) === (topic === changed)).join(" ")),
-    show: (wanted) =>
-      store(all.filter((topic) => topic !== wanted && !shown.includes(topic)).join(" ")),
+    toggle,
+    show(topic) {
+      if (!shown.includes(topic)) toggle(topic);
+    },
     showAll: shown.length < all.length ? () => store("") : undefined,
   };
 }

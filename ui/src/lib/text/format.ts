@@ -66,9 +66,20 @@ export function momentOf(micros: number, now: number = nowMicros()): Moment {
   };
 }
 
+/** The time of day, after the date unless that is today's. */
+export function formatMoment(micros: number): string {
+  const { day, clock } = momentOf(micros);
+  return day === null ? clock : `${day}, ${clock}`;
+}
+
+/** `formatMoment` without the seconds. */
+export function formatMinute(micros: number): string {
+  return formatMoment(micros).slice(0, -":00".length);
+}
+
+/** `formatMoment` with the milliseconds. */
 export function formatTime(micros: number): string {
-  const { day, clock, fraction } = momentOf(micros);
-  return `${day ? `${day}, ` : ""}${clock}${fraction}`;
+  return formatMoment(micros) + momentOf(micros).fraction;
 }
 
 export function peerName(peer: Peer): string {

@@ -119,10 +119,11 @@ pub fn stderr(recordings: &Recordings, request: &StderrRequest) -> Result<Stderr
         let cause = (item.is_revived_crash() || item.session.has_failed())
             .then(|| crash::cause(&item, payloads))
             .flatten();
+        let (text, is_complete) = stderr::text(&lines, payloads)?;
         Ok(StderrText {
-            text: stderr::text(&lines, payloads)?,
+            text,
             is_whole_session: request.is_whole_session,
-            can_grow: request.is_whole_session && item.session.is_live && stderr::is_whole(&lines),
+            can_grow: request.is_whole_session && item.session.is_live && is_complete,
             cause: cause.map(|(_, line)| line),
         })
     })

@@ -36,7 +36,8 @@ pub fn may_grow(lines: &[Item]) -> bool {
     })
 }
 
-pub fn text(lines: &[Item], payloads: &mut Payloads) -> Result<String, Failure> {
+/// The text, and whether it leaves nothing out.
+pub fn text(lines: &[Item], payloads: &mut Payloads) -> Result<(String, bool), Failure> {
     let (head, rest) = lines.split_at(fitting(lines.iter()));
     let (omitted, tail) = rest.split_at(rest.len() - fitting(rest.iter().rev()));
     let mut read = |lines: &[Item]| -> Result<Vec<String>, Failure> {
@@ -45,12 +46,8 @@ pub fn text(lines: &[Item], payloads: &mut Payloads) -> Result<String, Failure> 
     let gap = (!omitted.is_empty()).then(|| {
         format!("⋯ Midwire leaves out {} lines here. Messages shows them. ⋯", omitted.len())
     });
-    Ok([read(head)?, gap.into_iter().collect(), read(tail)?].concat().join("\n"))
-}
-
-/// Whether [`text`] leaves nothing out.
-pub fn is_whole(lines: &[Item]) -> bool {
-    fitting(lines.iter()) + fitting(lines.iter().rev()) >= lines.len()
+    let text = [read(head)?, gap.into_iter().collect(), read(tail)?].concat().join("\n");
+    Ok((text, omitted.is_empty()))
 }
 
 /// How many of `lines` begin within the limit.

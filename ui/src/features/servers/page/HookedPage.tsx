@@ -2,13 +2,13 @@ import { ArrowLeftRight } from "lucide-react";
 import type { ReactElement } from "react";
 import { Button } from "../../../controls/Button";
 import { ScrollArea } from "../../../controls/ScrollArea";
+import { formatMoment } from "../../../lib/text/format";
 import { Facts } from "../../doctor/Facts";
 import { PageSection } from "../PageSection";
 import { BUILT_IN, scopeOf } from "../place";
 import { HookLoggingSwitch } from "../switches/HookLoggingSwitch";
 import { HookSwitches } from "../switches/HookSwitches";
 import type { ServerProps } from "../tasks";
-import { formatMoment } from "../wording";
 
 /** A server that only hooks see has no process or config here: nothing to wrap, restart or call. */
 export function HookedPage({ server, inventory, actions }: ServerProps): ReactElement {

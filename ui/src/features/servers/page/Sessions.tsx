@@ -3,10 +3,9 @@ import type { ReactElement } from "react";
 import { useCommandQuery } from "../../../api/useCommandQuery";
 import { EmptyState } from "../../../controls/EmptyState";
 import { ErrorNotice } from "../../../controls/Notice";
-import { formatCount, formatDuration } from "../../../lib/text/format";
+import { formatCount, formatDuration, formatMoment } from "../../../lib/text/format";
 import { visible } from "../../../lib/text/visible";
 import type { Scope } from "../../../lib/view";
-import { formatMoment } from "../wording";
 
 interface Props {
   scope: Scope;

@@ -3,6 +3,7 @@ import type { ReactElement } from "react";
 import { Button } from "../../../controls/Button";
 import { Notice } from "../../../controls/Notice";
 import { useKeys } from "../../../lib/keys/useKeys";
+import { formatMoment } from "../../../lib/text/format";
 import { visible, visibleLines } from "../../../lib/text/visible";
 import { Facts } from "../../doctor/Facts";
 import { Findings } from "../../doctor/Findings";
@@ -12,7 +13,7 @@ import { PageSection } from "../PageSection";
 import { entryOf } from "../place";
 import { type ServerProps, testing } from "../tasks";
 import { useMemory } from "../useMemory";
-import { CONNECTIONS, commandOf, formatMoment } from "../wording";
+import { CONNECTIONS, commandOf } from "../wording";
 
 /** How the server is doing, with Doctor's findings and what its editor gave it. */
 export function Status({ server, inventory, actions }: ServerProps): ReactElement {
